@@ -1,0 +1,143 @@
+/* The code behind PROF_BEGIN, PROF_END and PROF_SCOPE. Nothing here is for direct use. */
+#ifndef PROF_INLINE_H
+#define PROF_INLINE_H
+
+#include <prof/common.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* One per PROF_BEGIN. The strings are copied at first use, so its library may be unloaded. */
+typedef struct prof_inline_site {
+    uint32_t id;
+    uint32_t line;
+    const char *name;
+    const char *category;
+    const char *file;
+} prof_inline_site;
+
+typedef struct prof_inline_slot {
+    uint64_t tag;
+    uint64_t value;
+} prof_inline_slot;
+
+/* The producer's end of a thread's ring. Only that thread writes head. */
+typedef struct prof_inline_ring {
+    uint64_t head;
+    uint64_t limit; /* from here on, call into the library */
+    uint64_t mask;
+    prof_inline_slot *slots;
+} prof_inline_ring;
+
+#define PROF_INLINE_END_TAG (UINT64_C(1) << 32)
+
+PROF_API void prof_inline_begin_slow(prof_inline_site *site);
+PROF_API void prof_end(void);
+
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
+
+#define PROF_INLINE_HAS_TICKS 1
+#define PROF_INLINE static inline __attribute__((always_inline, no_instrument_function))
+
+extern PROF_API uint32_t prof_inline_enabled;
+extern PROF_API __thread prof_inline_ring *prof_inline_thread_ring
+    __attribute__((tls_model("initial-exec")));
+
+PROF_INLINE uint64_t prof_inline_ticks(void)
+{
+#if defined(__x86_64__)
+    uint32_t low;
+    uint32_t high;
+    __asm__ __volatile__("rdtsc" : "=a"(low), "=d"(high));
+    return (uint64_t)high << 32 | low;
+#else
+    uint64_t ticks;
+    __asm__ __volatile__("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#endif
+}
+
+/* Returns 0 if the library has to do it. */
+PROF_INLINE int prof_inline_put(uint64_t tag)
+{
+    prof_inline_ring *ring = prof_inline_thread_ring;
+    uint64_t head = __atomic_load_n(&ring->head, __ATOMIC_RELAXED);
+    if (__builtin_expect(head >= __atomic_load_n(&ring->limit, __ATOMIC_RELAXED), 0))
+        return 0;
+    prof_inline_slot *slot = &ring->slots[head & ring->mask];
+    slot->tag = tag;
+    slot->value = prof_inline_ticks();
+    /* Release shows the slot to the acquire in prof_ring_head(). */
+    __atomic_store_n(&ring->head, head + 1, __ATOMIC_RELEASE);
+    return 1;
+}
+
+PROF_INLINE void prof_inline_begin(prof_inline_site *site)
+{
+    if (!__atomic_load_n(&prof_inline_enabled, __ATOMIC_RELAXED))
+        return;
+    /* Acquire pairs with the release in prof_capture_begin_site(): the id's entry exists. */
+    uint32_t id = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE);
+    if (__builtin_expect(!id || !prof_inline_put(id), 0))
+        prof_inline_begin_slow(site);
+}
+
+PROF_INLINE void prof_inline_end(void)
+{
+    if (__atomic_load_n(&prof_inline_enabled, __ATOMIC_RELAXED) &&
+        __builtin_expect(!prof_inline_put(PROF_INLINE_END_TAG), 0))
+        prof_end();
+}
+
+#else
+
+#define PROF_INLINE static inline
+#define prof_inline_begin prof_inline_begin_slow
+#define prof_inline_end prof_end
+
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#define PROF_INLINE_BEGIN(category, name)                                            \
+    do {                                                                             \
+        static prof_inline_site prof_site = {0, __LINE__, name, category, __FILE__}; \
+        prof_inline_begin(&prof_site);                                               \
+    } while (0)
+
+#define PROF_INLINE_SCOPE(category, name, number) PROF_INLINE_SCOPE_NUMBERED(category, name, number)
+
+#ifdef __cplusplus
+
+struct prof_inline_scope {
+    prof_inline_scope() = default;
+    prof_inline_scope(const prof_inline_scope &) = delete;
+    prof_inline_scope &operator=(const prof_inline_scope &) = delete;
+    ~prof_inline_scope()
+    {
+        prof_inline_end();
+    }
+};
+
+#define PROF_INLINE_SCOPE_NUMBERED(category, name, number) \
+    const prof_inline_scope prof_scope_##number{};         \
+    PROF_INLINE_BEGIN(category, name)
+
+#else
+
+PROF_INLINE void prof_inline_scope_end(const char *scope)
+{
+    (void)scope;
+    prof_inline_end();
+}
+
+#define PROF_INLINE_SCOPE_NUMBERED(category, name, number)                                      \
+    __attribute__((cleanup(prof_inline_scope_end), unused)) const char prof_scope_##number = 0; \
+    PROF_INLINE_BEGIN(category, name)
+
+#endif
+
+#endif

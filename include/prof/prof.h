@@ -1,0 +1,22 @@
+/* prof: an embeddable profiler for HPC codes. This header brings in the whole API.
+ *
+ *   common.h    conventions, version, errors, the logger, the clock
+ *   annotate.h  regions, marks, counters, ranges
+ *   session.h   sessions, buffers, callback threads
+ *   record.h    the records that callbacks, the writer and the reader share
+ *   tool.h      tools, linked in or loaded as plug-ins
+ *   writer.h    writing a store with your own timestamps
+ *   reader.h    reading a store
+ */
+#ifndef PROF_PROF_H
+#define PROF_PROF_H
+
+#include <prof/annotate.h>
+#include <prof/common.h>
+#include <prof/reader.h>
+#include <prof/record.h>
+#include <prof/session.h>
+#include <prof/tool.h>
+#include <prof/writer.h>
+
+#endif
