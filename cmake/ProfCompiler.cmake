@@ -1,0 +1,45 @@
+# Compiler settings for every target of this project. None reaches a project that includes it,
+# except what it takes to link a sanitized libprof.a.
+
+get_property(prof_is_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+if(NOT CMAKE_BUILD_TYPE AND NOT prof_is_multi_config)
+    if(PROF_IS_TOP_LEVEL)
+        set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The type of build" FORCE)
+    else()
+        # An unoptimized profiler distorts what it measures.
+        add_compile_options(-O2)
+    endif()
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_STANDARD 17)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>")
+if(PROF_WERROR)
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
+endif()
+
+string(TOLOWER "${PROF_SANITIZE}" prof_sanitizers)
+string(REGEX MATCHALL "[^,; ]+" prof_sanitizers "${prof_sanitizers}")
+if(NOT prof_sanitizers)
+    set(prof_sanitizers)
+endif()
+if(PROF_BUILD_FUZZERS)
+    if(NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
+        message(FATAL_ERROR "PROF_BUILD_FUZZERS needs Clang: configure a new folder with CC=clang.")
+    endif()
+    list(APPEND prof_sanitizers fuzzer-no-link)
+endif()
+
+set(PROF_SANITIZE_FLAG)
+if(prof_sanitizers)
+    list(JOIN prof_sanitizers "," prof_sanitizers)
+    set(PROF_SANITIZE_FLAG -fsanitize=${prof_sanitizers})
+    add_compile_options(${PROF_SANITIZE_FLAG} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(${PROF_SANITIZE_FLAG})
+    prof_summarize("Sanitizers" "${prof_sanitizers}")
+endif()
+
+if(CMAKE_BUILD_TYPE)
+    prof_summarize("Build type" "${CMAKE_BUILD_TYPE}")
+endif()

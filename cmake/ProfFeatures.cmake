@@ -1,0 +1,70 @@
+# Optional features, and the summary of them that configure prints.
+#
+#   prof_option(PROF_WITH_FOO "Record through Foo" AUTO)
+#   if(PROF_WITH_FOO)
+#       find_package(Foo QUIET)
+#   endif()
+#   prof_feature(PROF_WITH_FOO PROF_HAVE_FOO "Foo source" WHEN Foo_FOUND NEEDS "libfoo-dev")
+
+# prof_option(<option> <help> <default>)
+# Declares an option that is AUTO (if found), ON (required) or OFF. As a condition, it is true
+# unless it is off.
+function(prof_option option help default)
+    if(NOT DEFINED ${option} OR DEFINED CACHE{${option}})
+        set(${option} ${default} CACHE STRING "${help} (AUTO, ON or OFF)")
+        set_property(CACHE ${option} PROPERTY STRINGS AUTO ON OFF)
+    endif()
+    string(STRIP "${${option}}" value)
+    string(TOUPPER "${value}" value)
+    if(value MATCHES "^(ON|YES|Y|TRUE|1)$")
+        set(value ON)
+    elseif(value MATCHES "^(OFF|NO|N|FALSE|0)$")
+        set(value OFF)
+    elseif(NOT value STREQUAL "AUTO")
+        message(FATAL_ERROR "${option} is \"${${option}}\", but must be AUTO, ON or OFF.")
+    endif()
+    set(${option} ${value} PARENT_SCOPE)
+endfunction()
+
+# prof_feature(<option> <result> <title> WHEN <condition>... NEEDS <what to install>)
+# Sets <result> to 1 or 0, for every folder configured afterwards, and adds a line to the summary.
+function(prof_feature option result title)
+    cmake_parse_arguments(PARSE_ARGV 3 arg "" "NEEDS" "WHEN")
+    if(NOT ${option})
+        set(enabled 0)
+        prof_summarize("${title}" "off (${option}=OFF)")
+    elseif(${arg_WHEN})
+        set(enabled 1)
+        prof_summarize("${title}" "on")
+    elseif(${option} STREQUAL "AUTO")
+        set(enabled 0)
+        prof_summarize("${title}" "off (needs ${arg_NEEDS})")
+    else()
+        message(FATAL_ERROR "${option} is ON, which needs ${arg_NEEDS}. "
+            "Install that, or set ${option} to AUTO or OFF.")
+    endif()
+    set(${result} ${enabled} CACHE INTERNAL "")
+endfunction()
+
+# Adds a line to the summary.
+function(prof_summarize title state)
+    string(SUBSTRING "${title}                                " 0 32 column)
+    set_property(GLOBAL APPEND PROPERTY PROF_SUMMARY "${column} ${state}")
+endfunction()
+
+# Adds a plain on/off option to the summary.
+function(prof_summarize_switch title option)
+    if(${option})
+        prof_summarize("${title}" "on")
+    else()
+        prof_summarize("${title}" "off (${option}=OFF)")
+    endif()
+endfunction()
+
+function(prof_print_summary)
+    message(STATUS "prof ${PROJECT_VERSION}:")
+    get_property(lines GLOBAL PROPERTY PROF_SUMMARY)
+    foreach(line IN LISTS lines)
+        message(STATUS "  ${line}")
+    endforeach()
+endfunction()

@@ -1,0 +1,12 @@
+# The version is written down once, in the public header.
+function(prof_read_version header result)
+    set(numbers)
+    foreach(level MAJOR MINOR PATCH)
+        file(STRINGS "${header}" line REGEX "^#define PROF_VERSION_${level} ")
+        string(REGEX MATCH "[0-9]+$" number "${line}")
+        list(APPEND numbers ${number})
+    endforeach()
+    list(JOIN numbers "." version)
+    set(${result} ${version} PARENT_SCOPE)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
+endfunction()

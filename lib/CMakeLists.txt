@@ -1,0 +1,52 @@
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+prof_option(PROF_WITH_LMDB "Write stores in the LMDB layout" AUTO)
+if(PROF_WITH_LMDB)
+    find_package(LMDB QUIET)
+endif()
+prof_feature(PROF_WITH_LMDB PROF_HAVE_LMDB "LMDB store" WHEN LMDB_FOUND NEEDS "liblmdb-dev")
+
+# libprof.a: all that a recording program links.
+prof_glob(sources base/*.c model/*.c capture/*.c store/*.c session/*.c sources/*.c api/*.c)
+if(NOT sources)
+    file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/empty.c" "typedef int prof_empty;\n")
+    set(sources "${CMAKE_CURRENT_BINARY_DIR}/empty.c")
+endif()
+add_library(prof STATIC ${sources})
+add_library(prof::prof ALIAS prof)
+prof_use_internals(prof)
+target_include_directories(prof PUBLIC
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+
+if(PROF_HAVE_LMDB)
+    prof_linker_flags(lmdb_flags "${LMDB_LIBRARY}")
+    prof_link_dependency(LMDB::LMDB FIND_PACKAGE LMDB PKG_CONFIG ${lmdb_flags} DEBIAN liblmdb-dev)
+endif()
+# Plain flags, because FindThreads refuses a project that enables only Fortran.
+prof_link_dependency(pthread ${CMAKE_DL_LIBS} m PKG_CONFIG -lpthread -l${CMAKE_DL_LIBS} -lm)
+if(PROF_SANITIZE_FLAG)
+    prof_link_dependency(${PROF_SANITIZE_FLAG} PKG_CONFIG ${PROF_SANITIZE_FLAG})
+endif()
+
+# What only the command needs stays out of libprof.a, and is not installed.
+prof_glob(sources analysis/*.c export/*.c)
+if(sources)
+add_library(prof_analysis STATIC ${sources})
+prof_use_internals(prof_analysis)
+target_link_libraries(prof_analysis PUBLIC prof)
+endif()
+
+prof_glob(sources cli/*.c)
+if(sources AND TARGET prof_analysis)
+add_executable(prof_cli ${sources})
+set_target_properties(prof_cli PROPERTIES OUTPUT_NAME prof)
+prof_use_internals(prof_cli)
+target_link_libraries(prof_cli PRIVATE prof_analysis)
+prof_add_parts(analysis export cli)
+endif()
+
+prof_add_parts(sources/* adapters/*)
