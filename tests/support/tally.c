@@ -92,7 +92,7 @@ void tally_batch(struct tally *tally, const prof_batch *batch)
     }
 }
 
-static prof_reader *open_reader(const char *store, const char *run)
+prof_reader *open_run(const char *store, const char *run)
 {
     prof_reader_opts opts = {.size = sizeof opts, .run = run};
     prof_reader *reader = NULL;
@@ -100,19 +100,24 @@ static prof_reader *open_reader(const char *store, const char *run)
     return reader;
 }
 
-void read_store(const char *store, const char *run, const prof_query *query,
-                prof_callback *callback, void *user)
+void read_cursor(prof_cursor *cursor, prof_callback *callback, void *user)
 {
-    prof_reader *reader = open_reader(store, run);
-    prof_cursor *cursor = NULL;
-    ASSERT_OK(prof_cursor_open(reader, query, &cursor));
     for (;;) {
         const prof_batch *batch = NULL;
         ASSERT_OK(prof_cursor_next(cursor, &batch));
         if (!batch)
-            break;
+            return;
         callback(batch, user);
     }
+}
+
+void read_store(const char *store, const char *run, const prof_query *query,
+                prof_callback *callback, void *user)
+{
+    prof_reader *reader = open_run(store, run);
+    prof_cursor *cursor = NULL;
+    ASSERT_OK(prof_cursor_open(reader, query, &cursor));
+    read_cursor(cursor, callback, user);
     prof_cursor_close(cursor);
     prof_reader_close(reader);
 }
@@ -125,7 +130,7 @@ static void tally_callback(const prof_batch *batch, void *tally)
 struct tally tally_query(const char *store, const char *run, const prof_query *query)
 {
     struct tally tally = {0};
-    prof_reader *reader = open_reader(store, run);
+    prof_reader *reader = open_run(store, run);
     prof_part_info part = {.size = sizeof part};
     for (; prof_reader_part(reader, tally.parts, &part) == 0; tally.parts++) {
         REQUIRE(part.state < TALLY_STATES);

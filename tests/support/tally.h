@@ -58,6 +58,12 @@ uint64_t tally_named(const struct tally *tally, const char *name);
 /** The thread of this name; the test fails unless there is exactly one. */
 const struct thread_tally *tally_thread(const struct tally *tally, const char *name);
 
+/** `run` may be NULL. A store that cannot be opened fails the test. */
+prof_reader *open_run(const char *store, const char *run);
+
+/** Passes each batch of a cursor to a callback, up to the cursor's end. */
+void read_cursor(prof_cursor *cursor, prof_callback *callback, void *user);
+
 /** Passes each batch of a store to a callback. `run` and `query` may be NULL. */
 void read_store(const char *store, const char *run, const prof_query *query,
                 prof_callback *callback, void *user);
