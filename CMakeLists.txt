@@ -41,13 +41,15 @@ if(PROF_HAVE_TESTS OR PROF_BUILD_EXAMPLES OR PROF_BUILD_BENCH)
     check_language(CXX)
     if(CMAKE_CXX_COMPILER)
         enable_language(CXX)
+    else()
+        unset(CMAKE_CXX_COMPILER CACHE) # look again next time
     endif()
 endif()
 
 include(ProfCompiler)
 
 if(PROF_HAVE_TESTS)
-    enable_testing()
+    include(ProfTesting)
 endif()
 
 add_subdirectory(lib)

@@ -1,40 +1,38 @@
-prof_glob(support_sources support/*.c)
-list(TRANSFORM support_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
-
-# What every suite is built with. Helper programs may link it too, since it is an archive.
-if(support_sources)
-add_library(prof_test_support STATIC ${support_sources})
-else()
-file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/empty.c" "typedef int prof_empty;\n")
-add_library(prof_test_support STATIC "${CMAKE_CURRENT_BINARY_DIR}/empty.c")
-endif()
+# The helpers in support/. Programs that tests start may link them too.
+prof_glob(sources support/*.c)
+add_library(prof_test_support STATIC ${sources})
 target_include_directories(prof_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(prof_test_support PUBLIC prof Criterion::Criterion)
 target_compile_definitions(prof_test_support PUBLIC _GNU_SOURCE PROF_HAVE_LMDB=${PROF_HAVE_LMDB}
     PROF_COMMAND="${PROJECT_BINARY_DIR}/bin/prof" PROF_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
+# What an executable with Criterion's main() links.
+add_library(prof_test_runner INTERFACE)
+target_link_libraries(prof_test_runner INTERFACE prof_test_support)
+if(PROF_SANITIZE_FLAG MATCHES "thread")
+    target_sources(prof_test_runner INTERFACE
+        "${CMAKE_CURRENT_SOURCE_DIR}/sanitizers/criterion_tsan.c")
+endif()
+
 # prof_add_test_suite(<name> [SOURCES <file>...] [LIBRARIES <target>...] [DEFINITIONS <define>...]
 #                     [DEPENDS <target>...] [LABELS <label>...] [ENVIRONMENT <name=value>...]
 #                     [TIMEOUT <seconds>])
 # Makes the Criterion executable test_<name>, by default from all C and C++ files of the folder,
-# and the ctest test <name>. Suites with the label `concurrent` also run under ThreadSanitizer.
+# and passes it to prof_add_test().
 function(prof_add_test_suite name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT"
         "SOURCES;LIBRARIES;DEFINITIONS;DEPENDS;LABELS;ENVIRONMENT")
     if(arg_UNPARSED_ARGUMENTS)
-        message(FATAL_ERROR "prof_add_test_suite(${name}): what is ${arg_UNPARSED_ARGUMENTS}?")
+        message(FATAL_ERROR "prof_add_test_suite(${name}): unknown ${arg_UNPARSED_ARGUMENTS}")
     endif()
     if(NOT arg_SOURCES)
         prof_glob(arg_SOURCES *.c *.cpp)
-    endif()
-    if(NOT arg_TIMEOUT)
-        set(arg_TIMEOUT 600)
     endif()
 
     add_executable(test_${name} ${arg_SOURCES})
     prof_use_internals(test_${name})
     target_compile_definitions(test_${name} PRIVATE ${arg_DEFINITIONS})
-    target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} prof_test_support)
+    target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} prof_test_runner)
     if(TARGET prof_cli)
         list(APPEND arg_DEPENDS prof_cli)
     endif()
@@ -42,9 +40,9 @@ function(prof_add_test_suite name)
     add_dependencies(test_${name} ${arg_DEPENDS})
     endif()
 
-    add_test(NAME ${name} COMMAND test_${name} --verbose)
-    set_tests_properties(${name} PROPERTIES
-        LABELS "suite;${arg_LABELS}" ENVIRONMENT "${arg_ENVIRONMENT}" TIMEOUT ${arg_TIMEOUT})
+    # Only with --verbose does Criterion say why a test was skipped.
+    prof_add_test(${name} COMMAND test_${name} --verbose
+        LABELS suite ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT})
 endfunction()
 
 prof_add_parts(*)
