@@ -1,0 +1,1 @@
+prof_add_example(callback_tool callback_tool.c)

@@ -1,0 +1,11 @@
+prof_add_example(solver main.c cg.c grid.c)
+target_link_libraries(example_solver PRIVATE m)
+
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+    target_link_libraries(example_solver PRIVATE OpenMP::OpenMP_C)
+    prof_summarize("OpenMP in the solver example" "on")
+else()
+    target_compile_options(example_solver PRIVATE -Wno-unknown-pragmas)
+    prof_summarize("OpenMP in the solver example" "off (Clang needs libomp-dev)")
+endif()

@@ -1,0 +1,1 @@
+prof_add_example(write_read write_read.c)

@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Usage: check.sh EXAMPLE ITS_BUILD_FOLDER PROF_COMMAND
+# Runs an example, and checks what it prints and stores.
+# shellcheck source=tests/support/script.sh
+source "$(dirname "$0")/../support/script.sh"
+example=$1
+folder=$2
+prof=$3
+
+check_minimal() {
+    "$folder/minimal" >out
+    assert_matches out '^pi is about 3\.14159$'
+    assert_whole "$prof" minimal.prof
+    assert_calls "$prof" minimal.prof series 1
+    assert_calls "$prof" minimal.prof block 100
+}
+
+check_callback_tool() {
+    "$folder/callback_tool" >out
+    assert_matches out '^slow: checkpoint step=7 took [0-9.]+ ms$'
+    assert_matches out '^watched 10 io regions, 0 dropped$'
+}
+
+check_plugin() {
+    env -u PROF_TOOLS "$folder/plugin_host" >out
+    diff - out <<<'fibonacci(20) = 6765'
+
+    # fibonacci(n) makes 2 F(n + 1) - 1 calls.
+    PROF_TOOLS=$folder/count_regions.so "$folder/plugin_host" >out
+    assert_matches out '^fibonacci\(20\) = 6765$'
+    assert_matches out '^count-regions: 21891 regions, 20 levels$'
+}
+
+check_write_read() {
+    "$folder/write_read" >out
+    printf '%s\n' 'step 50: 500 to 508 ms' 'step 51: 510 to 518 ms' 'step 52: 520 to 528 ms' |
+        diff - out
+    assert_whole "$prof" write_read.prof
+    assert_json '[.regions[], .kernels[] | [.name, .calls, .total_ns]] ==
+        [["step", 100, 800000000], ["advect", 100, 500000000]]' \
+        "$prof" report --format json write_read.prof
+}
+
+check_solver() {
+    OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive "$folder/solver" solver.prof 24 >out
+    assert_matches out '^iteration  25: residual '
+    assert_matches out 'true residual [0-9.]+e-(09|1[0-9])$'
+
+    local threads iterations regions
+    read -r threads iterations < <(sed -nE 's/.* ([0-9]+) threads: ([0-9]+) iter.*/\1 \2/p' out)
+    assert_whole "$prof" solver.prof
+    assert_calls "$prof" solver.prof solve "$threads"
+    assert_calls "$prof" solver.prof iteration $((threads * iterations))
+    assert_calls "$prof" solver.prof sweep $((3 * threads * iterations))
+    assert_json "[.counters[] | [.name, .samples]] == [[\"residual\", $iterations]]" \
+        "$prof" report --format json solver.prof
+
+    # The callback and the store got the same.
+    regions=$("$prof" report --format json solver.prof | jq '[.regions[].calls] | add')
+    assert_matches out "received $regions regions and $iterations residuals; 0 dropped"
+
+    "$prof" report solver.prof >out
+    assert_matches out 'stencil'
+}
+
+need_commands "example.$example" jq
+"check_$example"
