@@ -1,0 +1,18 @@
+# Checks on what the code is made of, as opposed to what it does.
+foreach(compiler gcc clang)
+    foreach(check headers disabled)
+        prof_add_test(compile.${check}.${compiler} LABELS compile
+            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${check}.sh" ${compiler} "${PROJECT_SOURCE_DIR}")
+    endforeach()
+endforeach()
+
+prof_add_test(compile.layers LABELS compile
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/layers.sh" "${PROJECT_SOURCE_DIR}")
+prof_add_test(compile.symbols LABELS compile
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh" "${PROJECT_SOURCE_DIR}"
+        "${PROJECT_BINARY_DIR}/lib/libprof.a" "${PROJECT_BINARY_DIR}/lib/libprof_analysis.a"
+    ENVIRONMENT "SANITIZE=${PROF_SANITIZE_FLAG}")
+
+# Also gives clang-tidy the flags for this file.
+add_library(compile_annotations OBJECT annotations.c)
+target_link_libraries(compile_annotations PRIVATE prof::prof)

@@ -1,0 +1,14 @@
+# Each test builds consumer/ outside the checkout, against prof as a user would get it.
+foreach(way find_package pkg_config deb fetch_content without_lmdb)
+    prof_add_test(package.${way} LABELS package
+        COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" ${way}
+            "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}"
+        ENVIRONMENT "CC=${CMAKE_C_COMPILER}" "CMAKE=${CMAKE_COMMAND}" "CPACK=${CMAKE_CPACK_COMMAND}"
+            "HAVE_LMDB=${PROF_HAVE_LMDB}" "SANITIZE=${PROF_SANITIZE_FLAG}")
+    # CPack installs from the build folder, and writes a manifest there.
+    set_tests_properties(package.${way} PROPERTIES RESOURCE_LOCK package)
+endforeach()
+
+# Gives clang-tidy the flags for these files.
+add_library(package_consumer OBJECT consumer/main.c consumer/work.c)
+target_link_libraries(package_consumer PRIVATE prof::prof)
