@@ -1,0 +1,67 @@
+#include "analysis/filter.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+static bool is_chosen(const struct prof_list *list, int64_t number, const char *name)
+{
+    const struct prof_choice *choices = list->items;
+    for (uint32_t i = 0; i < list->count; i++) {
+        const struct prof_choice *choice = &choices[i];
+        if (choice->name ? name && strcasecmp(choice->name, name) == 0
+                         : number >= choice->low && number <= choice->high)
+            return true;
+    }
+    return list->count == 0;
+}
+
+bool prof_filter_may_take_part(const struct prof_filter *filter, int32_t launcher_rank)
+{
+    return launcher_rank < 0 || is_chosen(&filter->ranks, launcher_rank, NULL);
+}
+
+bool prof_filter_takes_rank(const struct prof_filter *filter, const struct prof_catalog *catalog,
+                            uint32_t thread)
+{
+    if (!filter->ranks.count)
+        return true;
+    int64_t rank = prof_catalog_process_of(catalog, thread).rank;
+    return is_chosen(&filter->ranks, rank < 0 ? 0 : rank, NULL);
+}
+
+bool prof_filter_takes_thread(const struct prof_filter *filter, const struct prof_catalog *catalog,
+                              uint32_t thread)
+{
+    if (filter->threads.count &&
+        !is_chosen(&filter->threads, thread, prof_catalog_thread(catalog, thread).name))
+        return false;
+    return prof_filter_takes_rank(filter, catalog, thread);
+}
+
+bool prof_filter_takes_category(const struct prof_filter *filter, const char *category)
+{
+    return is_chosen(&filter->categories, -1, category);
+}
+
+uint32_t prof_filter_only_thread(const struct prof_filter *filter)
+{
+    const struct prof_choice *choice = filter->threads.items;
+    if (filter->threads.count != 1 || choice->name || choice->low != choice->high)
+        return 0;
+    return choice->low;
+}
+
+static void free_choices(struct prof_list *list)
+{
+    struct prof_choice *choices = list->items;
+    for (uint32_t i = 0; i < list->count; i++)
+        free(choices[i].name);
+    prof_list_free(list);
+}
+
+void prof_filter_free(struct prof_filter *filter)
+{
+    free_choices(&filter->ranks);
+    free_choices(&filter->threads);
+    free_choices(&filter->categories);
+}

@@ -1,0 +1,34 @@
+/* How far the numbers from a run can be trusted: the states of its parts, and its losses. */
+#ifndef PROF_ANALYSIS_HEALTH_H
+#define PROF_ANALYSIS_HEALTH_H
+
+#include <prof/reader.h>
+#include <stdbool.h>
+
+enum {
+    PROF_HEALTH_CAUSES = 64,
+    PROF_HEALTH_STATES = PROF_PART_UNKNOWN + 1
+};
+
+/** Starts as all zero. */
+struct prof_health {
+    uint32_t parts;
+    uint32_t parts_in_state[PROF_HEALTH_STATES];
+    uint64_t losses[PROF_HEALTH_CAUSES]; /**< by enum prof_loss_cause */
+    uint64_t dropped;
+    uint64_t damages;        /**< places where the store is damaged, or could not be read */
+    char first_damage[512];  /**< what is wrong at the first of them */
+    char first_failure[512]; /**< why writing failed, in the first part where it did */
+};
+
+void prof_health_add_part(struct prof_health *health, const prof_part_info *part);
+void prof_health_add_loss(struct prof_health *health, const prof_loss *loss);
+void prof_health_add_damage(struct prof_health *health, const char *detail);
+
+/** Every part was closed in good order, and none is damaged. Events may still have been dropped. */
+bool prof_health_is_complete(const struct prof_health *health);
+
+/** What is wrong with the part's files, or NULL. A failed write leaves earlier data whole. */
+const char *prof_health_damage_of(const prof_part_info *part);
+
+#endif

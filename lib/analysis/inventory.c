@@ -1,0 +1,174 @@
+#include "analysis/inventory.h"
+
+#include "analysis/scan.h"
+
+#include <errno.h>
+
+struct count {
+    struct prof_inventory *inventory;
+    struct prof_inventory_part *part;
+    uint32_t index;
+    struct prof_catalog catalog;
+    struct prof_span span;
+    bool by_thread;
+    struct prof_keyed_list thread_events;
+};
+
+static int add_fact(struct count *count, const prof_metadata_info *metadata)
+{
+    struct prof_strings *strings = &count->inventory->strings;
+    uint32_t key = 0;
+    if (prof_strings_number(strings, metadata->key ? metadata->key : "", &key))
+        return -ENOMEM;
+    struct prof_inventory_fact *fact =
+        prof_keyed_obtain(&count->inventory->facts, key, sizeof *fact);
+    if (!fact)
+        return -ENOMEM;
+    if (fact->key && fact->part != count->index)
+        return 0;
+    fact->key = prof_strings_text(strings, key);
+    fact->part = count->index;
+    return prof_strings_keep(strings, metadata->value, &fact->value);
+}
+
+static void add_events(struct count *count, uint32_t kind, uint64_t events)
+{
+    count->part->events = prof_capped_sum(count->part->events, events);
+    if (kind < PROF_INVENTORY_KINDS) {
+        uint64_t *of_kind = &count->inventory->events_of_kind[kind];
+        *of_kind = prof_capped_sum(*of_kind, events);
+    }
+}
+
+static int add_event(struct count *count, const prof_record *record)
+{
+    add_events(count, record->kind, 1);
+    prof_span_cover(&count->span, prof_span_of(record));
+    if (!count->by_thread)
+        return 0;
+    uint64_t *events = prof_keyed_obtain(&count->thread_events, record->thread, sizeof *events);
+    if (!events)
+        return -ENOMEM;
+    ++*events;
+    return 0;
+}
+
+static int add_record(struct count *count, const prof_record *record)
+{
+    if (prof_is_event(record))
+        return add_event(count, record);
+    switch (record->kind) {
+    case PROF_KIND_SUMMARY:
+        add_events(count, ((const prof_summary *)record)->of_kind, prof_events_in(record));
+        return 0;
+    case PROF_KIND_LOSS: {
+        const prof_loss *loss = (const prof_loss *)record;
+        prof_health_add_loss(&count->inventory->health, loss);
+        if (PROF_LOSS_IS_DROP(loss->cause))
+            count->part->dropped = prof_capped_sum(count->part->dropped, loss->count);
+        return 0;
+    }
+    case PROF_KIND_METADATA:
+        return add_fact(count, (const prof_metadata_info *)record);
+    default:
+        return prof_catalog_add(&count->catalog, record);
+    }
+}
+
+static int visit_batch(const prof_batch *batch, void *count)
+{
+    PROF_BATCH_FOREACH (record, batch) {
+        if (add_record(count, record))
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+static int list_threads_of(const struct count *count)
+{
+    const struct prof_catalog_thread *described = count->catalog.threads.list.items;
+    for (uint32_t i = 0; i < count->catalog.threads.list.count; i++) {
+        struct prof_inventory_thread *thread =
+            prof_list_append(&count->inventory->threads, sizeof *thread);
+        if (!thread)
+            return -ENOMEM;
+        uint32_t id = described[i].id;
+        const uint64_t *events = prof_keyed_find(&count->thread_events, id, sizeof *events);
+        *thread = (struct prof_inventory_thread){
+            .part = count->index,
+            .rank = prof_catalog_process_of(&count->catalog, id).rank,
+            .description = described[i],
+            .events = events ? *events : 0,
+        };
+    }
+    return 0;
+}
+
+static void add_to_run(const struct count *count, int64_t shift)
+{
+    struct prof_inventory *inventory = count->inventory;
+    struct prof_inventory_part *part = count->part;
+    part->rank = prof_catalog_process_of(&count->catalog, 0).rank;
+    part->threads = count->catalog.threads.list.count;
+
+    prof_health_add_part(&inventory->health, &part->info);
+    /* Some process wrote the part, even if it did not describe itself. */
+    inventory->process_count += prof_greater(count->catalog.processes.list.count, 1);
+    inventory->thread_count += part->threads;
+    inventory->events = prof_capped_sum(inventory->events, part->events);
+    inventory->bytes += part->info.bytes;
+    if (count->span.start_ns <= count->span.end_ns) {
+        struct prof_span shifted = {prof_shifted(count->span.start_ns, shift),
+                                    prof_shifted(count->span.end_ns, shift)};
+        prof_span_cover(&inventory->span, shifted);
+    }
+}
+
+static struct prof_inventory_part *add_part(struct prof_inventory *inventory, prof_part_info info)
+{
+    struct prof_strings *strings = &inventory->strings;
+    if (prof_strings_keep(strings, info.path, &info.path) ||
+        prof_strings_keep(strings, info.hostname, &info.hostname) ||
+        prof_strings_keep(strings, info.problem, &info.problem))
+        return NULL;
+    struct prof_inventory_part *part = prof_list_append(&inventory->parts, sizeof *part);
+    if (part)
+        part->info = info;
+    return part;
+}
+
+int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, bool list_threads)
+{
+    inventory->span = PROF_SPAN_NONE;
+    const struct prof_timeline timeline = prof_timeline_of(reader);
+    uint32_t part_count = prof_scan_selected_run(reader, NULL).part_count;
+    int err = 0;
+    for (uint32_t i = 0; i < part_count && !err; i++) {
+        struct prof_inventory_part *part = add_part(inventory, prof_scan_part_info(reader, i));
+        if (!part)
+            return -ENOMEM;
+        struct count count = {
+            .inventory = inventory,
+            .part = part,
+            .index = i,
+            .catalog = {.strings = &inventory->strings, .launcher_rank = part->info.rank},
+            .span = PROF_SPAN_NONE,
+            .by_thread = list_threads,
+        };
+        err = prof_scan_part(reader, i, (prof_query){0}, visit_batch, &count);
+        if (!err && list_threads)
+            err = list_threads_of(&count);
+        add_to_run(&count, prof_timeline_shift(&timeline, &part->info));
+        prof_catalog_free(&count.catalog);
+        prof_keyed_free(&count.thread_events);
+    }
+    return err;
+}
+
+void prof_inventory_free(struct prof_inventory *inventory)
+{
+    prof_list_free(&inventory->parts);
+    prof_list_free(&inventory->threads);
+    prof_keyed_free(&inventory->facts);
+    prof_strings_free(&inventory->strings);
+}

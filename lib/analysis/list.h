@@ -1,0 +1,53 @@
+/* A growing array, and one whose items are found by a key. Both start as all zero. */
+#ifndef PROF_ANALYSIS_LIST_H
+#define PROF_ANALYSIS_LIST_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/** Growing moves the items. Every call on one list passes the same `item_size`. */
+struct prof_list {
+    void *items;
+    uint32_t count;
+    uint32_t capacity;
+};
+
+/** The item at `index`, after extending the list to it with zeroed items. NULL without memory. */
+void *prof_list_reach(struct prof_list *list, uint32_t index, size_t item_size);
+
+/** A new, zeroed last item. NULL without memory. */
+static inline void *prof_list_append(struct prof_list *list, size_t item_size)
+{
+    return prof_list_reach(list, list->count, item_size);
+}
+
+void prof_list_free(struct prof_list *list);
+
+struct prof_keyed_list {
+    struct prof_list list; /**< the items, in the order of their first use */
+    struct prof_list keys;
+    uint32_t *slots; /**< open addressing: an item's index plus 1, or 0 */
+    uint32_t slot_count;
+};
+
+/** NULL if no item has this key. */
+void *prof_keyed_find(const struct prof_keyed_list *keyed, uint64_t key, size_t item_size);
+
+/** The item of this key, zeroed if it is new. NULL without memory. */
+void *prof_keyed_obtain(struct prof_keyed_list *keyed, uint64_t key, size_t item_size);
+
+void prof_keyed_free(struct prof_keyed_list *keyed);
+
+static inline uint64_t prof_key_of_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/** Spreads keys that differ in few bits. */
+static inline uint32_t prof_key_scatter(uint64_t key)
+{
+    key *= UINT64_C(0x9e3779b97f4a7c15);
+    return (uint32_t)(((key ^ key >> 32) * UINT64_C(0xd6e8feb86659fd93)) >> 32);
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* Finds each region's place in the call tree, from regions that come in the order of their ends.
+ *
+ * A region adopts the parentless regions just before it that are deeper and lie within its time.
+ * Regions are taken a stretch at a time: a forward pass finds the parents, and a backward pass,
+ * which meets parents first, adds each region straight to its node. Those whose parent has not
+ * come by the end of the stretch wait under a placeholder, already summed. So memory follows the
+ * number of call paths and not of regions. What is never adopted ends up at the top of the tree.
+ */
+#ifndef PROF_ANALYSIS_NESTING_H
+#define PROF_ANALYSIS_NESTING_H
+
+#include "analysis/call_tree.h"
+
+enum {
+    PROF_STRETCH_CAPACITY = 1024
+};
+
+struct prof_call {
+    uint64_t start_ns;
+    uint64_t end_ns; /**< not before start_ns */
+    uint32_t name;
+    uint32_t depth;
+    uint16_t open;
+    /* Used by prof_nesting_add(). */
+    uint16_t adopter;
+    uint32_t node;
+};
+
+/** Consecutive regions of one thread. */
+struct prof_stretch {
+    uint32_t thread;
+    uint32_t count;
+    struct prof_call calls[PROF_STRETCH_CAPACITY];
+};
+
+/** The state of one part's threads. Starts as all zero. */
+struct prof_nesting {
+    struct prof_keyed_list threads;
+    struct prof_list adoptions;
+    uint32_t gaps;
+};
+
+/** Adds the stretch to the tree, and empties it. 0 or -ENOMEM. */
+int prof_nesting_add(struct prof_nesting *nesting, struct prof_call_tree *tree,
+                     struct prof_stretch *stretch);
+
+/** Says that regions are missing here, so that those before and after may differ in parent. */
+static inline void prof_nesting_note_gap(struct prof_nesting *nesting)
+{
+    nesting->gaps++;
+}
+
+/** Moves all that still waits to the top of the tree, and frees the state. 0 or -ENOMEM. */
+int prof_nesting_finish(struct prof_nesting *nesting, struct prof_call_tree *tree);
+
+#endif

@@ -1,0 +1,232 @@
+#include "analysis/profile.h"
+
+#include "analysis/scan.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Sites are small numbers. One that is not would make the cache huge, and goes without. */
+#define MAX_CACHED_SITE (UINT32_C(1) << 24)
+
+struct prof_profile *prof_profile_create(const struct prof_filter *filter)
+{
+    struct prof_profile *profile = calloc(1, sizeof *profile);
+    if (!profile || prof_call_tree_init(&profile->calls)) {
+        free(profile);
+        return NULL;
+    }
+    profile->filter = filter;
+    return profile;
+}
+
+void prof_profile_destroy(struct prof_profile *profile)
+{
+    if (!profile)
+        return;
+    for (uint32_t kind = 0; kind < PROF_KIND_SUMMARY; kind++)
+        prof_totals_free(&profile->totals[kind]);
+    prof_list_free(&profile->region_categories);
+    prof_call_tree_free(&profile->calls);
+    prof_strings_free(&profile->strings);
+    free(profile);
+}
+
+int prof_profile_regions(const struct prof_profile *profile, enum prof_region_view view,
+                         struct prof_region_rows *rows)
+{
+    return prof_region_rows_build(&profile->calls, prof_strings_count(&profile->strings), view,
+                                  rows);
+}
+
+const char *prof_profile_region_category(const struct prof_profile *profile, uint32_t name)
+{
+    const struct prof_attribute *categories = profile->region_categories.items;
+    return name < profile->region_categories.count ? categories[name].text : NULL;
+}
+
+/* The name under which such regions stand in the call tree, or 0 without memory. */
+static uint32_t name_in_tree(struct prof_profile *profile, const char *name, const char *category)
+{
+    if (!prof_filter_takes_category(profile->filter, category))
+        return PROF_CALL_HIDDEN;
+    uint32_t number = 0;
+    if (prof_strings_number(&profile->strings, name ? name : "(unnamed)", &number) ||
+        prof_strings_keep(&profile->strings, category, &category))
+        return 0;
+    struct prof_attribute *known =
+        prof_list_reach(&profile->region_categories, number, sizeof *known);
+    if (!known)
+        return 0;
+    prof_attribute_offer(known, category);
+    return number;
+}
+
+static uint32_t name_of_region(struct prof_profile_part *part, const prof_region *region)
+{
+    const uint32_t *names = part->site_names.items;
+    if (region->site < part->site_names.count && names[region->site])
+        return names[region->site];
+
+    uint32_t name = name_in_tree(part->profile, region->name, region->category);
+    if (region->site && region->site < MAX_CACHED_SITE) {
+        uint32_t *cached = prof_list_reach(&part->site_names, region->site, sizeof *cached);
+        if (cached)
+            *cached = name;
+    }
+    return name;
+}
+
+/* Takes the regions of one thread from *next on, and leaves *next at the record after them. */
+static int add_regions(struct prof_profile_part *part, const prof_batch *batch,
+                       const prof_record **next)
+{
+    struct prof_profile *profile = part->profile;
+    struct prof_stretch *stretch = &profile->stretch;
+    const struct prof_span window = part->window;
+    const prof_record *record = *next;
+    const uint32_t thread = record->thread;
+    const bool wanted = prof_filter_takes_thread(profile->filter, &part->catalog, thread);
+
+    int err = thread == stretch->thread && stretch->count < PROF_STRETCH_CAPACITY
+                  ? 0
+                  : prof_nesting_add(&part->nesting, &profile->calls, stretch);
+    stretch->thread = thread;
+    uint32_t count = stretch->count;
+    uint32_t shown = 0;
+    for (; record && record->kind == PROF_KIND_REGION && record->thread == thread &&
+           count < PROF_STRETCH_CAPACITY;
+         record = prof_batch_next(batch, record)) {
+        const prof_region *region = (const prof_region *)record;
+        struct prof_span span = {region->start_ns, region->end_ns};
+        if (!wanted || !prof_span_cut(&span, window))
+            continue;
+        uint32_t name = name_of_region(part, region);
+        if (!name)
+            return -ENOMEM;
+        shown += name != PROF_CALL_HIDDEN;
+        stretch->calls[count++] = (struct prof_call){
+            .start_ns = span.start_ns,
+            .end_ns = span.end_ns,
+            .name = name,
+            .depth = region->depth,
+            .open = (record->flags & PROF_RECORD_OPEN) != 0,
+        };
+    }
+    stretch->count = count;
+    profile->events += shown;
+    *next = record;
+    return err;
+}
+
+static int add_event(struct prof_profile_part *part, const prof_record *record)
+{
+    struct prof_profile *profile = part->profile;
+    struct prof_observation seen;
+    if (!prof_observe(record, &part->catalog, &seen) ||
+        !prof_filter_takes_thread(profile->filter, &part->catalog, record->thread) ||
+        !prof_filter_takes_category(profile->filter, seen.category) ||
+        !prof_span_cut(&seen.span, part->window))
+        return 0;
+    seen.span.start_ns = prof_shifted(seen.span.start_ns, part->shift);
+    seen.span.end_ns = prof_shifted(seen.span.end_ns, part->shift);
+    profile->events++;
+    return prof_totals_add(&profile->totals[record->kind], &profile->strings, &seen);
+}
+
+static int add_region_summary(struct prof_profile_part *part, const prof_summary *summary)
+{
+    struct prof_call_tree *calls = &part->profile->calls;
+    uint32_t name = name_in_tree(part->profile, summary->name, summary->category);
+    const uint32_t *parent =
+        summary->parent_path ? prof_keyed_find(&part->paths, summary->parent_path, sizeof *parent)
+                             : NULL;
+    uint32_t node = name ? prof_call_tree_child(calls, parent ? *parent : PROF_CALL_ROOT, name) : 0;
+    uint32_t *path = node ? prof_keyed_obtain(&part->paths, summary->path, sizeof *path) : NULL;
+    if (!path)
+        return -ENOMEM;
+    *path = node;
+    return prof_durations_add_summary(&prof_call_tree_node(calls, node)->durations, summary);
+}
+
+static int add_summary(struct prof_profile_part *part, const prof_summary *summary)
+{
+    struct prof_profile *profile = part->profile;
+    const struct prof_filter *filter = profile->filter;
+    if (summary->of_kind >= PROF_KIND_SUMMARY ||
+        !prof_filter_takes_rank(filter, &part->catalog, summary->header.thread))
+        return 0;
+    if (filter->threads.count || prof_filter_has_window(filter)) {
+        profile->unfilterable = prof_capped_sum(profile->unfilterable, summary->count);
+        return 0;
+    }
+
+    bool shown = prof_filter_takes_category(filter, summary->category);
+    if (shown)
+        profile->events = prof_capped_sum(profile->events, summary->count);
+    if (summary->of_kind == PROF_KIND_REGION)
+        return add_region_summary(part, summary);
+    if (!shown)
+        return 0;
+    return prof_totals_add_summary(&profile->totals[summary->of_kind], &profile->strings, summary);
+}
+
+static int add_loss(struct prof_profile_part *part, const prof_loss *loss)
+{
+    struct prof_profile *profile = part->profile;
+    uint32_t thread = loss->header.thread;
+    /* A loss without a thread may be any thread's. */
+    if (thread ? prof_filter_takes_thread(profile->filter, &part->catalog, thread)
+               : prof_filter_takes_rank(profile->filter, &part->catalog, thread))
+        prof_health_add_loss(&profile->health, loss);
+    if (!PROF_LOSS_IS_DROP(loss->cause) && loss->cause != PROF_LOSS_EVICTED)
+        return 0;
+    int err = prof_nesting_add(&part->nesting, &profile->calls, &profile->stretch);
+    prof_nesting_note_gap(&part->nesting);
+    return err;
+}
+
+static int add_other(struct prof_profile_part *part, const prof_record *record)
+{
+    if (prof_is_event(record))
+        return add_event(part, record);
+    if (record->kind == PROF_KIND_SUMMARY)
+        return add_summary(part, (const prof_summary *)record);
+    if (record->kind == PROF_KIND_LOSS)
+        return add_loss(part, (const prof_loss *)record);
+    return prof_catalog_add(&part->catalog, record);
+}
+
+struct prof_profile_part prof_profile_begin_part(struct prof_profile *profile,
+                                                 int32_t launcher_rank)
+{
+    return (struct prof_profile_part){
+        .profile = profile,
+        .catalog = {.strings = &profile->strings, .launcher_rank = launcher_rank},
+        .window = PROF_SPAN_ALL,
+    };
+}
+
+int prof_profile_add_batch(struct prof_profile_part *part, const prof_batch *batch)
+{
+    int err = 0;
+    const prof_record *record = prof_batch_next(batch, NULL);
+    while (record && !err) {
+        if (record->kind == PROF_KIND_REGION) {
+            err = add_regions(part, batch, &record);
+        } else {
+            err = add_other(part, record);
+            record = prof_batch_next(batch, record);
+        }
+    }
+    if (err)
+        return err;
+    return prof_nesting_add(&part->nesting, &part->profile->calls, &part->profile->stretch);
+}
+
+int prof_profile_finish_part(struct prof_profile_part *part)
+{
+    prof_catalog_free(&part->catalog);
+    prof_list_free(&part->site_names);
+    prof_keyed_free(&part->paths);
+    return prof_nesting_finish(&part->nesting, &part->profile->calls);
+}

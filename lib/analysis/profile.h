@@ -1,0 +1,58 @@
+/* The totals of a run. Parts are added one by one, and all that they leave behind is sums, which
+ * do not depend on their order. Calls that can fail return 0 or -ENOMEM. */
+#ifndef PROF_ANALYSIS_PROFILE_H
+#define PROF_ANALYSIS_PROFILE_H
+
+#include "analysis/filter.h"
+#include "analysis/health.h"
+#include "analysis/nesting.h"
+#include "analysis/region_rows.h"
+#include "analysis/totals.h"
+
+struct prof_profile {
+    const struct prof_filter *filter;
+    struct prof_strings strings;
+    struct prof_call_tree calls;
+    struct prof_list region_categories;           /**< prof_attribute, by the number of the name */
+    struct prof_totals totals[PROF_KIND_SUMMARY]; /**< by kind */
+    struct prof_health health;
+    uint64_t events; /**< those that passed the filter */
+    /** Events left out because only their summaries are stored, which have no thread or time. */
+    uint64_t unfilterable;
+    struct prof_stretch stretch;
+};
+
+/** `filter` must outlive the profile. NULL without memory. */
+struct prof_profile *prof_profile_create(const struct prof_filter *filter);
+void prof_profile_destroy(struct prof_profile *profile);
+
+/** Adds all of the reader's run. */
+int prof_profile_read(struct prof_profile *profile, prof_reader *reader);
+
+/** Needs no part to be finished first. */
+int prof_profile_regions(const struct prof_profile *profile, enum prof_region_view view,
+                         struct prof_region_rows *rows);
+
+/** The category of the regions of a name, or NULL. */
+const char *prof_profile_region_category(const struct prof_profile *profile, uint32_t name);
+
+/** What must be remembered while the batches of one part come in. */
+struct prof_profile_part {
+    struct prof_profile *profile;
+    struct prof_catalog catalog;
+    struct prof_nesting nesting;
+    struct prof_list site_names;  /**< by prof_region.site: its name in the call tree, or 0 */
+    struct prof_keyed_list paths; /**< by prof_summary.path: its node in the call tree */
+    struct prof_span window;      /**< on the part's own timeline */
+    int64_t shift;                /**< from there to the run's */
+};
+
+/** The window starts as all of time. */
+struct prof_profile_part prof_profile_begin_part(struct prof_profile *profile,
+                                                 int32_t launcher_rank);
+int prof_profile_add_batch(struct prof_profile_part *part, const prof_batch *batch);
+
+/** Frees the part even on failure. */
+int prof_profile_finish_part(struct prof_profile_part *part);
+
+#endif

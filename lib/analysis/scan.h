@@ -1,0 +1,34 @@
+/* Reading a run one part at a time, so that memory and open files do not grow with its size. */
+#ifndef PROF_ANALYSIS_SCAN_H
+#define PROF_ANALYSIS_SCAN_H
+
+#include "analysis/health.h"
+
+/** A result other than 0 ends the scan, which returns it. */
+typedef int prof_batch_visitor(const prof_batch *batch, void *user);
+
+/** Passes on what `query` selects of one part. A part that cannot be read does not fail the scan:
+ *  the visitor gets a PROF_LOSS_DAMAGED record that says why. */
+int prof_scan_part(prof_reader *reader, uint32_t part, prof_query query, prof_batch_visitor *visit,
+                   void *user);
+
+/** The run that the reader reads. `run_count` (or NULL) is set to how many the store holds. */
+prof_run_info prof_scan_selected_run(prof_reader *reader, uint32_t *run_count);
+
+/** A part whose state cannot be had is PROF_PART_UNKNOWN. `path` and `hostname` are never NULL. */
+prof_part_info prof_scan_part_info(prof_reader *reader, uint32_t part);
+
+static inline bool prof_is_event(const prof_record *record)
+{
+    return record->kind < PROF_KIND_SUMMARY;
+}
+
+/** How many events a record is or stands for. */
+static inline uint64_t prof_events_in(const prof_record *record)
+{
+    if (record->kind == PROF_KIND_SUMMARY)
+        return ((const prof_summary *)record)->count;
+    return prof_is_event(record);
+}
+
+#endif

@@ -1,0 +1,60 @@
+#include "analysis/string_pool.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* FNV-1a. */
+static uint64_t hash_text(const char *text)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+static char **add_text(struct prof_strings *strings, uint64_t key, const char *text)
+{
+    char *copy = strdup(text);
+    char **entry = copy ? prof_keyed_obtain(&strings->texts, key, sizeof *entry) : NULL;
+    if (entry)
+        *entry = copy;
+    else
+        free(copy);
+    return entry;
+}
+
+int prof_strings_number(struct prof_strings *strings, const char *text, uint32_t *number)
+{
+    *number = 0;
+    if (!text)
+        return 0;
+
+    /* A text whose hash is taken by another one gets the next free key. */
+    uint64_t key = hash_text(text);
+    char **entry = prof_keyed_find(&strings->texts, key, sizeof *entry);
+    while (entry && strcmp(*entry, text) != 0)
+        entry = prof_keyed_find(&strings->texts, ++key, sizeof *entry);
+    if (!entry)
+        entry = add_text(strings, key, text);
+    if (!entry)
+        return -ENOMEM;
+    *number = (uint32_t)(entry - (char **)strings->texts.list.items) + 1;
+    return 0;
+}
+
+int prof_strings_keep(struct prof_strings *strings, const char *text, const char **copy)
+{
+    uint32_t number = 0;
+    int err = prof_strings_number(strings, text, &number);
+    *copy = prof_strings_text(strings, number);
+    return err;
+}
+
+void prof_strings_free(struct prof_strings *strings)
+{
+    char **texts = strings->texts.list.items;
+    for (uint32_t i = 0; i < strings->texts.list.count; i++)
+        free(texts[i]);
+    prof_keyed_free(&strings->texts);
+}

@@ -1,0 +1,97 @@
+#include "analysis/timeline.h"
+
+#include "analysis/scan.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    SCAN_ENOUGH = 1
+};
+
+struct search {
+    uint64_t earliest_ns;
+    bool first_batch_only;
+};
+
+struct prof_timeline prof_timeline_of(prof_reader *reader)
+{
+    struct prof_timeline timeline = {0};
+    uint32_t part_count = prof_scan_selected_run(reader, NULL).part_count;
+    for (uint32_t i = 0; i < part_count && !timeline.hostname[0]; i++) {
+        prof_part_info part = prof_scan_part_info(reader, i);
+        snprintf(timeline.hostname, sizeof timeline.hostname, "%s", part.hostname);
+        timeline.unix_offset_ns = part.start_unix_ns - part.start_ns;
+    }
+    return timeline;
+}
+
+int64_t prof_timeline_shift(const struct prof_timeline *timeline, const prof_part_info *part)
+{
+    if (!part->hostname[0] || strcmp(part->hostname, timeline->hostname) == 0)
+        return 0;
+    int64_t shift = (int64_t)(part->start_unix_ns - part->start_ns - timeline->unix_offset_ns);
+    return shift == INT64_MIN ? 0 : shift; /* callers negate it */
+}
+
+struct prof_span prof_span_of(const prof_record *record)
+{
+    if (record->kind == PROF_KIND_REGION) {
+        const prof_region *region = (const prof_region *)record;
+        return (struct prof_span){region->start_ns, region->end_ns};
+    }
+
+    /* Every kind of event leads with its time, or with its start and end. */
+    const prof_schema *schema = prof_is_event(record) ? prof_kind_schema(record->kind) : NULL;
+    if (!schema || !schema->field_count || schema->fields[0].type != PROF_FIELD_TIME)
+        return PROF_SPAN_NONE;
+    bool has_end = schema->field_count > 1 && schema->fields[1].type == PROF_FIELD_TIME;
+    const char *bytes = (const char *)record;
+    struct prof_span span;
+    memcpy(&span.start_ns, bytes + schema->fields[0].offset, sizeof span.start_ns);
+    memcpy(&span.end_ns, bytes + schema->fields[has_end ? 1 : 0].offset, sizeof span.end_ns);
+    return span;
+}
+
+static int note_earliest(const prof_batch *batch, void *user)
+{
+    struct search *search = user;
+    PROF_BATCH_FOREACH (record, batch)
+        search->earliest_ns = prof_lesser(search->earliest_ns, prof_span_of(record).start_ns);
+    bool found = search->earliest_ns != UINT64_MAX;
+    return (search->first_batch_only && found) || !search->earliest_ns ? SCAN_ENOUGH : 0;
+}
+
+/* The first batch gives a bound, and few events begin before it: mostly the enclosing regions. */
+static int find_earliest(prof_reader *reader, uint32_t part, uint64_t *earliest_ns)
+{
+    struct search search = {.earliest_ns = UINT64_MAX, .first_batch_only = true};
+    prof_query query = {.kinds = PROF_KINDS_EVENTS};
+    int err = prof_scan_part(reader, part, query, note_earliest, &search);
+    if (err == SCAN_ENOUGH && search.earliest_ns) {
+        search.first_batch_only = false;
+        query.to_ns = search.earliest_ns;
+        err = prof_scan_part(reader, part, query, note_earliest, &search);
+    }
+    *earliest_ns = search.earliest_ns;
+    return err == SCAN_ENOUGH ? 0 : err;
+}
+
+int prof_timeline_origin(const struct prof_timeline *timeline, prof_reader *reader,
+                         uint64_t *origin_ns)
+{
+    uint64_t origin = UINT64_MAX;
+    uint32_t part_count = prof_scan_selected_run(reader, NULL).part_count;
+    for (uint32_t i = 0; i < part_count; i++) {
+        prof_part_info part = prof_scan_part_info(reader, i);
+        int64_t shift = prof_timeline_shift(timeline, &part);
+        uint64_t earliest_ns = 0;
+        int err = find_earliest(reader, i, &earliest_ns);
+        if (err)
+            return err;
+        if (earliest_ns != UINT64_MAX)
+            origin = prof_lesser(origin, prof_shifted(earliest_ns, shift));
+    }
+    *origin_ns = origin == UINT64_MAX ? 0 : origin;
+    return 0;
+}

@@ -1,0 +1,62 @@
+/* One timeline for a whole run. Each host counts from its own boot, so the times of other hosts
+ * than the first part's are shifted to it, by way of the calendar time. */
+#ifndef PROF_ANALYSIS_TIMELINE_H
+#define PROF_ANALYSIS_TIMELINE_H
+
+#include "analysis/arithmetic.h"
+
+#include <prof/reader.h>
+#include <stdbool.h>
+
+struct prof_span {
+    uint64_t start_ns;
+    uint64_t end_ns;
+};
+
+/** All of time as a window. Its start and end swapped, it is the span of no event. */
+#define PROF_SPAN_ALL ((struct prof_span){0, UINT64_MAX})
+#define PROF_SPAN_NONE ((struct prof_span){UINT64_MAX, 0})
+
+struct prof_timeline {
+    char hostname[256];
+    uint64_t unix_offset_ns;
+};
+
+struct prof_timeline prof_timeline_of(prof_reader *reader);
+
+/** What to add to the part's times to put them on the run's timeline. */
+int64_t prof_timeline_shift(const struct prof_timeline *timeline, const prof_part_info *part);
+
+/** When the run's first event began, found without reading the run. 0 or -ENOMEM. */
+int prof_timeline_origin(const struct prof_timeline *timeline, prof_reader *reader,
+                         uint64_t *origin_ns);
+
+static inline uint64_t prof_shifted(uint64_t ns, int64_t shift)
+{
+    return shift < 0 ? prof_floored_difference(ns, -(uint64_t)shift)
+                     : prof_capped_sum(ns, (uint64_t)shift);
+}
+
+/** When an event of any kind began and ended; PROF_SPAN_NONE for other records. */
+struct prof_span prof_span_of(const prof_record *record);
+
+static inline void prof_span_cover(struct prof_span *span, struct prof_span other)
+{
+    span->start_ns = prof_lesser(span->start_ns, other.start_ns);
+    span->end_ns = prof_greater(span->end_ns, other.end_ns);
+}
+
+/** Cuts an event's span to a window, whose end lies outside it. False if it is not in the window.
+ *  Afterwards the span does not end before it starts. */
+static inline bool prof_span_cut(struct prof_span *span, struct prof_span window)
+{
+    if (span->start_ns < window.start_ns) {
+        if (span->end_ns <= window.start_ns)
+            return false;
+        span->start_ns = window.start_ns;
+    }
+    span->end_ns = prof_greater(span->start_ns, prof_lesser(span->end_ns, window.end_ns));
+    return span->start_ns < window.end_ns || window.end_ns == UINT64_MAX;
+}
+
+#endif

@@ -1,0 +1,71 @@
+#include "analysis/totals.h"
+
+#include <errno.h>
+#include <math.h>
+
+static struct prof_totals_row *row_of(struct prof_totals *totals, struct prof_strings *strings,
+                                      const char *name, const char *category)
+{
+    uint32_t number = 0;
+    if (prof_strings_number(strings, name ? name : "(unnamed)", &number) ||
+        prof_strings_keep(strings, category, &category))
+        return NULL;
+    struct prof_totals_row *row = prof_keyed_obtain(&totals->rows, number, sizeof *row);
+    if (row) {
+        row->name = prof_strings_text(strings, number);
+        prof_attribute_offer(&row->category, category);
+    }
+    return row;
+}
+
+static void add_values(struct prof_values *values, uint64_t count, double sum, double min,
+                       double max)
+{
+    if (!count)
+        return;
+    values->min = values->count ? fmin(values->min, min) : min;
+    values->max = values->count ? fmax(values->max, max) : max;
+    values->sum += sum;
+    values->count = prof_capped_sum(values->count, count);
+}
+
+int prof_totals_add(struct prof_totals *totals, struct prof_strings *strings,
+                    const struct prof_observation *observation)
+{
+    struct prof_totals_row *row = row_of(totals, strings, observation->name, observation->category);
+    if (!row)
+        return -ENOMEM;
+    if (observation->unit)
+        prof_attribute_offer(&row->unit, observation->unit);
+    row->open += observation->open;
+
+    double value = observation->value;
+    if (!isnan(value))
+        add_values(&row->values, 1, value, value, value);
+    if (observation->span.end_ns >= row->values.last_ns) {
+        row->values.last = value;
+        row->values.last_ns = observation->span.end_ns;
+        row->values.has_last = true;
+    }
+    return prof_durations_add(&row->durations,
+                              observation->span.end_ns - observation->span.start_ns);
+}
+
+int prof_totals_add_summary(struct prof_totals *totals, struct prof_strings *strings,
+                            const prof_summary *summary)
+{
+    struct prof_totals_row *row = row_of(totals, strings, summary->name, summary->category);
+    if (!row)
+        return -ENOMEM;
+    add_values(&row->values, summary->count, summary->value_sum, summary->value_min,
+               summary->value_max);
+    return prof_durations_add_summary(&row->durations, summary);
+}
+
+void prof_totals_free(struct prof_totals *totals)
+{
+    struct prof_totals_row *rows = totals->rows.list.items;
+    for (uint32_t i = 0; i < totals->rows.list.count; i++)
+        prof_durations_free(&rows[i].durations);
+    prof_keyed_free(&totals->rows);
+}

@@ -1,0 +1,69 @@
+/* Totals by name, for the kinds of event that do not nest. */
+#ifndef PROF_ANALYSIS_TOTALS_H
+#define PROF_ANALYSIS_TOTALS_H
+
+#include "analysis/catalog.h"
+#include "analysis/durations.h"
+#include "analysis/timeline.h"
+
+/** What one event adds to the totals. */
+struct prof_observation {
+    const char *name;
+    const char *category;
+    const char *unit;
+    struct prof_span span;
+    double value; /**< of a counter, or a number of bytes */
+    bool open;
+};
+
+/** False for a kind that has no totals. */
+bool prof_observe(const prof_record *record, const struct prof_catalog *catalog,
+                  struct prof_observation *observation);
+
+/** NaN is left out of everything but `last`. */
+struct prof_values {
+    uint64_t count;
+    double sum;
+    double min;
+    double max;
+    double last;
+    uint64_t last_ns;
+    bool has_last;
+};
+
+/** The category or unit of a name. It is NULL once two events have disagreed on it. */
+struct prof_attribute {
+    const char *text;
+    bool set;
+};
+
+/** `text` comes from the string pool, so equal texts have one address. */
+static inline void prof_attribute_offer(struct prof_attribute *attribute, const char *text)
+{
+    attribute->text = !attribute->set || attribute->text == text ? text : NULL;
+    attribute->set = true;
+}
+
+struct prof_totals_row {
+    const char *name;
+    struct prof_attribute category;
+    struct prof_attribute unit;
+    uint64_t open;
+    struct prof_durations durations;
+    struct prof_values values;
+};
+
+/** Starts as all zero. */
+struct prof_totals {
+    struct prof_keyed_list rows;
+};
+
+/** Both return 0 or -ENOMEM. */
+int prof_totals_add(struct prof_totals *totals, struct prof_strings *strings,
+                    const struct prof_observation *observation);
+int prof_totals_add_summary(struct prof_totals *totals, struct prof_strings *strings,
+                            const prof_summary *summary);
+
+void prof_totals_free(struct prof_totals *totals);
+
+#endif

@@ -1,0 +1,57 @@
+#include "cli/common_options.h"
+
+#include "cli/values.h"
+
+const struct prof_option prof_run_option = {
+    "run", 0, "RUN", "The run to read, by name or number (see prof info). Default: the newest."};
+const struct prof_option prof_text_or_json_option = {"format", 'f', "FORMAT",
+                                                     "text (the default) or json."};
+const struct prof_option prof_rank_option = {"rank", 0, "LIST", "Only these ranks, as in 0,4-7."};
+const struct prof_option prof_thread_option = {
+    "thread", 0, "LIST", "Only these threads, by id or name (see prof info --threads)."};
+const struct prof_option prof_category_option = {"category", 0, "LIST",
+                                                 "Only events of these categories."};
+const struct prof_option prof_from_option = {
+    "from", 0, "TIME", "Only what happened from this long after the first event, as in 1.5s."};
+const struct prof_option prof_to_option = {
+    "to", 0, "TIME", "Only what happened until then. Events are cut to the window."};
+
+int prof_option_open_store(const struct prof_arguments *arguments, prof_reader **reader)
+{
+    const prof_reader_opts opts = {
+        .size = sizeof opts,
+        .run = prof_argument(arguments, &prof_run_option),
+    };
+    if (prof_reader_open(arguments->operands[0], &opts, reader))
+        return prof_fail("%s", prof_last_error());
+    return PROF_EXIT_DONE;
+}
+
+int prof_option_wants_json(const struct prof_arguments *arguments, bool *json)
+{
+    static const char *const formats[] = {"text", "json", NULL};
+    size_t format = 0;
+    int status = prof_value_word(arguments, &prof_text_or_json_option, formats, &format);
+    *json = format == 1;
+    return status;
+}
+
+int prof_option_filter(const struct prof_arguments *arguments, struct prof_filter *filter)
+{
+    *filter = (struct prof_filter){0};
+    int status =
+        prof_value_choices(arguments, &prof_rank_option, PROF_CHOICE_NUMBERS, &filter->ranks);
+    if (!status)
+        status = prof_value_choices(arguments, &prof_thread_option,
+                                    PROF_CHOICE_NUMBERS | PROF_CHOICE_NAMES, &filter->threads);
+    if (!status)
+        status = prof_value_choices(arguments, &prof_category_option, PROF_CHOICE_NAMES,
+                                    &filter->categories);
+    if (!status)
+        status = prof_value_duration(arguments, &prof_from_option, &filter->from_ns);
+    if (!status)
+        status = prof_value_duration(arguments, &prof_to_option, &filter->to_ns);
+    if (!status && prof_argument(arguments, &prof_to_option) && filter->to_ns <= filter->from_ns)
+        return prof_misuse("the window is empty: --to must be later than --from");
+    return status;
+}

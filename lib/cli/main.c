@@ -1,0 +1,72 @@
+#include "cli/command.h"
+#include "cli/spelling.h"
+
+#include <string.h>
+#include <strings.h>
+
+extern const struct prof_command prof_report_command, prof_info_command;
+
+static const struct prof_command *const commands[] = {
+    &prof_report_command,
+    &prof_info_command,
+    NULL,
+};
+
+/* With or without its dashes. */
+static bool is_word(const char *typed, const char *word)
+{
+    return strcasecmp(strncmp(typed, "--", 2) == 0 ? typed + 2 : typed, word) == 0;
+}
+
+/* NULL, after saying so, if there is none. */
+static const struct prof_command *find_command(const char *name)
+{
+    struct prof_spelling spelling = {.typed = name + strspn(name, "-")};
+    for (const struct prof_command *const *command = commands; *command; command++) {
+        if (strcasecmp(name, (*command)->name) == 0)
+            return *command;
+        prof_spelling_offer(&spelling, (*command)->name);
+    }
+    prof_spelling_offer(&spelling, "help");
+    prof_spelling_offer(&spelling, "--version");
+    prof_misuse("there is no command '%s'%s; see prof help", name,
+                prof_spelling_hint(&spelling, "").text);
+    return NULL;
+}
+
+static int show_help(const char *topic)
+{
+    if (!topic || is_word(topic, "help")) {
+        prof_help_overview(commands);
+        return PROF_EXIT_DONE;
+    }
+    const struct prof_command *command = find_command(topic);
+    if (!command)
+        return PROF_EXIT_USAGE;
+    prof_help_command(command);
+    return PROF_EXIT_DONE;
+}
+
+static int run(char *const *words)
+{
+    if (is_word(words[0], "help") || strcmp(words[0], "-h") == 0)
+        return show_help(words[1]);
+    if (is_word(words[0], "version") || strcmp(words[0], "-V") == 0) {
+        prof_print("prof %d.%d.%d\n", PROF_VERSION_MAJOR, PROF_VERSION_MINOR, PROF_VERSION_PATCH);
+        return PROF_EXIT_DONE;
+    }
+
+    const struct prof_command *command = find_command(words[0]);
+    struct prof_arguments arguments;
+    if (!command || prof_arguments_parse(command, words + 1, &arguments))
+        return PROF_EXIT_USAGE;
+    return arguments.wants_help ? show_help(command->name) : command->run(&arguments);
+}
+
+int main(int argc, char **argv)
+{
+    prof_output_begin();
+    if (argc < 2)
+        return prof_misuse("a command is needed, as in: prof report run.prof; see prof help");
+    return prof_output_end(run(argv + 1));
+}

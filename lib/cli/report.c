@@ -1,0 +1,172 @@
+#include "cli/report.h"
+
+#include "cli/common_options.h"
+#include "cli/values.h"
+
+#include <errno.h>
+
+enum {
+    ROWS_ON_A_TERMINAL = 50
+};
+
+enum section_flag {
+    FIXED = 1, /* JSON always has it */
+    FLAT_ONLY = 2,
+    TREE_ONLY = 4
+};
+
+/* In the order of their columns in CSV, where scripts may count them: add new ones at the end. */
+static const struct section {
+    const char *key;
+    prof_section_builder *build;
+    unsigned flags;
+} sections[] = {
+    {"regions", prof_regions_section, FIXED | FLAT_ONLY},
+    {"tree", prof_tree_section, FIXED | TREE_ONLY},
+    {"kernels", prof_kernels_section, FIXED},
+    {"functions", prof_functions_section, FIXED},
+    {"counters", prof_counters_section, FIXED},
+    {"marks", prof_marks_section, 0},
+    {"ranges", prof_ranges_section, 0},
+    {"copies", prof_copies_section, 0},
+    {"allocations", prof_allocations_section, 0},
+};
+
+static const struct format {
+    const char *name;
+    prof_report_writer *write;
+    bool flat_beside_tree;
+    uint64_t rows_on_a_terminal;
+} formats[] = {
+    {"text", prof_report_as_text, false, ROWS_ON_A_TERMINAL},
+    {"csv", prof_report_as_csv, false, 0},
+    {"json", prof_report_as_json, true, 0},
+};
+
+static const char *const orders[] = {"name", "calls", "total", "self", "mean", "min",
+                                     "p50",  "p90",   "p99",   "max",  NULL};
+
+static const struct prof_option format_option = {"format", 'f', "FORMAT",
+                                                 "text (the default), csv or json."};
+static const struct prof_option tree_option = {"tree", 't', NULL,
+                                               "Show regions by call path, not by name."};
+static const struct prof_option sort_option = {
+    "sort", 's', "COLUMN",
+    "name, calls, total, self, mean, min, p50, p90, p99 or max. Default: self, and total in the "
+    "tree."};
+static const struct prof_option top_option = {
+    "top", 'n', "N", "Only the first N rows of each table. Default: all, but 50 on a terminal."};
+
+struct request {
+    const struct format *format;
+    bool tree;
+    const char *order; /* NULL for the usual one */
+    uint64_t limit;
+    struct prof_filter filter;
+};
+
+static int read_request(const struct prof_arguments *arguments, struct request *request)
+{
+    const char *format_names[PROF_LENGTH_OF(formats) + 1] = {0};
+    for (size_t i = 0; i < PROF_LENGTH_OF(formats); i++)
+        format_names[i] = formats[i].name;
+    size_t format = 0;
+    size_t order = PROF_LENGTH_OF(orders) - 1;
+    int status = prof_value_word(arguments, &format_option, format_names, &format);
+    if (!status)
+        status = prof_value_word(arguments, &sort_option, orders, &order);
+
+    *request = (struct request){
+        .format = &formats[format],
+        .tree = prof_argument(arguments, &tree_option) != NULL,
+        .order = orders[order],
+        .limit = prof_output_is_terminal() ? formats[format].rows_on_a_terminal : 0,
+    };
+    if (!status)
+        status = prof_value_limit(arguments, &top_option, &request->limit);
+    return status ? status : prof_option_filter(arguments, &request->filter);
+}
+
+static bool is_wanted(const struct section *section, const struct request *request)
+{
+    if (section->flags & TREE_ONLY)
+        return request->tree;
+    return !(section->flags & FLAT_ONLY) || !request->tree || request->format->flat_beside_tree;
+}
+
+static int build_table(const struct section *section, const struct request *request,
+                       const struct prof_profile *profile, struct prof_table *table)
+{
+    int err = section->build(profile, table);
+    if (err)
+        return err;
+    table->key = section->key;
+    /* Each table has a heading of its own for the names. */
+    const char *heading = request->order == orders[0] ? table->columns[0].heading : request->order;
+    return prof_table_arrange(table, heading, request->limit);
+}
+
+static int write_report(struct prof_report report, const struct request *request)
+{
+    struct prof_table tables[PROF_LENGTH_OF(sections)] = {{0}};
+    report.tables = tables;
+    int err = 0;
+    for (size_t i = 0; i < PROF_LENGTH_OF(sections) && !err; i++) {
+        if (!is_wanted(&sections[i], request))
+            continue;
+        if (sections[i].flags & FIXED)
+            report.fixed_tables |= 1U << report.table_count;
+        err = build_table(&sections[i], request, report.profile, &tables[report.table_count++]);
+    }
+    if (!err)
+        request->format->write(&report);
+    for (size_t i = 0; i < report.table_count; i++)
+        prof_table_free(&tables[i]);
+    return err;
+}
+
+static int report_on(prof_reader *reader, const struct prof_arguments *arguments,
+                     const struct request *request)
+{
+    struct prof_profile *profile = prof_profile_create(&request->filter);
+    const struct prof_report report = {
+        .store = arguments->operands[0],
+        .reader = reader,
+        .run_was_picked = prof_argument(arguments, &prof_run_option) != NULL,
+        .profile = profile,
+    };
+    int err = profile ? prof_profile_read(profile, reader) : -ENOMEM;
+    if (!err)
+        err = write_report(report, request);
+    prof_profile_destroy(profile);
+    return prof_exit_status_of(err);
+}
+
+static int run_report(const struct prof_arguments *arguments)
+{
+    struct request request;
+    prof_reader *reader = NULL;
+    int status = read_request(arguments, &request);
+    if (!status)
+        status = prof_option_open_store(arguments, &reader);
+    if (!status)
+        status = report_on(reader, arguments, &request);
+    prof_reader_close(reader);
+    prof_filter_free(&request.filter);
+    return status;
+}
+
+const struct prof_command prof_report_command = {
+    .name = "report",
+    .summary = "Say where the time went",
+    .description = "Sums a run's regions, GPU kernels, counters and other events by name, over all "
+                   "threads and processes. Self time is a region's total less that of the regions "
+                   "inside it. Percentiles are within 1.6%; all else is exact.",
+    .examples = {"prof report run.prof", "prof report --tree --rank 0 --from 10s --to 20s run.prof",
+                 "prof report --format json --sort total --top 5 run.prof"},
+    .operands = {"STORE"},
+    .options = {&format_option, &tree_option, &sort_option, &top_option, &prof_rank_option,
+                &prof_thread_option, &prof_category_option, &prof_from_option, &prof_to_option,
+                &prof_run_option},
+    .run = run_report,
+};

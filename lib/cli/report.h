@@ -1,0 +1,57 @@
+/* The pieces of `prof report`. A section makes a table of a profile, and a format writes the
+ * tables. A new one of either is a file, a line here, and a row in report.c. */
+#ifndef PROF_CLI_REPORT_H
+#define PROF_CLI_REPORT_H
+
+#include "analysis/profile.h"
+#include "cli/notes.h"
+#include "cli/table.h"
+
+/** Describes the table, but for its key. Free the table even on failure. 0 or -ENOMEM. */
+typedef int prof_section_builder(const struct prof_profile *profile, struct prof_table *table);
+
+prof_section_builder prof_regions_section, prof_tree_section, prof_kernels_section,
+    prof_functions_section, prof_counters_section, prof_marks_section, prof_ranges_section,
+    prof_copies_section, prof_allocations_section;
+
+struct prof_report {
+    const char *store;
+    prof_reader *reader;
+    bool run_was_picked;
+    const struct prof_profile *profile;
+    const struct prof_table *tables;
+    size_t table_count;
+    uint32_t fixed_tables; /**< a bit for each table that scripts expect even when it is empty */
+};
+
+typedef void prof_report_writer(const struct prof_report *report);
+
+prof_report_writer prof_report_as_text, prof_report_as_csv, prof_report_as_json;
+
+/* ---- For sections whose rows have durations ---- */
+
+enum prof_duration_field {
+    PROF_CELL_CALLS,
+    PROF_CELL_SUM,
+    PROF_CELL_MEAN,
+    PROF_CELL_MIN,
+    PROF_CELL_MAX,
+    PROF_CELL_P50,
+    PROF_CELL_P90,
+    PROF_CELL_P99,
+    PROF_CELL_FIRST_OWN /**< a section numbers its other fields from here */
+};
+
+struct prof_cell prof_duration_cell(const struct prof_durations *durations, int field);
+
+/* clang-format off */
+#define PROF_SPREAD_COLUMNS                                      \
+    {"mean_ns", "mean", PROF_COLUMN_DURATION, PROF_CELL_MEAN, 2}, \
+    {"min_ns", "min", PROF_COLUMN_DURATION, PROF_CELL_MIN, 6},    \
+    {"p50_ns", "p50", PROF_COLUMN_DURATION, PROF_CELL_P50, 5},    \
+    {"p90_ns", "p90", PROF_COLUMN_DURATION, PROF_CELL_P90, 8},    \
+    {"p99_ns", "p99", PROF_COLUMN_DURATION, PROF_CELL_P99, 4},    \
+    {"max_ns", "max", PROF_COLUMN_DURATION, PROF_CELL_MAX, 3}
+/* clang-format on */
+
+#endif

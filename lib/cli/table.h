@@ -1,0 +1,113 @@
+/* Rows and columns, described once and written in any format. Cells are made on demand. */
+#ifndef PROF_CLI_TABLE_H
+#define PROF_CLI_TABLE_H
+
+#include "cli/json.h"
+
+#include <stddef.h>
+
+enum prof_column_type {
+    PROF_COLUMN_TEXT,
+    PROF_COLUMN_NUMBER, /**< names something, like a rank */
+    PROF_COLUMN_COUNT,
+    PROF_COLUMN_RARE_COUNT, /**< text shows only those that are not 0 */
+    PROF_COLUMN_DURATION,
+    PROF_COLUMN_BYTES,
+    PROF_COLUMN_REAL,
+    PROF_COLUMN_SHARE /**< a real, where 1 is everything */
+};
+
+enum {
+    PROF_MAX_COLUMNS = 32
+};
+
+struct prof_column {
+    const char *key;     /**< in JSON and CSV; NULL to leave it out of them */
+    const char *heading; /**< in text, and for sorting; NULL to leave it out of text */
+    enum prof_column_type type;
+    int field; /**< tells the table's cell() which value is wanted */
+    /** On a narrow terminal, the column with the highest goes first. One with 0 stays. */
+    int dispensable;
+};
+
+struct prof_cell {
+    bool present;
+    union {
+        const char *text;
+        uint64_t count;
+        double real;
+    } value;
+};
+
+/** The first column is text that names the row. */
+struct prof_table {
+    const char *key;
+    const struct prof_column *columns;
+    size_t column_count;
+    uint32_t row_count;
+    struct prof_cell (*cell)(const struct prof_table *table, uint32_t row, int field);
+    const char *usual_order; /**< a heading; NULL keeps the rows as they are */
+
+    /** Trees only: the enclosing row plus 1, or 0; and how many rows enclose it. */
+    uint32_t (*parent)(const struct prof_table *table, uint32_t row);
+    uint32_t (*depth)(const struct prof_table *table, uint32_t row);
+
+    const void *data;
+    void *owned; /**< for release(), which may be NULL */
+    void (*release)(void *owned);
+
+    /* Set by prof_table_arrange(). */
+    uint32_t *shown; /**< rows, in the order to write them */
+    uint32_t shown_count;
+    uint32_t *line_of; /**< trees only: for each shown row, its place in `shown`, from 1 */
+};
+
+/** Sorts by the column of this heading, or else in the usual order: text rising, numbers falling.
+ *  Keeps the first `limit` rows (0 for all), and in a tree the rows that enclose those; each row
+ *  is followed by its children. 0 or -ENOMEM. */
+int prof_table_arrange(struct prof_table *table, const char *heading, uint64_t limit);
+
+void prof_table_free(struct prof_table *table);
+
+/** Returns how many lines it wrote. */
+size_t prof_table_put_text(const struct prof_table *table);
+
+/** An array under the table's key. */
+void prof_table_put_json(const struct prof_table *table, struct prof_json *json);
+
+/** One rectangle, with the columns of all the tables after one that names the table. */
+void prof_tables_put_csv(const struct prof_table *tables, size_t count);
+
+static inline bool prof_column_is_real(const struct prof_column *column)
+{
+    return column->type == PROF_COLUMN_REAL || column->type == PROF_COLUMN_SHARE;
+}
+
+#define PROF_NO_CELL ((struct prof_cell){0})
+
+static inline struct prof_cell prof_text_cell(const char *text)
+{
+    return (struct prof_cell){.present = text != NULL, .value.text = text};
+}
+
+static inline struct prof_cell prof_count_cell(uint64_t count)
+{
+    return (struct prof_cell){.present = true, .value.count = count};
+}
+
+static inline struct prof_cell prof_real_cell(double real)
+{
+    return (struct prof_cell){.present = true, .value.real = real};
+}
+
+static inline struct prof_cell prof_share_cell(uint64_t part, uint64_t whole)
+{
+    return whole ? prof_real_cell((double)part / (double)whole) : PROF_NO_CELL;
+}
+
+static inline struct prof_cell prof_rank_cell(int64_t rank)
+{
+    return rank < 0 ? PROF_NO_CELL : prof_count_cell((uint64_t)rank);
+}
+
+#endif

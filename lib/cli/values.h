@@ -1,0 +1,33 @@
+/* Reading the values of options. Letter case and surrounding spaces do not count.
+ *
+ * Each call gives an exit status, after naming a bad value. For an option that was not given, it
+ * leaves the result alone.
+ */
+#ifndef PROF_CLI_VALUES_H
+#define PROF_CLI_VALUES_H
+
+#include "analysis/list.h"
+#include "cli/command.h"
+
+/** One of `words`, which end with NULL. */
+int prof_value_word(const struct prof_arguments *arguments, const struct prof_option *option,
+                    const char *const *words, size_t *index);
+
+/** A whole number, or "all" for 0. */
+int prof_value_limit(const struct prof_arguments *arguments, const struct prof_option *option,
+                     uint64_t *limit);
+
+/** Such as "1.5 ms". A bare number is seconds. */
+int prof_value_duration(const struct prof_arguments *arguments, const struct prof_option *option,
+                        uint64_t *ns);
+
+enum prof_choice_form {
+    PROF_CHOICE_NUMBERS = 1, /**< 3, and 5-8 */
+    PROF_CHOICE_NAMES = 2
+};
+
+/** Appends the comma-separated items to a list of prof_choice. */
+int prof_value_choices(const struct prof_arguments *arguments, const struct prof_option *option,
+                       unsigned forms, struct prof_list *choices);
+
+#endif
