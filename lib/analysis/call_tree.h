@@ -49,7 +49,7 @@ static inline struct prof_call_node *prof_call_tree_node(const struct prof_call_
 static inline uint32_t *prof_call_tree_bucket(const struct prof_call_tree *tree, uint32_t parent,
                                               uint32_t name)
 {
-    return &tree->buckets[prof_key_scatter(prof_key_of_pair(parent, name)) & tree->bucket_mask];
+    return &tree->buckets[prof_key_scatter(prof_pair(parent, name)) & tree->bucket_mask];
 }
 
 static inline uint32_t prof_call_tree_find(const struct prof_call_tree *tree, uint32_t parent,

@@ -40,12 +40,12 @@ int prof_catalog_add(struct prof_catalog *catalog, const prof_record *record)
         return add_thread(catalog, (const prof_thread_info *)record);
     case PROF_KIND_KERNEL: {
         const prof_kernel_info *kernel = (const prof_kernel_info *)record;
-        return add_label(catalog, prof_key_of_pair(record->kind, kernel->id),
+        return add_label(catalog, prof_pair(record->kind, kernel->id),
                          kernel->name ? kernel->name : kernel->mangled_name, NULL);
     }
     case PROF_KIND_COUNTER: {
         const prof_counter_info *counter = (const prof_counter_info *)record;
-        return add_label(catalog, prof_key_of_pair(record->kind, counter->id), counter->name,
+        return add_label(catalog, prof_pair(record->kind, counter->id), counter->name,
                          counter->unit);
     }
     default:
@@ -64,7 +64,7 @@ struct prof_catalog_label prof_catalog_label(const struct prof_catalog *catalog,
                                              uint32_t id)
 {
     const struct prof_catalog_label *label =
-        prof_keyed_find(&catalog->labels, prof_key_of_pair(kind, id), sizeof *label);
+        prof_keyed_find(&catalog->labels, prof_pair(kind, id), sizeof *label);
     return label ? *label : (struct prof_catalog_label){0};
 }
 

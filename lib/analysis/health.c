@@ -11,14 +11,19 @@ const char *prof_health_damage_of(const prof_part_info *part)
     return part->state == PROF_PART_FAILED ? NULL : part->problem;
 }
 
-void prof_health_add_part(struct prof_health *health, const prof_part_info *part)
+void prof_health_count_state(struct prof_health *health, const prof_part_info *part)
 {
     health->parts++;
     health->parts_in_state[part->state < PROF_HEALTH_STATES ? part->state : PROF_PART_UNKNOWN]++;
+    if (part->state == PROF_PART_FAILED && part->problem && !health->first_failure[0])
+        snprintf(health->first_failure, sizeof health->first_failure, "%s", part->problem);
+}
+
+void prof_health_add_part(struct prof_health *health, const prof_part_info *part)
+{
+    prof_health_count_state(health, part);
     if (prof_health_damage_of(part))
         prof_health_add_damage(health, prof_health_damage_of(part));
-    else if (part->problem && !health->first_failure[0])
-        snprintf(health->first_failure, sizeof health->first_failure, "%s", part->problem);
 }
 
 void prof_health_add_loss(struct prof_health *health, const prof_loss *loss)

@@ -21,6 +21,8 @@ struct prof_health {
     char first_failure[512]; /**< why writing failed, in the first part where it did */
 };
 
+/** Leaves out any damage to the part, so it suits parts that are looked at again and again. */
+void prof_health_count_state(struct prof_health *health, const prof_part_info *part);
 void prof_health_add_part(struct prof_health *health, const prof_part_info *part);
 void prof_health_add_loss(struct prof_health *health, const prof_loss *loss);
 void prof_health_add_damage(struct prof_health *health, const char *detail);

@@ -2,6 +2,8 @@
 #ifndef PROF_ANALYSIS_LIST_H
 #define PROF_ANALYSIS_LIST_H
 
+#include "base/map.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -37,11 +39,6 @@ void *prof_keyed_find(const struct prof_keyed_list *keyed, uint64_t key, size_t 
 void *prof_keyed_obtain(struct prof_keyed_list *keyed, uint64_t key, size_t item_size);
 
 void prof_keyed_free(struct prof_keyed_list *keyed);
-
-static inline uint64_t prof_key_of_pair(uint32_t high, uint32_t low)
-{
-    return (uint64_t)high << 32 | low;
-}
 
 /** Spreads keys that differ in few bits. */
 static inline uint32_t prof_key_scatter(uint64_t key)

@@ -47,7 +47,7 @@ static int enter(struct walk *walk, struct prof_call_node *node)
 {
     if (node->name == PROF_CALL_HIDDEN)
         return 0;
-    uint64_t key = prof_key_of_pair(walk->parent_row, node->name);
+    uint64_t key = prof_pair(walk->parent_row, node->name);
     struct prof_region_row *row = prof_keyed_obtain(&walk->rows, key, sizeof *row);
     if (!row)
         return -ENOMEM;

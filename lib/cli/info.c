@@ -118,13 +118,8 @@ static void put_json_counts(struct prof_json *json, const struct prof_inventory 
     prof_json_count(json, "records", inventory->events);
     prof_json_count(json, "dropped", inventory->health.dropped);
     prof_json_count(json, "bytes", inventory->bytes);
-    if (has_span(inventory)) {
-        prof_json_count(json, "first_ns", inventory->span.start_ns);
-        prof_json_count(json, "last_ns", inventory->span.end_ns);
-    } else {
-        prof_json_null(json, "first_ns");
-        prof_json_null(json, "last_ns");
-    }
+    prof_json_count_if(json, "first_ns", has_span(inventory), inventory->span.start_ns);
+    prof_json_count_if(json, "last_ns", has_span(inventory), inventory->span.end_ns);
 
     prof_json_begin_object(json, "kinds");
     for (uint32_t kind = 0; kind < PROF_KIND_SUMMARY; kind++) {

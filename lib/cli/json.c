@@ -95,6 +95,14 @@ void prof_json_count(struct prof_json *json, const char *key, uint64_t value)
     prof_print("%" PRIu64, value);
 }
 
+void prof_json_count_if(struct prof_json *json, const char *key, bool known, uint64_t value)
+{
+    if (known)
+        prof_json_count(json, key, value);
+    else
+        prof_json_null(json, key);
+}
+
 void prof_json_text(struct prof_json *json, const char *key, const char *value)
 {
     begin_value(json, key);

@@ -25,6 +25,9 @@ void prof_json_null(struct prof_json *json, const char *key);
 void prof_json_bool(struct prof_json *json, const char *key, bool value);
 void prof_json_count(struct prof_json *json, const char *key, uint64_t value);
 
+/** null unless it is known. */
+void prof_json_count_if(struct prof_json *json, const char *key, bool known, uint64_t value);
+
 /** NULL, NaN and the infinities are written as null. */
 void prof_json_text(struct prof_json *json, const char *key, const char *value);
 void prof_json_real(struct prof_json *json, const char *key, double value);

@@ -1,22 +1,17 @@
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/spelling.h"
 
 #include <string.h>
 #include <strings.h>
 
-extern const struct prof_command prof_report_command, prof_info_command;
+extern const struct prof_command prof_report_command, prof_info_command, prof_check_command,
+    prof_stacks_command, prof_top_command;
 
 static const struct prof_command *const commands[] = {
-    &prof_report_command,
-    &prof_info_command,
-    NULL,
+    &prof_report_command, &prof_info_command, &prof_check_command,
+    &prof_stacks_command, &prof_top_command,  NULL,
 };
-
-/* With or without its dashes. */
-static bool is_word(const char *typed, const char *word)
-{
-    return strcasecmp(strncmp(typed, "--", 2) == 0 ? typed + 2 : typed, word) == 0;
-}
 
 /* NULL, after saying so, if there is none. */
 static const struct prof_command *find_command(const char *name)
@@ -36,7 +31,7 @@ static const struct prof_command *find_command(const char *name)
 
 static int show_help(const char *topic)
 {
-    if (!topic || is_word(topic, "help")) {
+    if (!topic || prof_same_word(topic, "help")) {
         prof_help_overview(commands);
         return PROF_EXIT_DONE;
     }
@@ -49,9 +44,9 @@ static int show_help(const char *topic)
 
 static int run(char *const *words)
 {
-    if (is_word(words[0], "help") || strcmp(words[0], "-h") == 0)
+    if (prof_same_word(words[0], "help") || strcmp(words[0], "-h") == 0)
         return show_help(words[1]);
-    if (is_word(words[0], "version") || strcmp(words[0], "-V") == 0) {
+    if (prof_same_word(words[0], "version") || strcmp(words[0], "-V") == 0) {
         prof_print("prof %d.%d.%d\n", PROF_VERSION_MAJOR, PROF_VERSION_MINOR, PROF_VERSION_PATCH);
         return PROF_EXIT_DONE;
     }

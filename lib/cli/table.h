@@ -69,8 +69,7 @@ int prof_table_arrange(struct prof_table *table, const char *heading, uint64_t l
 
 void prof_table_free(struct prof_table *table);
 
-/** Returns how many lines it wrote. */
-size_t prof_table_put_text(const struct prof_table *table);
+void prof_table_put_text(const struct prof_table *table);
 
 /** An array under the table's key. */
 void prof_table_put_json(const struct prof_table *table, struct prof_json *json);

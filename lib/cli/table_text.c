@@ -134,7 +134,7 @@ static void put_line(const struct prof_table *table, const size_t *widths, const
     prof_put("\n");
 }
 
-size_t prof_table_put_text(const struct prof_table *table)
+void prof_table_put_text(const struct prof_table *table)
 {
     size_t widths[PROF_MAX_COLUMNS] = {0};
     const char *texts[PROF_MAX_COLUMNS] = {0};
@@ -152,5 +152,4 @@ size_t prof_table_put_text(const struct prof_table *table)
             texts[i] = widths[i] ? text_of(table, row, &table->columns[i], &phrases[i]) : NULL;
         put_line(table, widths, texts, indent_of(table, row));
     }
-    return 1 + (size_t)table->shown_count;
 }

@@ -1,6 +1,7 @@
 #include "cli/values.h"
 
 #include "analysis/filter.h"
+#include "base/text.h"
 #include "cli/spelling.h"
 
 #include <ctype.h>
@@ -8,19 +9,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const char *skip_spaces(const char *text)
 {
     while (isspace((unsigned char)*text))
         text++;
     return text;
-}
-
-static bool is_word(const char *text, const char *word)
-{
-    text = skip_spaces(text);
-    return strncasecmp(text, word, strlen(word)) == 0 && !*skip_spaces(text + strlen(word));
 }
 
 /* Moves *text past a whole number and the spaces around it. */
@@ -46,7 +40,7 @@ int prof_value_word(const struct prof_arguments *arguments, const struct prof_op
     struct prof_spelling spelling = {.typed = skip_spaces(text)};
     char all[256] = "";
     for (size_t i = 0; words[i]; i++) {
-        if (is_word(text, words[i])) {
+        if (prof_same_word(text, words[i])) {
             *index = i;
             return PROF_EXIT_DONE;
         }
@@ -63,35 +57,11 @@ int prof_value_limit(const struct prof_arguments *arguments, const struct prof_o
 {
     const char *text = prof_argument(arguments, option);
     const char *rest = text;
-    if (text && is_word(text, "all"))
+    if (text && prof_same_word(text, "all"))
         *limit = 0;
     else if (text && (!take_number(&rest, limit) || *rest))
         return prof_misuse("--%s cannot be '%s'; it is a whole number, or all", option->name, text);
     return PROF_EXIT_DONE;
-}
-
-/* 0 if it is no unit. */
-static uint64_t ns_in_unit(const char *text)
-{
-    static const struct {
-        const char *names[6];
-        uint64_t ns;
-    } units[] = {
-        {{"ns", "nsec", "nanosecond", "nanoseconds"}, 1},
-        {{"us", "usec", "\u00b5s", "\u03bcs", "microsecond", "microseconds"}, 1000},
-        {{"ms", "msec", "millisecond", "milliseconds"}, 1000000},
-        {{"", "s", "sec", "second", "seconds"}, 1000000000},
-        {{"m", "min", "minute", "minutes"}, UINT64_C(60000000000)},
-        {{"h", "hr", "hour", "hours"}, UINT64_C(3600000000000)},
-        {{"d", "day", "days"}, UINT64_C(86400000000000)},
-    };
-    for (size_t i = 0; i < PROF_LENGTH_OF(units); i++) {
-        for (size_t j = 0; j < PROF_LENGTH_OF(units[i].names) && units[i].names[j]; j++) {
-            if (is_word(text, units[i].names[j]))
-                return units[i].ns;
-        }
-    }
-    return 0;
 }
 
 int prof_value_duration(const struct prof_arguments *arguments, const struct prof_option *option,
@@ -100,17 +70,12 @@ int prof_value_duration(const struct prof_arguments *arguments, const struct pro
     const char *text = prof_argument(arguments, option);
     if (!text)
         return PROF_EXIT_DONE;
-    char *unit = NULL;
-    long double amount = strtold(text, &unit);
-    uint64_t unit_ns = unit == text ? 0 : ns_in_unit(unit);
-    long double rounded = amount * (long double)unit_ns + 0.5L;
-    bool in_range = amount >= 0 && rounded < 0x1p63L; /* and so not NaN */
-    if (!unit_ns || !in_range)
-        return prof_misuse("--%s cannot be '%s'; it is a time such as 250ms, in ns, us, ms, s, "
-                           "min, h or d",
-                           option->name, text);
-    *ns = (uint64_t)rounded;
-    return PROF_EXIT_DONE;
+    char as_seconds[64];
+    snprintf(as_seconds, sizeof as_seconds, "%s s", text);
+    if (prof_parse_duration(text, ns) || prof_parse_duration(as_seconds, ns))
+        return PROF_EXIT_DONE;
+    return prof_misuse("--%s cannot be '%s'; it is a time such as 250ms, 1.5s or 2min",
+                       option->name, text);
 }
 
 static bool read_numbers(const char *text, struct prof_choice *choice)
