@@ -1,0 +1,23 @@
+/* What every test of the public API includes. */
+#ifndef TESTS_API_ALL_H
+#define TESTS_API_ALL_H
+
+#include "fields.h"
+#include "listener.h"
+#include "stores.h"
+#include "support/check.h"
+#include "support/gate.h"
+#include "support/process.h"
+#include "support/random.h"
+#include "support/scratch.h"
+#include "support/tally.h"
+#include "support/warnings.h"
+#include "trace.h"
+
+#include <errno.h>
+#include <prof/prof.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#endif
