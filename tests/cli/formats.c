@@ -1,0 +1,144 @@
+/* How the report looks as text and CSV, and what becomes of awkward names in each format. */
+#include "command.h"
+
+#include <string.h>
+
+static void make_store_of_names(const char *const *names)
+{
+    prof_writer *writer = open_part();
+    for (size_t i = 0; names[i]; i++)
+        put_region(writer, names[i], 0, 0, 1000 - i);
+    close_part(writer);
+}
+
+static const char *long_name(void)
+{
+    static char name[65537];
+    memset(name, 'n', sizeof name - 1);
+    name[0] = '<';
+    name[sizeof name - 2] = '>';
+    return name;
+}
+
+static const char *table_of(const char *text)
+{
+    const char *table = strstr(text, "\n\n");
+    REQUIRE(table);
+    return table + 2;
+}
+
+Test(formats, text_is_aligned_and_in_human_units)
+{
+    make_solver_store();
+    struct outcome outcome =
+        process_run(STRINGS(PROF_COMMAND, "report", "--tree", the_store()), STRINGS("COLUMNS=60"));
+    ASSERT_TEXT(table_of(output_of(outcome)),
+                "region    calls    total  total%     self     mean      max\n"
+                "main          1  10.0 us    76.9  3.00 us  10.0 us  10.0 us\n"
+                "  solve       2  6.00 us    46.2  4.50 us  3.00 us  4.00 us\n"
+                "    halo      2  1.50 us    11.5  1.50 us   750 ns  1.00 us\n"
+                "  write       1  1.00 us     7.7  1.00 us  1.00 us  1.00 us\n"
+                "solve         1  3.00 us    23.1  3.00 us  3.00 us  3.00 us\n");
+}
+
+Test(formats, durations_round_into_the_next_unit)
+{
+    static const struct {
+        uint64_t ns;
+        const char *text;
+    } cases[] = {
+        {999, " 999 ns"},        {9996, " 10.0 us"},           {999600, " 1.00 ms"},
+        {1250000000, " 1.25 s"}, {1200000000000, " 20.0 min"}, {604800000000000, " 168 h"},
+    };
+    prof_writer *writer = open_part();
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        put_region(writer, scratch_text("%zu", i), 0, 0, cases[i].ns);
+    close_part(writer);
+    const char *text = TEXT_OF("report");
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        ASSERT_CONTAINS(text, cases[i].text);
+}
+
+Test(formats, text_fits_the_terminal)
+{
+    prof_writer *writer = open_part();
+    put_region(writer, long_name(), 0, 0, 1000);
+    for (unsigned i = 0; i < 60; i++)
+        put_region(writer, scratch_text("region %u", i), 0, 0, i);
+    close_part(writer);
+    static const unsigned short widths[] = {40, 80, 200};
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        const char *table =
+            table_of(output_on_terminal(STRINGS("report", the_store()), widths[i], 24));
+        ASSERT_EQ(longest_line(table), widths[i]);
+        ASSERT_CONTAINS(table, "\n<nnn");
+        ASSERT_CONTAINS(table, "n...n");
+        ASSERT_CONTAINS(table, "n> ");
+        ASSERT_CONTAINS(table, "(11 more rows");
+    }
+}
+
+Test(formats, text_aligns_wide_characters)
+{
+    make_store_of_names(STRINGS("\u6c42\u89e3\u5668\u6c42", "12345678"));
+    const char *text = TEXT_OF("report");
+    ASSERT_CONTAINS(text, "\n\u6c42\u89e3\u5668\u6c42      1  ");
+    ASSERT_CONTAINS(text, "\n12345678      1  ");
+}
+
+Test(formats, text_cannot_steer_the_terminal)
+{
+    /* NOLINTNEXTLINE(misc-misleading-bidirectional): such a name is what is tested */
+    make_store_of_names(STRINGS("\033[2J", "a\nb\r", "\xc2\x9b", "\xe2\x80\xae", "\xff", ""));
+    const char *text = TEXT_OF("report");
+    for (const char *const *line = STRINGS("\n\\x1b[2J ", "\na\\x0ab\\x0d ", "\n\\xc2\\x9b ",
+                                           "\n\\xe2\\x80\\xae ", "\n\\xff ", "\n\"\" ");
+         *line; line++)
+        ASSERT_CONTAINS(text, *line);
+    for (const char *at = text; *at; at++)
+        cr_assert(*at == '\n' || (*at >= ' ' && *at <= '~'), "byte %d in %s", *at, text);
+}
+
+Test(formats, json_keeps_valid_names_as_they_are)
+{
+    const char *const *names =
+        STRINGS("", "\"quoted\\\"", "\001\t\033\177", "gr\u00fc\U0001f600", "C:\\x64", long_name());
+    make_store_of_names(names);
+    const char *json = JSON_OF("report");
+    for (size_t i = 0; names[i]; i++)
+        ASSERT_TEXT(jq(json, scratch_text(".regions[%zu].name", i)), names[i]);
+}
+
+Test(formats, json_keeps_invalid_names_distinct)
+{
+    make_store_of_names(STRINGS("\xff", "\xfe", "\\xff", "\\x5cxff", "\xc0\x80", "\xed\xa0\x80",
+                                "\xf4\x90\x80\x80", "cut\xe2\x82"));
+    ASSERT_TEXT(jq(JSON_OF("report"), "[.regions[].name] | join(\" \")"),
+                "\\xff \\xfe \\x5cxff \\x5cx5cxff \\xc0\\x80 \\xed\\xa0\\x80 "
+                "\\xf4\\x90\\x80\\x80 cut\\xe2\\x82");
+}
+
+Test(formats, csv_is_one_rectangle)
+{
+    prof_writer *writer = open_part();
+    put_region(writer, "solve", 0, 0, 10);
+    PUT(writer, prof_counter_value, PROF_KIND_COUNTER_VALUE, 1, .name = "drift", .value = -0.1);
+    close_part(writer);
+    ASSERT_TEXT(TEXT_OF("report", "--format", "csv"),
+                "section,name,calls,total_ns,self_ns,mean_ns,min_ns,p50_ns,p90_ns,p99_ns,max_ns,"
+                "open,category,self_samples,samples,min,mean,max,last,unit,bytes\n"
+                "regions,solve,1,10,10,10,10,10,10,10,10,0,,,,,,,,,\n"
+                "counters,drift,,,,,,,,,,,,,1,-0.1,-0.1,-0.1,-0.1,,\n");
+}
+
+Test(formats, csv_holds_no_formula)
+{
+    make_store_of_names(STRINGS("=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "'=1+1", "a;=1",
+                                "say \"a,b\"\n", "\033[2J\xff"));
+    const char *csv = TEXT_OF("report", "--format", "csv");
+    for (const char *const *cell =
+             STRINGS("'=1+1", "'+1", "'-1", "'@SUM(A1)", "\"' =1\"", "\"'\t=1\"", "''=1+1",
+                     "\"a;=1\"", "\"say \"\"a,b\"\"\n\"", "\\x1b[2J\\xff");
+         *cell; cell++)
+        ASSERT_CONTAINS(csv, scratch_text("\nregions,%s,1,", *cell));
+}

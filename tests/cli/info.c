@@ -1,0 +1,74 @@
+#include "command.h"
+
+static void put_fact(prof_writer *writer, const char *key, const char *value)
+{
+    PUT(writer, prof_metadata_info, PROF_KIND_METADATA, 0, .key = key, .value = value);
+}
+
+static void make_two_ranks(void)
+{
+    for (int rank = 0; rank < 2; rank++) {
+        prof_writer *writer = open_part_of("job", rank, PROF_LAYOUT_LOG);
+        put_solver(writer);
+        put_thread(writer, 2, "renamed");
+        put_fact(writer, "mesh", "coarse");
+        put_fact(writer, "mesh", "fine \"\033\"");
+        PUT(writer, prof_mark_record, PROF_KIND_MARK, 1, .name = "done", .time_ns = 12000);
+        put_loss(writer, 1, PROF_LOSS_FULL, 3);
+        put_loss(writer, 1, PROF_LOSS_EXTRA_END, 1);
+        close_part(writer);
+    }
+}
+
+Test(info, counts_a_run)
+{
+    make_two_ranks();
+    const char *json = JSON_OF("info");
+    ASSERT_TEXT(jq(json, "[.complete, .processes, .threads, .records, .dropped]"),
+                "[true,2,4,16,6]");
+    ASSERT_TEXT(jq(json, "[.kinds.region, .kinds.mark, .losses.full, .losses.extra_end]"),
+                "[14,2,6,2]");
+    ASSERT_TEXT(jq(json, "[.first_ns, .last_ns]"), "[1000,12000]");
+    ASSERT_TEXT(jq(json, ".metadata.mesh"), "fine \"\033\"");
+    ASSERT_TEXT(jq(json, "[.parts[] | [.rank, .state, .layout, .records]] | sort"),
+                "[[0,\"complete\",\"log\",8],[1,\"complete\",\"log\",8]]");
+    ASSERT_TEXT(jq(json, ".bytes > 0 and .bytes == ([.parts[].bytes] | add)"), "true");
+}
+
+Test(info, says_the_same_as_text)
+{
+    make_two_ranks();
+    const char *text = TEXT_OF("info");
+    for (const char *const *line = STRINGS("\ncomplete    yes\n", "\nrecords     16\n",
+                                           "\ntime span   11.0 us\n", "mesh = fine \"\\x1b\"\n");
+         *line; line++)
+        ASSERT_CONTAINS(text, *line);
+}
+
+Test(info, lists_threads_by_their_latest_name)
+{
+    make_two_ranks();
+    ASSERT_TEXT(jq(JSON_OF("info", "--threads"),
+                   "[.thread_list[] | select(.rank == 1) | [.id, .name, .records]]"),
+                "[[1,\"main\",7],[2,\"renamed\",1]]");
+}
+
+Test(info, lists_the_runs)
+{
+    close_part(open_part_of("first", -1, PROF_LAYOUT_AUTO));
+    close_part(open_part_of("second", -1, PROF_LAYOUT_AUTO));
+    ASSERT_TEXT(jq(JSON_OF("info", "--run", "1"), "[.runs[] | [.number, .name, .selected]]"),
+                "[[1,\"first\",true],[2,\"second\",false]]");
+    ASSERT_CONTAINS(TEXT_OF("info"), " first\n*   2 ");
+}
+
+Test(info, a_part_that_is_being_written_is_incomplete)
+{
+    make_solver_store();
+    prof_writer *writer = open_part();
+    ASSERT_OK(prof_writer_flush(writer));
+    ASSERT_TEXT(jq(JSON_OF("info"), "[.complete, ([.parts[].state] | sort)]"),
+                "[false,[\"complete\",\"running\"]]");
+    ASSERT_CONTAINS(TEXT_OF("report"), "incomplete: it is still being recorded in 1 of 2 parts");
+    close_part(writer);
+}

@@ -1,0 +1,94 @@
+/* The command line, and the exit status. */
+#include "command.h"
+
+static void assert_refused(struct outcome outcome, const char *reason)
+{
+    assert_exit_status(outcome, 2);
+    ASSERT_CONTAINS(outcome.err, reason);
+    ASSERT_TEXT(outcome.out, "");
+}
+
+Test(usage, version)
+{
+    ASSERT_TEXT(output_of(PROF("--version")), scratch_text("prof %d.%d.%d\n", PROF_VERSION_MAJOR,
+                                                           PROF_VERSION_MINOR, PROF_VERSION_PATCH));
+}
+
+Test(usage, every_command_has_help_with_an_example)
+{
+    const char *overview = output_of(PROF("help"));
+    ASSERT_TEXT(output_of(PROF("--help")), overview);
+    for (const char *const *name = STRINGS("report", "info", "check", "stacks", "top"); *name;
+         name++) {
+        ASSERT_CONTAINS(overview, scratch_text("\n  %s ", *name));
+        const char *help = output_of(PROF(*name, "--help"));
+        ASSERT_CONTAINS(help, scratch_text("Examples:\n  prof %s ", *name));
+        ASSERT_TEXT(output_of(PROF("help", *name)), help);
+        ASSERT_LE(longest_line(output_on_terminal(STRINGS(*name, "-h"), 80, 24)), 80);
+    }
+}
+
+Test(usage, options_go_anywhere_and_in_any_case)
+{
+    make_solver_store();
+    const char *expected = JSON_OF("report", "--sort", "calls");
+    ASSERT_TEXT(output_of(PROF("report", the_store(), "--format=JSON", "--sort", " Calls ")),
+                expected);
+    ASSERT_TEXT(output_of(PROF("Report", "-f", "Json", "--SORT=calls", "--", the_store())),
+                expected);
+}
+
+Test(usage, misspellings_get_the_nearest_match)
+{
+    assert_refused(PROF("reprot", "x"), "'reprot' (did you mean report?)");
+    assert_refused(PROF("help", "stack"), "(did you mean stacks?)");
+    assert_refused(PROF("report", "--fromat=json", "x"), "--fromat (did you mean --format?)");
+    assert_refused(PROF("report", "-tree", "x"), "(did you mean --tree?)");
+    assert_refused(PROF("report", "--format", "jsno", "x"), "'jsno' (did you mean json?)");
+    assert_refused(PROF("info", "--format", "yaml", "x"), "'yaml'; it is one of: text, json");
+}
+
+Test(usage, wrong_usage_is_named)
+{
+    assert_refused(RUN(PROF_COMMAND), "a command is needed");
+    assert_refused(PROF("report"), "needs a STORE");
+    assert_refused(PROF("report", "a", "b\033"), "unexpected argument 'b\\x1b'");
+    assert_refused(PROF("report", "x", "--top"), "--top needs a value");
+    assert_refused(PROF("report", "x", "--tree=yes"), "--tree takes no value");
+    assert_refused(PROF("report", "x", "--rank", "1", "--rank", "2"), "given twice");
+    assert_refused(PROF("report", "x", "--top", "-1"), "--top cannot be '-1'");
+    assert_refused(PROF("report", "x", "--top", "99999999999999999999"), "--top cannot be");
+    assert_refused(PROF("report", "x", "--rank", "3-1"), "--rank cannot be '3-1'");
+    assert_refused(PROF("report", "x", "--from", "2 weeks"), "--from cannot be '2 weeks'");
+    assert_refused(PROF("report", "x", "--from", "2s", "--to", "1s"), "window is empty");
+    assert_refused(PROF("top", "x", "--interval", "0"), "at least 1 ms");
+}
+
+Test(usage, a_missing_store_is_a_failure)
+{
+    struct outcome outcome = PROF("report", the_store());
+    assert_exit_status(outcome, 1);
+    ASSERT_CONTAINS(outcome.err, the_store());
+}
+
+Test(usage, a_closed_pipe_ends_the_command_quietly)
+{
+    prof_writer *writer = open_part();
+    for (unsigned i = 0; i < 5000; i++)
+        put_region(writer, scratch_text("region %u", i), 0, 0, i);
+    close_part(writer);
+    struct outcome outcome = run_in_shell("\"$0\" report -f json \"$1\" | head -n 1");
+    ASSERT_TEXT(output_of(outcome), "{\n");
+    ASSERT_TEXT(outcome.err, "");
+}
+
+Test(usage, a_failed_write_is_a_failure)
+{
+    make_solver_store();
+    for (const char *const *name = STRINGS("report", "info", "check", "stacks", "top"); *name;
+         name++) {
+        struct outcome outcome = run_in_shell(scratch_text("\"$0\" %s \"$1\" >/dev/full", *name));
+        assert_exit_status(outcome, 1);
+        ASSERT_CONTAINS(outcome.err, "cannot write to standard output: No space left");
+    }
+}
