@@ -3,6 +3,7 @@
 #include "analysis/scan.h"
 
 #include <errno.h>
+#include <prof/session.h>
 #include <string.h>
 
 /* A reader knows only the parts that existed when it was opened, so each group of newcomers is
@@ -46,7 +47,13 @@ static int meet_part(struct prof_follower *follower, uint32_t index, struct prof
     prof_part_info info = prof_scan_part_info(follower->reader, index);
     if (!prof_filter_may_take_part(profile->filter, info.rank))
         return add_feed(follower, newcomers, index);
-    prof_health_count_state(&profile->health, &info);
+    prof_health_add_part(&profile->health, &info);
+
+    /* A summary reaches a following cursor only when it is final. It is small, though. */
+    follower->rereads |=
+        !follower->feeds.count && !newcomers->count && (info.flags & PROF_SESSION_SUMMARY);
+    if (follower->rereads)
+        return 0;
 
     uint32_t known = prof_strings_count(&follower->known_paths);
     uint32_t number = 0;
@@ -105,15 +112,29 @@ static int drain(struct prof_follower *follower, const struct feed *feed, uint64
     return 0;
 }
 
+static int reread(struct prof_follower *follower)
+{
+    int err = prof_profile_clear(follower->profile);
+    if (!err)
+        err = prof_profile_read(follower->profile, follower->reader);
+    follower->running = follower->profile->health.parts_in_state[PROF_PART_RUNNING] > 0;
+    return err;
+}
+
 int prof_follower_update(struct prof_follower *follower, uint64_t deadline_ns)
 {
     /* States first: a part that has ended by now has nothing more to come after the reading. */
     int err = look_for_parts(follower);
+    if (!err && follower->rereads)
+        return reread(follower);
+
+    /* A cursor that was stopped midway comes back to its earlier parts only in a second round. */
+    uint32_t turns = follower->feeds.count * (follower->behind ? 2 : 1);
     follower->behind = false;
 
     /* Feeds take turns at being first, so that a busy one cannot starve the others. */
     const struct feed *feeds = follower->feeds.items;
-    for (uint32_t i = 0; i < follower->feeds.count && !err && !follower->behind; i++)
+    for (; turns && !err && !follower->behind; turns--)
         err = drain(follower, &feeds[follower->next_feed++ % follower->feeds.count], deadline_ns);
     return err;
 }

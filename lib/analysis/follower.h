@@ -16,6 +16,7 @@ struct prof_follower {
     bool behind;         /**< the time ran out with more to read */
 
     bool reader_is_shared; /**< with a feed, which will close it */
+    bool rereads;          /**< the run is in summary mode, and is read anew each time */
     struct prof_strings known_paths;
     struct prof_list feeds;
     uint32_t next_feed;

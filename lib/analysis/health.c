@@ -4,26 +4,12 @@
 
 #include <stdio.h>
 
-const char *prof_health_damage_of(const prof_part_info *part)
-{
-    if (part->state == PROF_PART_UNKNOWN && !part->problem)
-        return "its status is unreadable";
-    return part->state == PROF_PART_FAILED ? NULL : part->problem;
-}
-
-void prof_health_count_state(struct prof_health *health, const prof_part_info *part)
+void prof_health_add_part(struct prof_health *health, const prof_part_info *part)
 {
     health->parts++;
     health->parts_in_state[part->state < PROF_HEALTH_STATES ? part->state : PROF_PART_UNKNOWN]++;
     if (part->state == PROF_PART_FAILED && part->problem && !health->first_failure[0])
         snprintf(health->first_failure, sizeof health->first_failure, "%s", part->problem);
-}
-
-void prof_health_add_part(struct prof_health *health, const prof_part_info *part)
-{
-    prof_health_count_state(health, part);
-    if (prof_health_damage_of(part))
-        prof_health_add_damage(health, prof_health_damage_of(part));
 }
 
 void prof_health_add_loss(struct prof_health *health, const prof_loss *loss)
@@ -32,14 +18,8 @@ void prof_health_add_loss(struct prof_health *health, const prof_loss *loss)
         health->losses[loss->cause] = prof_capped_sum(health->losses[loss->cause], loss->count);
     if (PROF_LOSS_IS_DROP(loss->cause))
         health->dropped = prof_capped_sum(health->dropped, loss->count);
-    if (loss->cause == PROF_LOSS_DAMAGED)
-        prof_health_add_damage(health, loss->detail);
-}
-
-void prof_health_add_damage(struct prof_health *health, const char *detail)
-{
-    if (!health->damages++ && detail)
-        snprintf(health->first_damage, sizeof health->first_damage, "%s", detail);
+    if (loss->cause == PROF_LOSS_DAMAGED && !health->damages++ && loss->detail)
+        snprintf(health->first_damage, sizeof health->first_damage, "%s", loss->detail);
 }
 
 bool prof_health_is_complete(const struct prof_health *health)

@@ -21,16 +21,10 @@ struct prof_health {
     char first_failure[512]; /**< why writing failed, in the first part where it did */
 };
 
-/** Leaves out any damage to the part, so it suits parts that are looked at again and again. */
-void prof_health_count_state(struct prof_health *health, const prof_part_info *part);
 void prof_health_add_part(struct prof_health *health, const prof_part_info *part);
 void prof_health_add_loss(struct prof_health *health, const prof_loss *loss);
-void prof_health_add_damage(struct prof_health *health, const char *detail);
 
 /** Every part was closed in good order, and none is damaged. Events may still have been dropped. */
 bool prof_health_is_complete(const struct prof_health *health);
-
-/** What is wrong with the part's files, or NULL. A failed write leaves earlier data whole. */
-const char *prof_health_damage_of(const prof_part_info *part);
 
 #endif

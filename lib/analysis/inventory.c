@@ -9,7 +9,7 @@ struct count {
     struct prof_inventory_part *part;
     uint32_t index;
     struct prof_catalog catalog;
-    struct prof_span span;
+    struct prof_period span;
     bool by_thread;
     struct prof_keyed_list thread_events;
 };
@@ -43,7 +43,7 @@ static void add_events(struct count *count, uint32_t kind, uint64_t events)
 static int add_event(struct count *count, const prof_record *record)
 {
     add_events(count, record->kind, 1);
-    prof_span_cover(&count->span, prof_span_of(record));
+    prof_period_cover(&count->span, prof_period_of(record));
     if (!count->by_thread)
         return 0;
     uint64_t *events = prof_keyed_obtain(&count->thread_events, record->thread, sizeof *events);
@@ -118,9 +118,9 @@ static void add_to_run(const struct count *count, int64_t shift)
     inventory->events = prof_capped_sum(inventory->events, part->events);
     inventory->bytes += part->info.bytes;
     if (count->span.start_ns <= count->span.end_ns) {
-        struct prof_span shifted = {prof_shifted(count->span.start_ns, shift),
-                                    prof_shifted(count->span.end_ns, shift)};
-        prof_span_cover(&inventory->span, shifted);
+        struct prof_period shifted = {prof_shifted(count->span.start_ns, shift),
+                                      prof_shifted(count->span.end_ns, shift)};
+        prof_period_cover(&inventory->span, shifted);
     }
 }
 
@@ -139,7 +139,7 @@ static struct prof_inventory_part *add_part(struct prof_inventory *inventory, pr
 
 int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, bool list_threads)
 {
-    inventory->span = PROF_SPAN_NONE;
+    inventory->span = PROF_PERIOD_NONE;
     const struct prof_timeline timeline = prof_timeline_of(reader);
     uint32_t part_count = prof_scan_selected_run(reader, NULL).part_count;
     int err = 0;
@@ -152,7 +152,7 @@ int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, b
             .part = part,
             .index = i,
             .catalog = {.strings = &inventory->strings, .launcher_rank = part->info.rank},
-            .span = PROF_SPAN_NONE,
+            .span = PROF_PERIOD_NONE,
             .by_thread = list_threads,
         };
         err = prof_scan_part(reader, i, (prof_query){0}, visit_batch, &count);

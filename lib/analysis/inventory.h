@@ -43,7 +43,7 @@ struct prof_inventory {
     uint64_t events; /**< with those that summaries stand for */
     uint64_t bytes;
     uint64_t events_of_kind[PROF_INVENTORY_KINDS];
-    struct prof_span span; /**< of the events, on the run's timeline; may be PROF_SPAN_NONE */
+    struct prof_period span; /**< of the events, on the run's timeline; may be PROF_PERIOD_NONE */
 };
 
 /** 0 or -ENOMEM. Free the inventory either way. */

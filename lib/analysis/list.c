@@ -11,7 +11,7 @@ void *prof_list_reach(struct prof_list *list, uint32_t index, size_t item_size)
 {
     if (index >= MAX_ITEMS)
         return NULL;
-    if (index >= list->capacity) {
+    if (!list->items || index >= list->capacity) {
         uint32_t capacity = list->capacity ? list->capacity : 2;
         while (capacity <= index)
             capacity *= 2;

@@ -88,7 +88,7 @@ bool prof_observe(const prof_record *record, const struct prof_catalog *catalog,
     if (record->kind >= PROF_KIND_SUMMARY || !observers[record->kind])
         return false;
     *observation = (struct prof_observation){
-        .span = prof_span_of(record),
+        .span = prof_period_of(record),
         .open = record->flags & PROF_RECORD_OPEN,
     };
     observers[record->kind](record, catalog, observation);

@@ -19,16 +19,30 @@ struct prof_profile *prof_profile_create(const struct prof_filter *filter)
     return profile;
 }
 
+static void free_totals(struct prof_profile *profile)
+{
+    for (uint32_t kind = 0; kind < PROF_KIND_SUMMARY; kind++)
+        prof_totals_free(&profile->totals[kind]);
+    prof_call_tree_free(&profile->calls);
+}
+
 void prof_profile_destroy(struct prof_profile *profile)
 {
     if (!profile)
         return;
-    for (uint32_t kind = 0; kind < PROF_KIND_SUMMARY; kind++)
-        prof_totals_free(&profile->totals[kind]);
+    free_totals(profile);
     prof_list_free(&profile->region_categories);
-    prof_call_tree_free(&profile->calls);
     prof_strings_free(&profile->strings);
     free(profile);
+}
+
+int prof_profile_clear(struct prof_profile *profile)
+{
+    free_totals(profile);
+    profile->health = (struct prof_health){0};
+    profile->events = 0;
+    profile->unfilterable = 0;
+    return prof_call_tree_init(&profile->calls);
 }
 
 int prof_profile_regions(const struct prof_profile *profile, enum prof_region_view view,
@@ -82,7 +96,7 @@ static int add_regions(struct prof_profile_part *part, const prof_batch *batch,
 {
     struct prof_profile *profile = part->profile;
     struct prof_stretch *stretch = &profile->stretch;
-    const struct prof_span window = part->window;
+    const struct prof_period window = part->window;
     const prof_record *record = *next;
     const uint32_t thread = record->thread;
     const bool wanted = prof_filter_takes_thread(profile->filter, &part->catalog, thread);
@@ -97,8 +111,8 @@ static int add_regions(struct prof_profile_part *part, const prof_batch *batch,
            count < PROF_STRETCH_CAPACITY;
          record = prof_batch_next(batch, record)) {
         const prof_region *region = (const prof_region *)record;
-        struct prof_span span = {region->start_ns, region->end_ns};
-        if (!wanted || !prof_span_cut(&span, window))
+        struct prof_period span = {region->start_ns, region->end_ns};
+        if (!wanted || !prof_period_cut(&span, window))
             continue;
         uint32_t name = name_of_region(part, region);
         if (!name)
@@ -125,7 +139,7 @@ static int add_event(struct prof_profile_part *part, const prof_record *record)
     if (!prof_observe(record, &part->catalog, &seen) ||
         !prof_filter_takes_thread(profile->filter, &part->catalog, record->thread) ||
         !prof_filter_takes_category(profile->filter, seen.category) ||
-        !prof_span_cut(&seen.span, part->window))
+        !prof_period_cut(&seen.span, part->window))
         return 0;
     seen.span.start_ns = prof_shifted(seen.span.start_ns, part->shift);
     seen.span.end_ns = prof_shifted(seen.span.end_ns, part->shift);
@@ -202,7 +216,7 @@ struct prof_profile_part prof_profile_begin_part(struct prof_profile *profile,
     return (struct prof_profile_part){
         .profile = profile,
         .catalog = {.strings = &profile->strings, .launcher_rank = launcher_rank},
-        .window = PROF_SPAN_ALL,
+        .window = PROF_PERIOD_ALL,
     };
 }
 

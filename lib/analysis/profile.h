@@ -26,6 +26,9 @@ struct prof_profile {
 struct prof_profile *prof_profile_create(const struct prof_filter *filter);
 void prof_profile_destroy(struct prof_profile *profile);
 
+/** Starts again, but names keep their numbers. No part may be unfinished. */
+int prof_profile_clear(struct prof_profile *profile);
+
 /** Adds all of the reader's run. */
 int prof_profile_read(struct prof_profile *profile, prof_reader *reader);
 
@@ -43,7 +46,7 @@ struct prof_profile_part {
     struct prof_nesting nesting;
     struct prof_list site_names;  /**< by prof_region.site: its name in the call tree, or 0 */
     struct prof_keyed_list paths; /**< by prof_summary.path: its node in the call tree */
-    struct prof_span window;      /**< on the part's own timeline */
+    struct prof_period window;    /**< on the part's own timeline */
     int64_t shift;                /**< from there to the run's */
 };
 

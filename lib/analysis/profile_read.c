@@ -7,10 +7,10 @@ static int visit_batch(const prof_batch *batch, void *part)
     return prof_profile_add_batch(part, batch);
 }
 
-static struct prof_span window_of(const struct prof_filter *filter, uint64_t origin_ns,
-                                  int64_t shift)
+static struct prof_period window_of(const struct prof_filter *filter, uint64_t origin_ns,
+                                    int64_t shift)
 {
-    struct prof_span window = PROF_SPAN_ALL;
+    struct prof_period window = PROF_PERIOD_ALL;
     if (filter->from_ns)
         window.start_ns = prof_shifted(prof_capped_sum(origin_ns, filter->from_ns), -shift);
     if (filter->to_ns)

@@ -81,7 +81,7 @@ static void leave(struct walk *walk, const struct prof_call_node *node)
     const struct prof_region_row *rows = walk->rows.list.items;
     if (walk->view == PROF_VIEW_FLAT)
         walk->enclosing[node->name]--;
-    else
+    else if (walk->parent_row)
         walk->parent_row = rows[walk->parent_row - 1].parent;
 }
 

@@ -44,7 +44,7 @@ static int describe_if_unknown(struct prof_salvage *salvage, uint16_t kind, uint
     memcpy(stand_in.bytes + schema->fields[0].offset, &id, sizeof id);
     for (uint32_t i = 1; i < schema->field_count; i++) {
         if (strcmp(schema->fields[i].name, "name") == 0)
-            memcpy(stand_in.bytes + schema->fields[i].offset, &name, sizeof name);
+            memcpy(stand_in.bytes + schema->fields[i].offset, &name, sizeof(const char *));
     }
     return put(salvage, &stand_in);
 }
@@ -98,6 +98,11 @@ static int put_fact(struct prof_salvage *salvage, const char *key, const char *v
 int prof_salvage_begin(struct prof_salvage *salvage, const char *store, const char *run,
                        const prof_part_info *original, const char *original_state)
 {
+    /* Readers name a run with this in front of the name that its writers gave. */
+    static const char prefix[] = "run-";
+    if (strncmp(run, prefix, strlen(prefix)) == 0)
+        run += strlen(prefix);
+
     *salvage = (struct prof_salvage){0};
     const prof_writer_opts opts = {.size = sizeof opts, .store = store, .run = run};
     int err = prof_writer_open(&opts, &salvage->writer);

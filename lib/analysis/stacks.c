@@ -14,10 +14,10 @@ struct reading {
 
 static int add_frame(struct prof_stacks *stacks, const prof_region *region)
 {
-    struct prof_frame *frame = prof_list_append(&stacks->frames, sizeof *frame);
+    struct prof_stack_frame *frame = prof_list_append(&stacks->frames, sizeof *frame);
     if (!frame)
         return -ENOMEM;
-    *frame = (struct prof_frame){
+    *frame = (struct prof_stack_frame){
         .thread = region->header.thread,
         .depth = region->depth,
         .start_ns = region->start_ns,
@@ -57,8 +57,8 @@ static int visit_batch(const prof_batch *batch, void *reading)
 
 static int compare_frames(const void *left, const void *right)
 {
-    const struct prof_frame *a = left;
-    const struct prof_frame *b = right;
+    const struct prof_stack_frame *a = left;
+    const struct prof_stack_frame *b = right;
     uint64_t place_a = prof_pair(a->thread, a->depth);
     uint64_t place_b = prof_pair(b->thread, b->depth);
     return (place_a > place_b) - (place_a < place_b);
@@ -75,14 +75,14 @@ int prof_stacks_read(struct prof_stacks *stacks, prof_reader *reader, uint32_t p
     const prof_query query = {.flags = PROF_QUERY_OPEN_REGIONS};
     int err = prof_scan_part(reader, part, query, visit_batch, &reading);
     if (stacks->frames.count)
-        qsort(stacks->frames.items, stacks->frames.count, sizeof(struct prof_frame),
+        qsort(stacks->frames.items, stacks->frames.count, sizeof(struct prof_stack_frame),
               compare_frames);
     return err;
 }
 
 uint32_t prof_stacks_height(const struct prof_stacks *stacks, uint32_t first)
 {
-    const struct prof_frame *frames = stacks->frames.items;
+    const struct prof_stack_frame *frames = stacks->frames.items;
     uint32_t end = first;
     while (end < stacks->frames.count && frames[end].thread == frames[first].thread)
         end++;

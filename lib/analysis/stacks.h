@@ -5,7 +5,7 @@
 #include "analysis/filter.h"
 #include "analysis/health.h"
 
-struct prof_frame {
+struct prof_stack_frame {
     uint32_t thread;
     uint32_t depth;
     uint64_t start_ns;

@@ -8,14 +8,14 @@
 #include <prof/reader.h>
 #include <stdbool.h>
 
-struct prof_span {
+struct prof_period {
     uint64_t start_ns;
     uint64_t end_ns;
 };
 
 /** All of time as a window. Its start and end swapped, it is the span of no event. */
-#define PROF_SPAN_ALL ((struct prof_span){0, UINT64_MAX})
-#define PROF_SPAN_NONE ((struct prof_span){UINT64_MAX, 0})
+#define PROF_PERIOD_ALL ((struct prof_period){0, UINT64_MAX})
+#define PROF_PERIOD_NONE ((struct prof_period){UINT64_MAX, 0})
 
 struct prof_timeline {
     char hostname[256];
@@ -37,10 +37,10 @@ static inline uint64_t prof_shifted(uint64_t ns, int64_t shift)
                      : prof_capped_sum(ns, (uint64_t)shift);
 }
 
-/** When an event of any kind began and ended; PROF_SPAN_NONE for other records. */
-struct prof_span prof_span_of(const prof_record *record);
+/** When an event of any kind began and ended; PROF_PERIOD_NONE for other records. */
+struct prof_period prof_period_of(const prof_record *record);
 
-static inline void prof_span_cover(struct prof_span *span, struct prof_span other)
+static inline void prof_period_cover(struct prof_period *span, struct prof_period other)
 {
     span->start_ns = prof_lesser(span->start_ns, other.start_ns);
     span->end_ns = prof_greater(span->end_ns, other.end_ns);
@@ -48,7 +48,7 @@ static inline void prof_span_cover(struct prof_span *span, struct prof_span othe
 
 /** Cuts an event's span to a window, whose end lies outside it. False if it is not in the window.
  *  Afterwards the span does not end before it starts. */
-static inline bool prof_span_cut(struct prof_span *span, struct prof_span window)
+static inline bool prof_period_cut(struct prof_period *span, struct prof_period window)
 {
     if (span->start_ns < window.start_ns) {
         if (span->end_ns <= window.start_ns)

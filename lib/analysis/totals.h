@@ -11,7 +11,7 @@ struct prof_observation {
     const char *name;
     const char *category;
     const char *unit;
-    struct prof_span span;
+    struct prof_period span;
     double value; /**< of a counter, or a number of bytes */
     bool open;
 };

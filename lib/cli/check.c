@@ -80,8 +80,6 @@ static int visit_batch(const prof_batch *batch, void *user)
 static void check_state(struct check *check, const prof_part_info *part)
 {
     const char *state = prof_say_part_state(part->state);
-    if (prof_health_damage_of(part))
-        put_damage(check, prof_health_damage_of(part));
     if (part->state == PROF_PART_RUNNING)
         put_problem(check, state, "it is still being recorded");
     else if (part->state == PROF_PART_INTERRUPTED)

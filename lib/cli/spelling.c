@@ -14,8 +14,8 @@ void prof_spelling_offer(struct prof_spelling *spelling, const char *word)
     if (!typed_length)
         return;
     size_t distance = prof_word_distance(spelling->typed, word);
-    /* A word that was cut short, or that goes on, is as near as one slip. */
-    if (distance && strncasecmp(spelling->typed, word, prof_lesser(typed_length, word_length)) == 0)
+    /* A word that was cut short is as near as one slip. */
+    if (distance && strncasecmp(spelling->typed, word, typed_length) == 0)
         distance = 1;
     if (distance > (prof_greater(typed_length, word_length) + 1) / 2)
         return;

@@ -22,7 +22,7 @@ struct stack {
     const prof_part_info *part;
     struct prof_catalog_process process;
     struct prof_catalog_thread thread;
-    const struct prof_frame *frames;
+    const struct prof_stack_frame *frames;
     uint32_t height;
 };
 
@@ -46,7 +46,7 @@ static void put_text_part(const prof_part_info *part, struct prof_catalog_proces
     prof_put_paragraph(heading, 0);
 }
 
-static void put_text_frame(const prof_part_info *part, const struct prof_frame *frame,
+static void put_text_frame(const prof_part_info *part, const struct prof_stack_frame *frame,
                            size_t line_width)
 {
     char lead[256];
@@ -86,7 +86,7 @@ static void put_text_stack(const struct stack *stack)
 }
 
 static void put_json_frame(struct prof_json *json, const prof_part_info *part,
-                           const struct prof_frame *frame)
+                           const struct prof_stack_frame *frame)
 {
     prof_json_begin_row(json);
     prof_json_text(json, "name", frame->name);
@@ -128,7 +128,8 @@ static void put_part(struct prof_json *json, const prof_part_info *part,
             prof_print("  no %sthread is inside a region\n", filter->threads.count ? "such " : "");
     }
     for (uint32_t first = 0; first < stacks->frames.count && prof_output_works();) {
-        const struct prof_frame *frames = (const struct prof_frame *)stacks->frames.items + first;
+        const struct prof_stack_frame *frames =
+            (const struct prof_stack_frame *)stacks->frames.items + first;
         const struct stack stack = {
             .part = part,
             .process = prof_catalog_process_of(&stacks->catalog, frames->thread),
@@ -155,8 +156,6 @@ static int put_parts(struct prof_json *json, prof_reader *reader, const struct p
         if (!prof_filter_may_take_part(filter, part.rank))
             continue;
         taken++;
-        if (prof_health_damage_of(&part))
-            prof_health_add_damage(&damage, prof_health_damage_of(&part));
         struct prof_stacks stacks;
         err = prof_stacks_read(&stacks, reader, i, part.rank, filter, &damage);
         if (!err)

@@ -44,7 +44,6 @@ struct prof_table {
     const char *key;
     const struct prof_column *columns;
     size_t column_count;
-    uint32_t row_count;
     struct prof_cell (*cell)(const struct prof_table *table, uint32_t row, int field);
     const char *usual_order; /**< a heading; NULL keeps the rows as they are */
 
@@ -56,9 +55,11 @@ struct prof_table {
     void *owned; /**< for release(), which may be NULL */
     void (*release)(void *owned);
 
+    uint32_t row_count;
+
     /* Set by prof_table_arrange(). */
-    uint32_t *shown; /**< rows, in the order to write them */
     uint32_t shown_count;
+    uint32_t *shown;   /**< rows, in the order to write them */
     uint32_t *line_of; /**< trees only: for each shown row, its place in `shown`, from 1 */
 };
 

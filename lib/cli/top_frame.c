@@ -106,7 +106,7 @@ static int put_regions(const struct frame *frame, uint64_t limit)
     return err;
 }
 
-static void put_thread(const struct prof_stacks *stacks, const struct prof_frame *innermost)
+static void put_thread(const struct prof_stacks *stacks, const struct prof_stack_frame *innermost)
 {
     struct prof_catalog_thread thread = prof_catalog_thread(&stacks->catalog, innermost->thread);
     int64_t rank = prof_catalog_process_of(&stacks->catalog, thread.id).rank;
@@ -142,7 +142,7 @@ static int put_threads(const struct prof_follower *follower)
             end += prof_stacks_height(&stacks, end);
             prof_put(found ? "" : "\n");
             if (found < MAX_THREAD_LINES)
-                put_thread(&stacks, (const struct prof_frame *)stacks.frames.items + end - 1);
+                put_thread(&stacks, (const struct prof_stack_frame *)stacks.frames.items + end - 1);
         }
         prof_stacks_free(&stacks);
     }
@@ -164,7 +164,9 @@ static void put_heading(const struct prof_follower *follower, const struct frame
         snprintf(rate, sizeof rate, " so far (catching up)");
     else if (frame->has_recent)
         snprintf(rate, sizeof rate, " (%s/s)",
-                 prof_say_count(per_second(frame, profile->events - frame->history->events)).text);
+                 prof_say_count(per_second(frame, prof_floored_difference(profile->events,
+                                                                          frame->history->events)))
+                     .text);
 
     char heading[4096];
     snprintf(heading, sizeof heading, "%s at %s: %s, %s%s", follower->store,

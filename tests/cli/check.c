@@ -70,7 +70,7 @@ Test(check, reads_the_older_runs_too)
     struct outcome outcome = PROF("check", "--format", "json", the_store());
     assert_exit_status(outcome, 1);
     ASSERT_TEXT(jq(outcome.out, "[.runs, (.problems[0] | .run, .type)]"),
-                "[2,\"old\",\"damaged\"]");
+                "[2,\"run-old\",\"damaged\"]");
     ASSERT_CONTAINS(TEXT_OF("check", "--run", "job"), "no damage");
 }
 

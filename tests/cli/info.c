@@ -58,8 +58,8 @@ Test(info, lists_the_runs)
     close_part(open_part_of("first", -1, PROF_LAYOUT_AUTO));
     close_part(open_part_of("second", -1, PROF_LAYOUT_AUTO));
     ASSERT_TEXT(jq(JSON_OF("info", "--run", "1"), "[.runs[] | [.number, .name, .selected]]"),
-                "[[1,\"first\",true],[2,\"second\",false]]");
-    ASSERT_CONTAINS(TEXT_OF("info"), " first\n*   2 ");
+                "[[1,\"run-first\",true],[2,\"run-second\",false]]");
+    ASSERT_CONTAINS(TEXT_OF("info"), " run-first\n*   2 ");
 }
 
 Test(info, a_part_that_is_being_written_is_incomplete)

@@ -12,7 +12,7 @@ Test(report, sums_regions_by_name)
                 "solve 3 9000 7500, main 1 10000 3000, halo 2 1500 1500, write 1 1000 1000");
     ASSERT_TEXT(jq(json, ".regions[0] | [.min_ns, .mean_ns, .max_ns, .open, .category]"),
                 "[2000,3000,4000,0,\"cpu\"]");
-    ASSERT_TEXT(jq(json, "[.complete, .records, .dropped, .run]"), "[true,7,0,\"job\"]");
+    ASSERT_TEXT(jq(json, "[.complete, .records, .dropped, .run]"), "[true,7,0,\"run-job\"]");
 }
 
 Test(report, sums_regions_by_call_path)
