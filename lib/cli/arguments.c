@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/spelling.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -31,7 +32,9 @@ static int take_option(struct prof_arguments *arguments, char *const **words)
 {
     const struct prof_command *command = arguments->command;
     const char *word = **words;
-    size_t length = strcspn(word, "=");
+    /* A short option may have a number attached, as in -n5. */
+    bool number_follows = word[1] != '-' && isdigit((unsigned char)word[2]);
+    size_t length = number_follows ? 2 : strcspn(word, "=");
     size_t index = 0;
     while (command->options[index] && !is_spelt(command->options[index], word, length))
         index++;
@@ -39,7 +42,7 @@ static int take_option(struct prof_arguments *arguments, char *const **words)
     if (!option)
         return refuse_option(command, word, length);
 
-    const char *value = word[length] ? word + length + 1 : NULL;
+    const char *value = word[length] ? word + length + !number_follows : NULL;
     if (!option->value && value)
         return prof_misuse("--%s takes no value", option->name);
     if (option->value && !value && (*words)[1])

@@ -61,7 +61,7 @@ Test(selection, sorts_and_limits)
     ASSERT_TEXT(jq(JSON_OF("report", "--sort", "calls"), NAMES("regions")),
                 "solve halo main write");
     ASSERT_TEXT(jq(JSON_OF("report", "--sort", "min"), NAMES("regions")), "main solve write halo");
-    ASSERT_TEXT(jq(JSON_OF("report", "-s", "total", "-n", "2"), NAMES("regions")), "main solve");
+    ASSERT_TEXT(jq(JSON_OF("report", "-s", "total", "-n2"), NAMES("regions")), "main solve");
     ASSERT_CONTAINS(TEXT_OF("report", "--top", "1"), "(3 more rows");
 }
 
