@@ -5,9 +5,7 @@ set(prof_cmake_dir "${CMAKE_INSTALL_LIBDIR}/cmake/prof")
 set(prof_pkg_config_dir "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
 install(TARGETS prof EXPORT profTargets)
-if(TARGET prof_cli)
 install(TARGETS prof_cli)
-endif()
 install(DIRECTORY include/prof TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 

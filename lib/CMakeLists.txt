@@ -11,10 +11,6 @@ prof_feature(PROF_WITH_LMDB PROF_HAVE_LMDB "LMDB store" WHEN LMDB_FOUND NEEDS "l
 
 # libprof.a: all that a recording program links.
 prof_glob(sources base/*.c model/*.c capture/*.c store/*.c session/*.c sources/*.c api/*.c)
-if(NOT sources)
-    file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/empty.c" "typedef int prof_empty;\n")
-    set(sources "${CMAKE_CURRENT_BINARY_DIR}/empty.c")
-endif()
 add_library(prof STATIC ${sources})
 add_library(prof::prof ALIAS prof)
 prof_use_internals(prof)
@@ -34,19 +30,14 @@ endif()
 
 # What only the command needs stays out of libprof.a, and is not installed.
 prof_glob(sources analysis/*.c export/*.c)
-if(sources)
 add_library(prof_analysis STATIC ${sources})
 prof_use_internals(prof_analysis)
 target_link_libraries(prof_analysis PUBLIC prof)
-endif()
 
 prof_glob(sources cli/*.c)
-if(sources AND TARGET prof_analysis)
 add_executable(prof_cli ${sources})
 set_target_properties(prof_cli PROPERTIES OUTPUT_NAME prof)
 prof_use_internals(prof_cli)
 target_link_libraries(prof_cli PRIVATE prof_analysis)
-prof_add_parts(analysis export cli)
-endif()
 
-prof_add_parts(sources/* adapters/*)
+prof_add_parts(sources/* adapters/* analysis export cli)

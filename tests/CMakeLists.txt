@@ -33,12 +33,7 @@ function(prof_add_test_suite name)
     prof_use_internals(test_${name})
     target_compile_definitions(test_${name} PRIVATE ${arg_DEFINITIONS})
     target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} prof_test_runner)
-    if(TARGET prof_cli)
-        list(APPEND arg_DEPENDS prof_cli)
-    endif()
-    if(arg_DEPENDS)
-    add_dependencies(test_${name} ${arg_DEPENDS})
-    endif()
+    add_dependencies(test_${name} prof_cli ${arg_DEPENDS})
 
     # Only with --verbose does Criterion say why a test was skipped.
     prof_add_test(${name} COMMAND test_${name} --verbose

@@ -11,8 +11,8 @@ check_disabled() {
     local level
     for level in -O0 -O2; do
         "$@" "$level" -DPROF_DISABLE "$source/tests/compile/annotations.c" -o program
-        nm program >symbols
-        if grep prof_ symbols; then
+        nm --demangle program >symbols
+        if grep ' [[:alpha:]] prof_' symbols; then
             fail "symbols are left with $* $level"
         fi
         ./program || fail "$? arguments were evaluated with $* $level"
