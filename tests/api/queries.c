@@ -47,6 +47,8 @@ static struct trace *fill_store(const char *store, uint32_t layout)
         prof_record *record =
             generate_record(&generator, rng_one_in(rng, 40) ? PROF_KIND_LOSS : kind);
         record->thread = (uint32_t)rng_below(rng, THREADS + 1);
+        if (record->kind == PROF_KIND_LOSS)
+            ((prof_loss *)record)->lost_kind = rng_one_in(rng, 2) ? kind : 0;
         place_in_time(rng, record, i * STEP_NS);
         ASSERT_OK(prof_writer_put(writer, record));
         trace_add(put, record);
@@ -57,10 +59,19 @@ static struct trace *fill_store(const char *store, uint32_t layout)
     return put;
 }
 
+/* A query for some kinds of events does not hear of the loss of others. */
+static bool has_selected_kind(const prof_record *record, uint64_t kinds)
+{
+    uint32_t lost = record->kind == PROF_KIND_LOSS ? ((const prof_loss *)record)->lost_kind : 0;
+    if (lost && kinds & PROF_KINDS_EVENTS && !(kinds & PROF_KIND_BIT(lost)))
+        return false;
+    return !kinds || kinds & PROF_KIND_BIT(record->kind);
+}
+
 static bool is_selected(const prof_record *record, const prof_query *query)
 {
     struct span span = span_of(record);
-    return (!query->kinds || query->kinds & PROF_KIND_BIT(record->kind)) &&
+    return has_selected_kind(record, query->kinds) &&
            (!query->thread || query->thread == record->thread) && span.end_ns >= query->from_ns &&
            (!query->to_ns || span.start_ns <= query->to_ns);
 }

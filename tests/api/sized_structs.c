@@ -79,7 +79,7 @@ static void assert_sizes_handled(int (*attempt)(const void *), const void *opts,
     char *newer = resized(opts, newer_size);
     ASSERT_OK(attempt(newer));
     newer[newer_size - 1] = 1;
-    ASSERT_FAILS(attempt(newer), -ENOTSUP);
+    ASSERT_FAILS(attempt(newer), -E2BIG);
 
     *(size_t *)newer = 0;
     ASSERT_FAILS(attempt(newer), -EINVAL);
