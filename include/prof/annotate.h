@@ -86,7 +86,11 @@ PROF_API void prof_metadata(const char *key, const char *value);
 /* The call is checked and its variables count as used, but no code is left of it. */
 #define PROF_DISABLED(call) (0 ? (void)(call) : (void)0)
 
-static inline uint64_t prof_disabled_zero(void)
+#if defined(__GNUC__)
+__attribute__((always_inline))
+#endif
+static inline uint64_t
+prof_disabled_zero(void)
 {
     return 0;
 }

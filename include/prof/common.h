@@ -3,7 +3,8 @@
  * Errors    A function that can fail returns 0 or a negative errno value, and prof_last_error()
  *           names the cause. No call changes errno or is a cancellation point.
  * Structs   Those you fill in lead with `size`: set it to sizeof, and leave the rest zero for the
- *           defaults. They only ever grow at the end.
+ *           defaults. They only ever grow at the end. One that sets a field which the library
+ *           does not know is refused with -E2BIG.
  * Strings   Are copied before the call returns. They are bytes, and need not be UTF-8.
  * Threads   Any thread may make any call, unless the call says otherwise.
  * Signals   No call is async-signal-safe.

@@ -33,16 +33,18 @@ typedef struct prof_inline_ring {
 #define PROF_INLINE_END_TAG (UINT64_C(1) << 32)
 
 PROF_API void prof_inline_begin_slow(prof_inline_site *site);
-PROF_API void prof_end(void);
+PROF_API void prof_inline_end_slow(void);
+
+#if defined(__GNUC__)
+extern PROF_API uint32_t prof_inline_enabled;
+extern PROF_API __thread prof_inline_ring *prof_inline_thread_ring
+    __attribute__((tls_model("initial-exec")));
+#endif
 
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
 
 #define PROF_INLINE_HAS_TICKS 1
 #define PROF_INLINE static inline __attribute__((always_inline, no_instrument_function))
-
-extern PROF_API uint32_t prof_inline_enabled;
-extern PROF_API __thread prof_inline_ring *prof_inline_thread_ring
-    __attribute__((tls_model("initial-exec")));
 
 PROF_INLINE uint64_t prof_inline_ticks(void)
 {
@@ -77,7 +79,7 @@ PROF_INLINE void prof_inline_begin(prof_inline_site *site)
 {
     if (!__atomic_load_n(&prof_inline_enabled, __ATOMIC_RELAXED))
         return;
-    /* Acquire pairs with the release in prof_capture_begin_site(): the id's entry exists. */
+    /* Acquire pairs with the release in prof_local_begin_site(): the id's entry exists. */
     uint32_t id = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE);
     if (__builtin_expect(!id || !prof_inline_put(id), 0))
         prof_inline_begin_slow(site);
@@ -87,14 +89,14 @@ PROF_INLINE void prof_inline_end(void)
 {
     if (__atomic_load_n(&prof_inline_enabled, __ATOMIC_RELAXED) &&
         __builtin_expect(!prof_inline_put(PROF_INLINE_END_TAG), 0))
-        prof_end();
+        prof_inline_end_slow();
 }
 
 #else
 
 #define PROF_INLINE static inline
 #define prof_inline_begin prof_inline_begin_slow
-#define prof_inline_end prof_end
+#define prof_inline_end prof_inline_end_slow
 
 #endif
 

@@ -84,7 +84,8 @@ enum prof_query_flag {
     PROF_QUERY_OPEN_REGIONS = 2
 };
 
-/** Zero selects everything. Thread and window select among events and losses only. */
+/** Zero selects everything. Thread and window select among events and losses only. Kinds of
+ * events also select the losses of those kinds. */
 typedef struct prof_query {
     size_t size;
     uint64_t kinds;   /**< PROF_KIND_BIT()s */

@@ -402,9 +402,11 @@ static inline const prof_record *prof_batch_next(const prof_batch *batch, const 
     return offset < batch->bytes ? (const prof_record *)(const void *)(first + offset) : NULL;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `record` is declared here */
 #define PROF_BATCH_FOREACH(record, batch)                                      \
     for (const prof_record *record = prof_batch_next((batch), NULL); (record); \
          (record) = prof_batch_next((batch), (record)))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* ---- The fields of each kind, for code that treats all kinds alike ---- */
 

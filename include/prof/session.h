@@ -114,7 +114,8 @@ typedef struct prof_buffer_opts {
     uint32_t reserved;
 
     /* A record must pass all three filters. Zero passes everything. Categories and agents
-     * filter events only, and an event that has none does not pass. */
+     * filter events only, and an event that has none does not pass. Losses of events that
+     * would not have passed are left out, unless `kinds` names no kind of event. */
     uint64_t kinds; /**< PROF_KIND_BIT()s */
     const char *const *categories;
     size_t category_count;

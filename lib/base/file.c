@@ -1,0 +1,225 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const int write_signals[] = {SIGXFSZ, SIGPIPE};
+
+void prof_write_guard_begin(struct prof_write_guard *guard)
+{
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < sizeof write_signals / sizeof *write_signals; i++)
+        sigaddset(&blocked, write_signals[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &guard->mask);
+    sigpending(&guard->pending);
+}
+
+void prof_write_guard_end(const struct prof_write_guard *guard)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    for (size_t i = 0; i < sizeof write_signals / sizeof *write_signals; i++) {
+        int number = write_signals[i];
+        if (!sigismember(&pending, number) || sigismember(&guard->pending, number))
+            continue;
+        sigset_t ours;
+        sigemptyset(&ours);
+        sigaddset(&ours, number);
+        sigtimedwait(&ours, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &guard->mask, NULL);
+}
+
+void prof_write_quietly(int descriptor, const void *data, size_t size)
+{
+    struct prof_write_guard guard;
+    prof_write_guard_begin(&guard);
+    while (write(descriptor, data, size) < 0 && errno == EINTR)
+        continue;
+    prof_write_guard_end(&guard);
+}
+
+int prof_open(const char *path, int flags)
+{
+    /* O_NONBLOCK: a FIFO where a file should be must not hang us. */
+    int descriptor = open(path, flags | O_CLOEXEC | O_NONBLOCK, 0666);
+    if (descriptor < 0)
+        return errno > 0 ? -errno : -EIO;
+    if (descriptor > STDERR_FILENO)
+        return descriptor;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved < 0 ? -EMFILE : moved;
+}
+
+int prof_write_at(int descriptor, const void *data, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written =
+            pwrite(descriptor, (const char *)data + done, size - done, (off_t)(offset + done));
+        if (written > 0)
+            done += (size_t)written;
+        else if (written == 0 || errno != EINTR)
+            return written ? -errno : -EIO;
+    }
+    return 0;
+}
+
+ssize_t prof_read_at(int descriptor, void *data, size_t size, uint64_t offset)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t got = pread(descriptor, (char *)data + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            break;
+        if (got > 0)
+            done += (size_t)got;
+        else if (errno != EINTR)
+            return -errno;
+    }
+    return (ssize_t)done;
+}
+
+ssize_t prof_read_text(const char *path, char *text, size_t size)
+{
+    text[0] = '\0';
+    int descriptor = prof_open(path, O_RDONLY);
+    if (descriptor < 0)
+        return descriptor;
+    ssize_t length = prof_read_at(descriptor, text, size - 1, 0);
+    close(descriptor);
+    text[length > 0 ? length : 0] = '\0';
+    return length;
+}
+
+uint64_t prof_file_size(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+char *prof_path_join(const char *directory, const char *name)
+{
+    size_t size = strlen(directory) + strlen(name) + 2;
+    char *path = malloc(size);
+    if (path)
+        snprintf(path, size, "%s/%s", directory, name);
+    return path;
+}
+
+static bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+int prof_make_directories(const char *path)
+{
+    if (is_directory(path))
+        return 0;
+    char *copy = strdup(path);
+    if (!copy)
+        return -ENOMEM;
+    int error = 0;
+    for (char *end = copy + 1; !error && end[-1]; end++) {
+        char kept = *end;
+        if (kept != '/' && kept != '\0')
+            continue;
+        *end = '\0';
+        if (mkdir(copy, 0777) != 0) {
+            error = errno == EEXIST ? -ENOTDIR : -errno;
+            if (is_directory(copy))
+                error = 0;
+        }
+        *end = kept;
+    }
+    free(copy);
+    return error;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strverscmp(*(char *const *)left, *(char *const *)right);
+}
+
+static int add_name(struct prof_listing *listing, const char *name)
+{
+    bool full = (listing->count & (listing->count - 1)) == 0;
+    if (full) {
+        char **names = realloc(listing->names, (listing->count * 2 + 1) * sizeof *names);
+        if (!names)
+            return -ENOMEM;
+        listing->names = names;
+    }
+    listing->names[listing->count] = strdup(name);
+    if (!listing->names[listing->count])
+        return -ENOMEM;
+    listing->count++;
+    return 0;
+}
+
+int prof_list_directory(const char *path, const char *prefix, struct prof_listing *listing)
+{
+    *listing = (struct prof_listing){0};
+    DIR *directory = opendir(path);
+    if (!directory)
+        return errno > 0 ? -errno : -EIO;
+    int error = 0;
+    for (struct dirent *entry; !error && (entry = readdir(directory));)
+        if (entry->d_name[0] != '.' && strncmp(entry->d_name, prefix, strlen(prefix)) == 0)
+            error = add_name(listing, entry->d_name);
+    closedir(directory);
+    if (error)
+        prof_listing_free(listing);
+    else if (listing->count)
+        qsort(listing->names, listing->count, sizeof *listing->names, compare_names);
+    return error;
+}
+
+void prof_listing_free(struct prof_listing *listing)
+{
+    for (size_t i = 0; i < listing->count; i++)
+        free(listing->names[i]);
+    free(listing->names);
+    *listing = (struct prof_listing){0};
+}
+
+int prof_read_process_state(uint32_t pid, struct prof_process_state *state)
+{
+    char path[32] = "/proc/self/stat";
+    if (pid)
+        snprintf(path, sizeof path, "/proc/%u/stat", pid);
+    char text[1024];
+    ssize_t length = prof_read_text(path, text, sizeof text);
+    if (length < 0)
+        return (int)length;
+
+    /* Fields as proc(5) numbers them. The second, the name, may itself hold spaces. */
+    enum {
+        STATE = 3,
+        THREADS = 20,
+        START_TIME = 22
+    };
+    *state = (struct prof_process_state){0};
+    const char *at = strrchr(text, ')');
+    for (int field = STATE; at && (at = strchr(at, ' ')); field++) {
+        at++;
+        if (field == STATE)
+            state->leader_exited = *at == 'Z' || *at == 'X';
+        if (field == THREADS)
+            state->thread_count = (unsigned)strtoul(at, NULL, 10);
+        if (field == START_TIME) {
+            state->start_time = strtoull(at, NULL, 10);
+            return 0;
+        }
+    }
+    return -EIO;
+}

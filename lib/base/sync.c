@@ -1,0 +1,171 @@
+#include "base/sync.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PATIENCE_SLICE (20 * PROF_MILLISECOND)
+
+static PROF_THREAD_LOCAL volatile sig_atomic_t locks_held;
+static PROF_THREAD_LOCAL bool own_thread;
+static _Atomic unsigned own_thread_count;
+
+void prof_lock(pthread_mutex_t *mutex)
+{
+    locks_held++;
+    pthread_mutex_lock(mutex);
+}
+
+bool prof_try_lock(pthread_mutex_t *mutex)
+{
+    locks_held++;
+    bool locked = pthread_mutex_trylock(mutex) == 0;
+    locks_held -= !locked;
+    return locked;
+}
+
+void prof_unlock(pthread_mutex_t *mutex)
+{
+    pthread_mutex_unlock(mutex);
+    locks_held--;
+}
+
+bool prof_holds_lock(void)
+{
+    return locks_held > 0;
+}
+
+static void wake(struct prof_event *event, int count)
+{
+    /* Sequentially consistent with prof_event_sleep(): either it sees the new sequence, or this
+     * sees the waiter. */
+    atomic_fetch_add(&event->sequence, 1);
+    if (atomic_load(&event->waiters))
+        syscall(SYS_futex, &event->sequence, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
+}
+
+void prof_event_wake_all(struct prof_event *event)
+{
+    wake(event, INT_MAX);
+}
+
+void prof_event_wake_one(struct prof_event *event)
+{
+    wake(event, 1);
+}
+
+uint32_t prof_event_ticket(struct prof_event *event)
+{
+    return atomic_load(&event->sequence);
+}
+
+void prof_event_sleep(struct prof_event *event, uint32_t ticket, uint64_t timeout_ns)
+{
+    struct timespec timeout = {(time_t)(timeout_ns / PROF_SECOND),
+                               (long)(timeout_ns % PROF_SECOND)};
+    atomic_fetch_add(&event->waiters, 1);
+    syscall(SYS_futex, &event->sequence, FUTEX_WAIT_PRIVATE, ticket,
+            timeout_ns == PROF_FOREVER ? NULL : &timeout, NULL, 0);
+    atomic_fetch_sub(&event->waiters, 1);
+}
+
+void prof_event_wait(struct prof_event *event, pthread_mutex_t *mutex, uint64_t timeout_ns)
+{
+    uint32_t ticket = prof_event_ticket(event);
+    prof_unlock(mutex);
+    prof_event_sleep(event, ticket, timeout_ns);
+    prof_lock(mutex);
+}
+
+bool prof_patience_sleep(struct prof_patience *patience, uint64_t progress,
+                         struct prof_event *event, uint32_t ticket)
+{
+    if (progress != patience->progress) {
+        patience->progress = progress;
+        patience->spent_ns = 0;
+    }
+    if (patience->spent_ns >= patience->timeout_ns)
+        return false;
+    uint64_t before = prof_local_now();
+    prof_event_sleep(event, ticket, PATIENCE_SLICE);
+    uint64_t slept = prof_local_now() - before;
+    patience->spent_ns += slept < PATIENCE_SLICE ? slept : PATIENCE_SLICE;
+    return true;
+}
+
+bool prof_patience_wait(struct prof_patience *patience, uint64_t progress, struct prof_event *event,
+                        pthread_mutex_t *mutex)
+{
+    if (progress == patience->progress && patience->spent_ns >= patience->timeout_ns)
+        return false;
+    uint32_t ticket = prof_event_ticket(event);
+    prof_unlock(mutex);
+    prof_patience_sleep(patience, progress, event, ticket);
+    prof_lock(mutex);
+    return true;
+}
+
+struct launch {
+    const char *name;
+    void (*run)(void *);
+    void *argument;
+};
+
+static void *thread_main(void *argument)
+{
+    own_thread = true;
+    atomic_fetch_add(&own_thread_count, 1);
+    struct launch launch = *(struct launch *)argument;
+    free(argument);
+    prctl(PR_SET_NAME, launch.name);
+    launch.run(launch.argument);
+    atomic_fetch_sub(&own_thread_count, 1);
+    return NULL;
+}
+
+int prof_spawn(pthread_t *thread, const char *name, void (*run)(void *), void *argument)
+{
+    struct launch *launch = malloc(sizeof *launch);
+    if (!launch)
+        return PROF_FAIL_SYSTEM(ENOMEM, "cannot start the %s thread", name);
+    *launch = (struct launch){name, run, argument};
+
+    /* Faults stay open, so that the host's crash handler sees a crash in a callback. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigset_t blocked;
+    sigset_t previous;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    int error = pthread_create(thread, NULL, thread_main, launch);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (error) {
+        free(launch);
+        return PROF_FAIL_SYSTEM(error, "cannot start the %s thread", name);
+    }
+    return 0;
+}
+
+bool prof_is_own_thread(void)
+{
+    return own_thread;
+}
+
+unsigned prof_own_thread_count(void)
+{
+    return atomic_load(&own_thread_count);
+}
+
+void prof_own_threads_forget(void)
+{
+    atomic_store(&own_thread_count, own_thread ? 1 : 0);
+}

@@ -1,0 +1,61 @@
+/* Locks, waiting, and the library's own threads. Nothing here is a cancellation point. */
+#ifndef PROF_BASE_SYNC_H
+#define PROF_BASE_SYNC_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PROF_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+#define PROF_MILLISECOND UINT64_C(1000000)
+#define PROF_SECOND UINT64_C(1000000000)
+#define PROF_FOREVER UINT64_MAX
+
+/* These count, so that code reached from a signal handler or from the host's malloc can tell that
+ * taking a lock might deadlock. */
+void prof_lock(pthread_mutex_t *mutex);
+bool prof_try_lock(pthread_mutex_t *mutex);
+void prof_unlock(pthread_mutex_t *mutex);
+bool prof_holds_lock(void);
+
+/* A condition variable that is ready when zeroed, needs no destruction, and survives fork. */
+struct prof_event {
+    _Atomic uint32_t sequence;
+    _Atomic uint32_t waiters;
+};
+
+void prof_event_wake_all(struct prof_event *event);
+void prof_event_wake_one(struct prof_event *event);
+
+/* Without a mutex: take a ticket, test the condition, then sleep on the ticket. */
+uint32_t prof_event_ticket(struct prof_event *event);
+void prof_event_sleep(struct prof_event *event, uint32_t ticket, uint64_t timeout_ns);
+
+/* Releases `mutex` while it sleeps. May return early. */
+void prof_event_wait(struct prof_event *event, pthread_mutex_t *mutex, uint64_t timeout_ns);
+
+/* A deadline that moves whenever the other side makes progress. It is spent in short sleeps, so
+ * time under a debugger or in a suspended job does not count. */
+struct prof_patience {
+    uint64_t timeout_ns;
+    uint64_t spent_ns;
+    uint64_t progress;
+};
+
+/* Both return false, without sleeping, once `progress` has stood still for the timeout. */
+bool prof_patience_sleep(struct prof_patience *patience, uint64_t progress,
+                         struct prof_event *event, uint32_t ticket);
+bool prof_patience_wait(struct prof_patience *patience, uint64_t progress, struct prof_event *event,
+                        pthread_mutex_t *mutex);
+
+/* Starts a joinable thread that blocks asynchronous signals. `name` must be a literal. */
+int prof_spawn(pthread_t *thread, const char *name, void (*run)(void *), void *argument);
+
+/* Whether prof_spawn() made the calling thread, and how many such threads are running. */
+bool prof_is_own_thread(void);
+unsigned prof_own_thread_count(void);
+void prof_own_threads_forget(void);
+
+#endif

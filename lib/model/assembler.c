@@ -1,0 +1,402 @@
+#include "model/assembler.h"
+
+#include "model/encoding.h"
+
+#include <stdlib.h>
+
+enum {
+    SPAN_BATCH = 512
+};
+
+/* One call of prof_assembler_feed() or prof_assembler_emit_open(). */
+struct pass {
+    struct prof_assembler *assembler;
+    const struct prof_assembler_output *output;
+    /* These can come in floods, so they are reported once, at the end. */
+    uint64_t extra_ends;
+    uint64_t truncated;
+};
+
+void prof_assembler_free(struct prof_assembler *assembler)
+{
+    free(assembler->stack);
+    prof_bytes_free(&assembler->args);
+    prof_bytes_free(&assembler->payload);
+    prof_bytes_free(&assembler->scratch);
+}
+
+void prof_assembler_reset(struct prof_assembler *assembler, uint64_t correlation)
+{
+    assembler->depth = 0;
+    assembler->excess_depth = 0;
+    assembler->correlation = correlation;
+    prof_bytes_clear(&assembler->args);
+}
+
+bool prof_assembler_grow(struct prof_assembler *assembler)
+{
+    if (assembler->depth < assembler->capacity)
+        return true;
+    if (assembler->capacity == PROF_MAX_DEPTH)
+        return false;
+    uint32_t capacity = assembler->capacity ? assembler->capacity * 2 : 32;
+    struct prof_open_region *stack = realloc(assembler->stack, capacity * sizeof *stack);
+    if (!stack)
+        return false;
+    assembler->stack = stack;
+    assembler->capacity = capacity;
+    return true;
+}
+
+static void report(const struct pass *pass, uint32_t cause, uint32_t kind, uint32_t site,
+                   uint64_t count)
+{
+    if (!count)
+        return;
+    const struct prof_assembler *assembler = pass->assembler;
+    prof_loss loss = {.header = {sizeof loss, PROF_KIND_LOSS, 0, assembler->thread, 0},
+                      .time_ns = assembler->last_ns,
+                      .count = count,
+                      .cause = cause,
+                      .lost_kind = kind};
+    pass->output->loss(pass->output->context, &loss,
+                       prof_site_by_id(assembler->names, site)->category);
+}
+
+static void finish(const struct pass *pass)
+{
+    report(pass, PROF_LOSS_EXTRA_END, PROF_KIND_REGION, 0, pass->extra_ends);
+    report(pass, PROF_LOSS_TRUNCATED, 0, 0, pass->truncated);
+}
+
+static uint64_t to_ns(struct prof_assembler *assembler, uint64_t ticks)
+{
+    if (!assembler->line_is_fixed && !prof_clock_covers(&assembler->line, ticks))
+        assembler->line = prof_clock_line_at(ticks);
+    return prof_clock_convert(&assembler->line, ticks);
+}
+
+/* A thread's time never goes back, even if it moves between CPUs that differ by a few ticks. */
+static uint64_t advance_time(struct prof_assembler *assembler, uint64_t ticks)
+{
+    uint64_t ns = to_ns(assembler, ticks);
+    if (ns > assembler->last_ns)
+        assembler->last_ns = ns;
+    return assembler->last_ns;
+}
+
+static struct prof_list decode_args(struct pass *pass, const uint8_t *bytes, size_t size)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    prof_bytes_clear(&assembler->scratch);
+    void *args = prof_bytes_room(&assembler->scratch, PROF_MAX_ARGS * sizeof(prof_arg));
+    struct prof_input input = prof_input_of(bytes, size);
+    size_t excess = 1;
+    size_t count = args ? prof_decode_args(&input, assembler->names, args, &excess) : 0;
+    pass->truncated += excess;
+    return (struct prof_list){count ? args : NULL, count};
+}
+
+/* `args_end` is where the arguments of the region at `depth` end. */
+static void emit_region(struct pass *pass, uint32_t depth, size_t args_end, uint64_t end_ns,
+                        uint16_t flags)
+{
+    const struct prof_assembler *assembler = pass->assembler;
+    const struct prof_open_region *open = &assembler->stack[depth];
+    struct prof_span span = {open->start_ns, end_ns, open->site, depth};
+    if (!flags && !open->correlation && !open->arg_bytes) {
+        pass->output->spans(pass->output->context, &span, 1);
+        return;
+    }
+    prof_region region;
+    prof_span_expand(&span, prof_site_by_id(assembler->names, span.site), assembler->thread,
+                     &region);
+    region.header.flags = flags;
+    region.correlation = open->correlation;
+    if (open->arg_bytes) {
+        struct prof_list args =
+            decode_args(pass, assembler->args.data + args_end - open->arg_bytes, open->arg_bytes);
+        region.args = args.items;
+        region.arg_count = args.count;
+    }
+    pass->output->record(pass->output->context, &region.header);
+}
+
+static void push(struct pass *pass, uint32_t site, uint64_t start_ns)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    if (!assembler->excess_depth && prof_assembler_grow(assembler)) {
+        assembler->stack[assembler->depth++] =
+            (struct prof_open_region){start_ns, assembler->correlation, site, 0};
+        return;
+    }
+    assembler->excess_depth++;
+    report(pass, assembler->depth == PROF_MAX_DEPTH ? PROF_LOSS_LIMIT : PROF_LOSS_NO_MEMORY,
+           PROF_KIND_REGION, site, site != 0);
+}
+
+static void pop(struct pass *pass, bool end_was_dropped, uint64_t end_ns)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    if (assembler->excess_depth) {
+        assembler->excess_depth--;
+        return;
+    }
+    if (!assembler->depth) {
+        pass->extra_ends++;
+        return;
+    }
+    const struct prof_open_region *open = &assembler->stack[--assembler->depth];
+    if (open->site && end_was_dropped)
+        report(pass, PROF_LOSS_FULL, PROF_KIND_REGION, open->site, 1);
+    else if (open->site)
+        emit_region(pass, assembler->depth, assembler->args.size, end_ns, 0);
+    assembler->args.size -= open->arg_bytes;
+}
+
+static void add_args(struct pass *pass, struct prof_input payload)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    if (assembler->excess_depth)
+        return;
+    struct prof_open_region *open =
+        assembler->depth ? &assembler->stack[assembler->depth - 1] : NULL;
+    if (!open || open->arg_bytes + payload.left > PROF_MAX_ENCODED_ARGS ||
+        !prof_bytes_room(&assembler->args, payload.left)) {
+        pass->truncated++;
+        return;
+    }
+    prof_bytes_put(&assembler->args, payload.at, payload.left);
+    open->arg_bytes += (uint32_t)payload.left;
+}
+
+static void emit_mark(struct pass *pass, prof_inline_slot slot, struct prof_input payload)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    const struct prof_site *site = prof_site_by_id(assembler->names, (uint32_t)slot.tag);
+    struct prof_list args = {0};
+    if (payload.left)
+        args = decode_args(pass, payload.at, payload.left);
+    prof_mark_record mark = {.header = {sizeof mark, PROF_KIND_MARK, 0, assembler->thread, 0},
+                             .time_ns = advance_time(assembler, slot.value),
+                             .name = site->name,
+                             .category = site->category,
+                             .file = site->file,
+                             .line = (uint32_t)site->line,
+                             .correlation = assembler->correlation,
+                             .args = args.items,
+                             .arg_count = args.count};
+    pass->output->record(pass->output->context, &mark.header);
+}
+
+static bool read_payload(struct prof_input payload, void *value, size_t size)
+{
+    if (payload.left == size)
+        memcpy(value, payload.at, size);
+    return payload.left == size;
+}
+
+static bool emit_counter(struct pass *pass, prof_inline_slot slot, struct prof_input payload)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    prof_counter_value counter = {
+        .header = {sizeof counter, PROF_KIND_COUNTER_VALUE, 0, assembler->thread, 0},
+        .time_ns = advance_time(assembler, slot.value),
+        .name = prof_name_by_id(assembler->names, (uint32_t)slot.tag),
+        .correlation = assembler->correlation};
+    if (!read_payload(payload, &counter.value, sizeof counter.value))
+        return false;
+    pass->output->record(pass->output->context, &counter.header);
+    return true;
+}
+
+static bool emit_range(struct pass *pass, prof_inline_slot slot, struct prof_input payload)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    struct prof_slot_range begun;
+    if (!read_payload(payload, &begun, sizeof begun))
+        return false;
+    const struct prof_site *site = prof_site_by_id(assembler->names, (uint32_t)slot.tag);
+    uint64_t start_ns = to_ns(assembler, begun.start_ticks);
+    uint64_t end_ns = advance_time(assembler, slot.value);
+    prof_range_record range = {.header = {sizeof range, PROF_KIND_RANGE, 0, assembler->thread, 0},
+                               .start_ns = start_ns < end_ns ? start_ns : end_ns,
+                               .end_ns = end_ns,
+                               .name = site->name,
+                               .category = site->category,
+                               .id = begun.id,
+                               .start_thread = (uint32_t)begun.start_thread,
+                               .correlation = begun.correlation};
+    pass->output->record(pass->output->context, &range.header);
+    return true;
+}
+
+static bool bridge_gap(struct pass *pass, prof_inline_slot slot, struct prof_input payload)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    struct prof_slot_gap gap;
+    if (!read_payload(payload, &gap, sizeof gap))
+        return false;
+    uint64_t absorbed = gap.ends < assembler->excess_depth ? gap.ends : assembler->excess_depth;
+    assembler->excess_depth -= absorbed;
+    for (gap.ends -= absorbed; gap.ends && assembler->depth; gap.ends--)
+        pop(pass, true, 0);
+    pass->extra_ends += gap.ends;
+    for (; gap.begins && !assembler->excess_depth; gap.begins--)
+        push(pass, 0, assembler->last_ns);
+    assembler->excess_depth += gap.begins;
+    assembler->correlation = slot.value;
+    return true;
+}
+
+static bool emit_encoded(struct pass *pass, struct prof_input payload)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    union prof_any_record record;
+    if (prof_decode_record(&payload, NULL, assembler->names, &assembler->scratch, &record))
+        pass->output->record(pass->output->context, &record.header);
+    return !payload.failed;
+}
+
+static bool apply(struct pass *pass, prof_inline_slot slot, struct prof_input payload)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    uint32_t operand = (uint32_t)slot.tag;
+    switch (prof_tag_type(slot.tag)) {
+    case PROF_SLOT_BEGIN:
+        if (!operand || operand > PROF_OVERFLOW_ID)
+            return false;
+        push(pass, operand, advance_time(assembler, slot.value));
+        return true;
+    case PROF_SLOT_END:
+        pop(pass, false, advance_time(assembler, slot.value));
+        return true;
+    case PROF_SLOT_ARGS:
+        add_args(pass, payload);
+        return true;
+    case PROF_SLOT_MARK:
+        emit_mark(pass, slot, payload);
+        return true;
+    case PROF_SLOT_COUNTER:
+        return emit_counter(pass, slot, payload);
+    case PROF_SLOT_RANGE:
+        return emit_range(pass, slot, payload);
+    case PROF_SLOT_CORRELATION:
+        assembler->correlation = slot.value;
+        return true;
+    case PROF_SLOT_GAP:
+        return bridge_gap(pass, slot, payload);
+    case PROF_SLOT_RECORD:
+        return emit_encoded(pass, payload);
+    default:
+        return false;
+    }
+}
+
+/* Takes one entry of any type. */
+static void step(struct pass *pass, const prof_inline_slot *slots, uint64_t end)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    prof_inline_slot slot = slots[assembler->position % PROF_RING_SLOTS];
+    size_t size = prof_tag_payload_size(slot.tag);
+    if (size > PROF_MAX_ENCODED || prof_slots_needed(size) > end - assembler->position) {
+        assembler->position++;
+        report(pass, PROF_LOSS_DAMAGED, 0, 0, 1);
+        return;
+    }
+    uint64_t payload_position = assembler->position + 1;
+    assembler->position += prof_slots_needed(size);
+
+    const void *payload = &slots[payload_position % PROF_RING_SLOTS];
+    size_t before_wrap = prof_bytes_before_wrap(payload_position, size);
+    if (before_wrap < size) {
+        prof_bytes_clear(&assembler->payload);
+        prof_bytes_put(&assembler->payload, payload, before_wrap);
+        prof_bytes_put(&assembler->payload, slots, size - before_wrap);
+        if (assembler->payload.failed) {
+            report(pass, PROF_LOSS_NO_MEMORY, 0, 0, 1);
+            return;
+        }
+        payload = assembler->payload.data;
+    }
+    if (!apply(pass, slot, prof_input_of(payload, size)))
+        report(pass, PROF_LOSS_DAMAGED, 0, 0, 1);
+}
+
+/* Takes plain begins and ends, on the present line of the clock, for as long as there are only
+ * those. This loop is most of the cost of draining, so it keeps its state in registers. */
+static size_t take_plain_regions(struct prof_assembler *assembler, const prof_inline_slot *first,
+                                 size_t slot_count, struct prof_span *spans)
+{
+    if (!assembler->stack || assembler->excess_depth)
+        return 0;
+    const struct prof_clock_line line = assembler->line;
+    const uint64_t correlation = assembler->correlation;
+    struct prof_open_region *top = assembler->stack + assembler->depth;
+    const uint32_t capacity = assembler->capacity;
+    uint32_t depth = assembler->depth;
+    uint64_t last_ns = assembler->last_ns;
+    struct prof_span *span = spans;
+
+    const prof_inline_slot *slot = first;
+    for (; slot < first + slot_count; slot++) {
+        uint64_t tag = slot->tag;
+        uint64_t elapsed = slot->value - line.ticks;
+        if (elapsed >= line.span)
+            break;
+        uint64_t ns = line.ns + prof_clock_scale(elapsed, line.scale);
+        ns = ns > last_ns ? ns : last_ns;
+        if (tag - 1 < PROF_OVERFLOW_ID && depth < capacity) {
+            *top++ = (struct prof_open_region){ns, correlation, (uint32_t)tag, 0};
+            depth++;
+        } else if (tag == PROF_INLINE_END_TAG && depth && top[-1].site &&
+                   !(top[-1].correlation | top[-1].arg_bytes)) {
+            top--;
+            *span++ = (struct prof_span){top->start_ns, ns, top->site, --depth};
+        } else {
+            break;
+        }
+        last_ns = ns;
+    }
+    assembler->position += (uint64_t)(slot - first);
+    assembler->depth = depth;
+    assembler->last_ns = last_ns;
+    return (size_t)(span - spans);
+}
+
+void prof_assembler_feed(struct prof_assembler *assembler, const prof_inline_slot *slots,
+                         uint64_t goal, uint64_t end, const struct prof_assembler_output *output)
+{
+    struct pass pass = {assembler, output, 0, 0};
+    struct prof_span spans[SPAN_BATCH];
+    while (assembler->position < goal) {
+        uint64_t from = assembler->position;
+        size_t wanted = goal - from < SPAN_BATCH ? goal - from : SPAN_BATCH;
+        wanted = prof_bytes_before_wrap(from, wanted * sizeof *slots) / sizeof *slots;
+        size_t count = take_plain_regions(assembler, &slots[from % PROF_RING_SLOTS], wanted, spans);
+        if (count)
+            output->spans(output->context, spans, count);
+        if (assembler->position < from + wanted)
+            step(&pass, slots, end);
+    }
+    finish(&pass);
+}
+
+void prof_assembler_emit_open(struct prof_assembler *assembler, uint64_t end_ns,
+                              const struct prof_assembler_output *output)
+{
+    struct pass pass = {assembler, output, 0, 0};
+    if (end_ns < assembler->last_ns)
+        end_ns = assembler->last_ns;
+    size_t args_end = assembler->args.size;
+    uint64_t count = 0;
+    for (uint32_t depth = assembler->depth; depth-- > 0;) {
+        if (assembler->stack[depth].site) {
+            emit_region(&pass, depth, args_end, end_ns, PROF_RECORD_OPEN);
+            count++;
+        }
+        args_end -= assembler->stack[depth].arg_bytes;
+    }
+    report(&pass, PROF_LOSS_MISSING_END, PROF_KIND_REGION, 0, count);
+    finish(&pass);
+}

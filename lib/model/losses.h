@@ -1,0 +1,38 @@
+/* Losses that wait to be reported, added up by thread, kind and cause in a fixed space. */
+#ifndef PROF_MODEL_LOSSES_H
+#define PROF_MODEL_LOSSES_H
+
+#include <prof/session.h>
+
+#include <stdbool.h>
+
+/* Past this many combinations, further ones lose their thread and kind, never their count. */
+#define PROF_DETAILED_LOSSES 22
+#define PROF_LOSS_CAUSES 10
+
+struct prof_losses {
+    size_t count;
+    struct prof_loss_total {
+        uint64_t count;
+        uint32_t thread;
+        uint16_t kind;
+        uint16_t cause;
+    } totals[PROF_DETAILED_LOSSES + PROF_LOSS_CAUSES];
+};
+
+void prof_losses_add(struct prof_losses *losses, uint32_t thread, uint32_t kind, uint32_t cause,
+                     uint64_t count);
+
+/* The total at `index` as a record, noticed now. */
+prof_loss prof_losses_record(const struct prof_losses *losses, size_t index);
+
+/* Whether a consumer of `kinds` should hear of it. One that takes no events hears of all. */
+static inline bool prof_loss_concerns(const prof_loss *loss, uint64_t kinds)
+{
+    return !loss->lost_kind || !(kinds & PROF_KINDS_EVENTS) ||
+           loss->lost_kind >= PROF_KIND_SUMMARY || kinds & PROF_KIND_BIT(loss->lost_kind);
+}
+
+void prof_stats_add_loss(prof_stats *stats, uint32_t cause, uint64_t count);
+
+#endif

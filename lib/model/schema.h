@@ -1,0 +1,92 @@
+/* The description of each record kind, from which copying, encoding and checking follow. */
+#ifndef PROF_MODEL_SCHEMA_H
+#define PROF_MODEL_SCHEMA_H
+
+#include <prof/record.h>
+
+#include <stdbool.h>
+#include <string.h>
+
+#define PROF_KIND_LIMIT 64
+#define PROF_MAX_FIELDS 28
+#define PROF_MAX_STRUCT 192
+
+#define PROF_MAX_TEXT 65536
+#define PROF_MAX_ARGS 256
+/* Of one record's arguments, texts and arrays together. */
+#define PROF_MAX_PAYLOAD ((size_t)256 * 1024)
+
+/* Leaves room for what a deep copy adds to each argument. */
+#define PROF_MAX_ENCODED_ARGS (PROF_MAX_PAYLOAD - PROF_MAX_ARGS * sizeof(prof_arg))
+
+static inline bool prof_text_is_too_long(const char *text)
+{
+    return text[strnlen(text, PROF_MAX_TEXT)] != '\0';
+}
+
+/* Room for the struct of any kind. */
+union prof_any_record {
+    prof_record header;
+    prof_region region;
+    prof_mark_record mark;
+    prof_range_record range;
+    uint64_t words[PROF_MAX_STRUCT / 8];
+};
+
+/* What a PROF_FIELD_ARGS or PROF_FIELD_U64S field holds. */
+struct prof_list {
+    const void *items;
+    uint64_t count;
+};
+
+const prof_schema *prof_local_kind_schema(uint32_t kind);
+
+static inline bool prof_kind_is_event(uint32_t kind)
+{
+    return kind < PROF_KIND_SUMMARY;
+}
+
+static inline bool prof_kind_is_description(uint32_t kind)
+{
+    return kind >= PROF_KIND_NODE;
+}
+
+/* An event's or loss's first field is its start, and its second, if a time too, its end. */
+void prof_record_times(const prof_record *record, uint64_t *start_ns, uint64_t *end_ns);
+
+/* Both give NULL if there is none. */
+const prof_field *prof_schema_field(const prof_schema *schema, const char *name);
+const char *prof_record_category(const prof_record *record);
+
+/* 0 for a description without an id. */
+uint32_t prof_description_id(const prof_record *record);
+
+/* Fields are reached with memcpy, which may alias any struct. */
+static inline uint64_t prof_field_integer(const prof_record *record, const prof_field *field)
+{
+    uint64_t value = 0;
+    if (field->type == PROF_FIELD_U32)
+        memcpy(&value, (const char *)record + field->offset, sizeof(uint32_t));
+    else
+        memcpy(&value, (const char *)record + field->offset, sizeof value);
+    return value;
+}
+
+static inline const char *prof_field_string(const prof_record *record, const prof_field *field)
+{
+    const char *value;
+    memcpy(&value, (const char *)record + field->offset, sizeof value);
+    return value;
+}
+
+static inline struct prof_list prof_field_list(const prof_record *record, const prof_field *field)
+{
+    struct prof_list value;
+    memcpy(&value, (const char *)record + field->offset, sizeof value);
+    return value;
+}
+
+#define PROF_FIELD_SET(record, field, value) \
+    memcpy((char *)(record) + (field)->offset, &(value), sizeof(value))
+
+#endif
