@@ -1,0 +1,211 @@
+#include "store/job.h"
+
+#include "base/checksum.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/sync.h"
+#include "store/status.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    NAME_SIZE = PROF_RUN_KEY_SIZE,
+    LONGEST_KEY = 80,
+    MOST_ATTEMPTS = 100000
+};
+
+/* Innermost launcher first: mpirun inside a Slurm allocation sets both its own and Slurm's. */
+static const struct launcher {
+    const char *job;
+    const char *step; /* required too, since one batch job holds many runs */
+    const char *rank;
+} launchers[] = {
+    {"PMIX_NAMESPACE", NULL, "PMIX_RANK"},
+    {"OMPI_MCA_ess_base_jobid", NULL, "OMPI_COMM_WORLD_RANK"},
+    {"PALS_APID", NULL, "PALS_RANKID"},
+    {"ALPS_APP_ID", NULL, "ALPS_APP_PE"},
+    {"FLUX_JOB_ID", NULL, "FLUX_TASK_RANK"},
+    {"PMI_JOBID", NULL, "PMI_RANK"},
+    {"PMI_KVSNAME", NULL, "PMI_RANK"},
+    {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_PROCID"},
+};
+
+/* Forked children inherit these, and so join their parent's run. */
+static pid_t first_pid;
+static uint64_t first_unix_ns;
+static _Atomic unsigned latest_attempt = 1;
+
+__attribute__((constructor(101))) static void remember_origin(void)
+{
+    first_pid = getpid();
+    first_unix_ns = prof_unix_now();
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static int32_t first_number(const char *const *names)
+{
+    for (; *names; names++) {
+        const char *text = variable(*names);
+        char *end;
+        long value = text ? strtol(text, &end, 10) : -1;
+        if (value >= 0 && value <= INT32_MAX && end != text)
+            return (int32_t)value;
+    }
+    return -1;
+}
+
+int32_t prof_job_rank(void)
+{
+    int32_t rank =
+        first_number((const char *const[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", NULL});
+    for (size_t i = 0; i < sizeof launchers / sizeof *launchers && rank < 0; i++)
+        rank = first_number((const char *const[]){launchers[i].rank, NULL});
+    return rank;
+}
+
+uint32_t prof_job_rank_count(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "FLUX_JOB_SIZE",
+                                        "SLURM_STEP_NUM_TASKS", NULL};
+    int32_t count = first_number(names);
+    return count > 0 ? (uint32_t)count : 0;
+}
+
+void prof_run_key(const char *text, char key[PROF_RUN_KEY_SIZE])
+{
+    size_t length = strlen(text);
+    size_t kept = length < LONGEST_KEY ? length : LONGEST_KEY;
+    bool changed = kept < length;
+    for (size_t i = 0; i < kept; i++) {
+        char c = text[i];
+        bool plain = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
+                     c == '-' || c == '_' || c == '.';
+        key[i] = (char)(plain ? c : '_');
+        changed |= !plain;
+    }
+    key[kept] = '\0';
+    if (changed)
+        snprintf(key + kept, NAME_SIZE - kept, "-%08x", prof_checksum(text, length));
+}
+
+static bool launcher_key(char *text, size_t size)
+{
+    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
+        const char *job = variable(launchers[i].job);
+        const char *step = launchers[i].step ? variable(launchers[i].step) : "";
+        if (job && step) {
+            snprintf(text, size, "%s%s%s", job, *step ? "." : "", step);
+            return true;
+        }
+    }
+    /* MPICH's and Intel's mpiexec name no job, but their ranks must still find each other. Their
+     * jobs on one path are told apart as repeats are. */
+    if (prof_job_rank() < 0 || !variable("PMI_RANK"))
+        return false;
+    snprintf(text, size, "pmi-%u-ranks", prof_job_rank_count());
+    return true;
+}
+
+static void job_key(char key[NAME_SIZE])
+{
+    char text[512];
+    if (!launcher_key(text, sizeof text)) {
+        if (!first_pid)
+            remember_origin();
+        snprintf(text, sizeof text, "%ju-%d-%05x", (uintmax_t)(first_unix_ns / PROF_SECOND),
+                 (int)first_pid, (unsigned)(first_unix_ns & 0xfffff));
+    }
+    prof_run_key(text, key);
+}
+
+/* 0, -EEXIST, or another error. */
+static int make_part(const char *run_directory, const char *name, char path[PATH_MAX])
+{
+    if (snprintf(path, PATH_MAX, "%s/%s", run_directory, name) >= PATH_MAX - NAME_SIZE)
+        return -ENAMETOOLONG;
+    if (mkdir(run_directory, 0777) != 0 && errno != EEXIST)
+        return -errno;
+    return mkdir(path, 0777) == 0 ? 0 : -errno;
+}
+
+/* Takes a place beside the process that has, or will have, the plain name. */
+static int join(const char *run_directory, const char *plain, char path[PATH_MAX])
+{
+    int error = -EEXIST;
+    for (unsigned count = 1; error == -EEXIST && count < MOST_ATTEMPTS; count++) {
+        char name[NAME_SIZE];
+        snprintf(name, sizeof name, count > 1 ? "%s-pid-%d-%u" : "%s-pid-%d", plain, (int)getpid(),
+                 count);
+        error = make_part(run_directory, name, path);
+    }
+    return error;
+}
+
+static bool is_held_by_another_process(const char *part_directory)
+{
+    struct prof_status status;
+    prof_status_read(part_directory, &status);
+    return status.state == PROF_PART_RUNNING && status.pid != (uint32_t)getpid();
+}
+
+static int claim(const char *store, const char *run, char path[PATH_MAX])
+{
+    char key[NAME_SIZE];
+    if (run)
+        prof_run_key(run, key);
+    else
+        job_key(key);
+    char plain[32] = "main";
+    if (prof_job_rank() >= 0)
+        snprintf(plain, sizeof plain, "rank-%d", prof_job_rank());
+    bool forked = first_pid && getpid() != first_pid;
+
+    /* Job ids repeat, and one job step may run a program twice. Finding our own place taken by a
+     * finished process means just that, and every rank then moves on to the same next name. */
+    for (unsigned attempt = forked && !run ? latest_attempt : 1; attempt < MOST_ATTEMPTS;
+         attempt++) {
+        char run_directory[PATH_MAX];
+        if (snprintf(run_directory, sizeof run_directory,
+                     attempt > 1 ? "%s/" PROF_RUN_PREFIX "%s+%u" : "%s/" PROF_RUN_PREFIX "%s",
+                     store, key, attempt) >= PATH_MAX)
+            return -ENAMETOOLONG;
+        int error = forked ? -EEXIST : make_part(run_directory, plain, path);
+        if (error == -EEXIST && (run || forked || is_held_by_another_process(path)))
+            error = join(run_directory, plain, path);
+        if (error != -EEXIST) {
+            latest_attempt = attempt;
+            return error;
+        }
+    }
+    return -EEXIST;
+}
+
+int prof_claim_part(const char *store, const char *run, char **directory)
+{
+    if (!*store)
+        return PROF_FAIL(EINVAL, "the store's path is empty");
+    /* Absolute, since the host may change its working directory. */
+    char absolute[PATH_MAX];
+    char path[PATH_MAX];
+    int error = prof_make_directories(store);
+    if (!error && !realpath(store, absolute))
+        error = -errno;
+    if (!error)
+        error = claim(absolute, run && *run ? run : variable("PROF_RUN_ID"), path);
+    if (!error && !(*directory = strdup(path))) {
+        rmdir(path);
+        error = -ENOMEM;
+    }
+    return error ? PROF_FAIL_SYSTEM(-error, "cannot create the store %s", store) : 0;
+}

@@ -1,0 +1,77 @@
+#include "store/volume_writer.h"
+
+#include "base/file.h"
+
+#include <prof/session.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+void prof_volume_path(const char *directory, uint32_t number, uint32_t layout, char path[PATH_MAX])
+{
+    const char *extension = layout == PROF_LAYOUT_LMDB ? "mdb" : "log";
+    if (number)
+        snprintf(path, PATH_MAX, "%s/data-%u.%s", directory, number, extension);
+    else
+        snprintf(path, PATH_MAX, "%s/data.%s", directory, extension);
+}
+
+int prof_volume_create(struct prof_volume_writer *volume, const char *path, uint32_t layout)
+{
+    *volume = (struct prof_volume_writer){0};
+    int error;
+    if (layout == PROF_LAYOUT_LMDB) {
+        error = prof_lmdb_create(volume, path);
+    } else {
+        volume->descriptor = prof_open(path, O_WRONLY | O_CREAT | O_EXCL);
+        error = volume->descriptor < 0 ? volume->descriptor : 0;
+    }
+    volume->is_open = !error;
+    return error;
+}
+
+static int append_to_log(struct prof_volume_writer *volume, struct prof_frame *first,
+                         const struct prof_frame *end)
+{
+    for (struct prof_frame *frame = first; frame != end; frame = frame->next) {
+        size_t size = prof_frame_size(&frame->header);
+        int error = prof_write_at(volume->descriptor, &frame->header, size, volume->size);
+        if (error) {
+            /* Gives the host back the space. Readers ignore half a frame if this fails too. */
+            (void)!ftruncate(volume->descriptor, (off_t)volume->size);
+            return error;
+        }
+        volume->size += size;
+        frame->stored = true;
+    }
+    return 0;
+}
+
+int prof_volume_append(struct prof_volume_writer *volume, struct prof_frame *first,
+                       const struct prof_frame *end)
+{
+    volume->is_synced = false;
+    return volume->environment ? prof_lmdb_append(volume, first, end)
+                               : append_to_log(volume, first, end);
+}
+
+int prof_volume_sync(struct prof_volume_writer *volume)
+{
+    /* EINVAL: the filesystem has no such thing as a sync. */
+    if (volume->is_open && !volume->is_synced && fdatasync(volume->descriptor) != 0 &&
+        errno != EINVAL)
+        return -errno;
+    volume->is_synced = true;
+    return 0;
+}
+
+void prof_volume_close(struct prof_volume_writer *volume)
+{
+    if (volume->environment)
+        prof_lmdb_close(volume);
+    else if (volume->is_open)
+        close(volume->descriptor);
+    *volume = (struct prof_volume_writer){0};
+}

@@ -1,0 +1,37 @@
+/* Appending frames to one file, a volume, in either layout. Failures are negative errno values. */
+#ifndef PROF_STORE_VOLUME_WRITER_H
+#define PROF_STORE_VOLUME_WRITER_H
+
+#include "store/frame.h"
+
+#include <limits.h>
+
+struct prof_volume_writer {
+    bool is_open;
+    bool is_synced;
+    int descriptor;
+    uint64_t size;
+    struct MDB_env *environment; /* NULL for a log */
+    uint64_t map_size;
+    uint64_t size_at_mapping;
+};
+
+/* Volume 0 is the permanent one. */
+void prof_volume_path(const char *directory, uint32_t number, uint32_t layout, char path[PATH_MAX]);
+
+int prof_volume_create(struct prof_volume_writer *volume, const char *path, uint32_t layout);
+
+/* Appends the signed frames before `end`, and marks those that it stored. They then survive the
+ * death of the process, and after a sync that of the machine. */
+int prof_volume_append(struct prof_volume_writer *volume, struct prof_frame *first,
+                       const struct prof_frame *end);
+int prof_volume_sync(struct prof_volume_writer *volume);
+void prof_volume_close(struct prof_volume_writer *volume);
+
+/* The LMDB layout's share of the above. */
+int prof_lmdb_create(struct prof_volume_writer *volume, const char *path);
+int prof_lmdb_append(struct prof_volume_writer *volume, struct prof_frame *first,
+                     const struct prof_frame *end);
+void prof_lmdb_close(struct prof_volume_writer *volume);
+
+#endif
