@@ -1,0 +1,115 @@
+/* The public annotations. In a copy that is not the recorder, the flag stays set and the thread has
+ * no ring, so that every annotation ends up here and is passed on. */
+#include "api/recorder.h"
+
+#include "capture/annotations.h"
+
+#include <stdbool.h>
+
+static bool is_enabled(void)
+{
+    return __atomic_load_n(&prof_inline_enabled, __ATOMIC_RELAXED);
+}
+
+void prof_inline_begin_slow(prof_inline_site *site)
+{
+    if (is_enabled())
+        prof_recorder()->begin_site(site);
+}
+
+void prof_inline_end_slow(void)
+{
+    if (is_enabled())
+        prof_recorder()->end();
+}
+
+void prof_begin(const char *name)
+{
+    if (is_enabled())
+        prof_recorder()->begin(name);
+}
+
+void prof_begin_with(const prof_annotation *annotation)
+{
+    if (is_enabled())
+        prof_recorder()->begin_with(annotation);
+}
+
+void prof_end(void)
+{
+    prof_inline_end();
+}
+
+void prof_arg_int(const char *key, int64_t value)
+{
+    if (is_enabled())
+        prof_recorder()->add_arg(&(prof_arg){key, PROF_ARG_INT, {.i = value}});
+}
+
+void prof_arg_uint(const char *key, uint64_t value)
+{
+    if (is_enabled())
+        prof_recorder()->add_arg(&(prof_arg){key, PROF_ARG_UINT, {.u = value}});
+}
+
+void prof_arg_double(const char *key, double value)
+{
+    if (is_enabled())
+        prof_recorder()->add_arg(&(prof_arg){key, PROF_ARG_DOUBLE, {.d = value}});
+}
+
+void prof_arg_string(const char *key, const char *value)
+{
+    if (is_enabled())
+        prof_recorder()->add_arg(&(prof_arg){key, PROF_ARG_STRING, {.s = value}});
+}
+
+void prof_mark(const char *name)
+{
+    if (is_enabled())
+        prof_recorder()->mark_with(
+            &(prof_annotation){.size = sizeof(prof_annotation), .name = name});
+}
+
+void prof_mark_with(const prof_annotation *annotation)
+{
+    if (is_enabled())
+        prof_recorder()->mark_with(annotation);
+}
+
+void prof_counter(const char *name, double value)
+{
+    if (is_enabled())
+        prof_recorder()->counter(name, value);
+}
+
+uint64_t prof_range_begin(const char *category, const char *name)
+{
+    return is_enabled() ? prof_recorder()->range_begin(category, name) : 0;
+}
+
+void prof_range_end(uint64_t range)
+{
+    if (range)
+        prof_recorder()->range_end(range);
+}
+
+void prof_correlation_push(uint64_t id)
+{
+    prof_recorder()->correlation_push(id);
+}
+
+uint64_t prof_correlation_pop(void)
+{
+    return prof_recorder()->correlation_pop();
+}
+
+void prof_thread_name(const char *name)
+{
+    prof_recorder()->thread_name(name);
+}
+
+void prof_metadata(const char *key, const char *value)
+{
+    prof_recorder()->metadata(key, value);
+}

@@ -1,0 +1,121 @@
+#include "api/recorder.h"
+
+#include "base/error.h"
+#include "base/module.h"
+#include "capture/annotations.h"
+#include "model/schema.h"
+#include "session/callback_thread.h"
+#include "session/session.h"
+#include "session/tools.h"
+#include "store/reader.h"
+#include "store/writer.h"
+
+#include <link.h>
+#include <string.h>
+
+__attribute__((used, visibility("hidden"))) const struct prof_recorder prof_own_recorder = {
+    .size = sizeof prof_own_recorder,
+    .version = PROF_VERSION,
+    .last_error = prof_local_last_error,
+    .set_logger = prof_local_set_logger,
+    .kind_schema = prof_local_kind_schema,
+    .begin_site = prof_local_begin_site,
+    .begin = prof_local_begin,
+    .begin_with = prof_local_begin_with,
+    .end = prof_local_end,
+    .add_arg = prof_local_add_arg,
+    .mark_with = prof_local_mark_with,
+    .counter = prof_local_counter,
+    .range_begin = prof_local_range_begin,
+    .range_end = prof_local_range_end,
+    .correlation_push = prof_local_correlation_push,
+    .correlation_pop = prof_local_correlation_pop,
+    .thread_name = prof_local_thread_name,
+    .metadata = prof_local_metadata,
+    .session_create = prof_local_session_create,
+    .session_start = prof_local_session_start,
+    .session_flush = prof_local_session_flush,
+    .session_stop = prof_local_session_stop,
+    .session_destroy = prof_local_session_destroy,
+    .session_pin = prof_local_session_pin,
+    .session_stats = prof_local_session_stats,
+    .buffer_create = prof_local_buffer_create,
+    .buffer_destroy = prof_local_buffer_destroy,
+    .buffer_stats = prof_local_buffer_stats,
+    .callback_thread_create = prof_local_callback_thread_create,
+    .callback_thread_destroy = prof_local_callback_thread_destroy,
+    .tool_register = prof_local_tool_register,
+    .tools_start = prof_local_tools_start,
+    .tool_finalize = prof_local_tool_finalize,
+    .writer_open = prof_local_writer_open,
+    .writer_put = prof_local_writer_put,
+    .writer_flush = prof_local_writer_flush,
+    .writer_close = prof_local_writer_close,
+    .reader_open = prof_local_reader_open,
+    .reader_close = prof_local_reader_close,
+    .reader_run = prof_local_reader_run,
+    .reader_part = prof_local_reader_part,
+    .cursor_open = prof_local_cursor_open,
+    .cursor_next = prof_local_cursor_next,
+    .cursor_close = prof_local_cursor_close,
+};
+
+/* The note holds the table's distance, which unlike its address needs no relocation. */
+__asm__(".pushsection .note.prof, \"a\", %note\n"
+        ".balign 4\n"
+        ".long 5, 4, 1\n"
+        ".asciz \"prof\"\n"
+        ".balign 4\n"
+        ".long prof_own_recorder - .\n"
+        ".popsection");
+
+struct note {
+    ElfW(Nhdr) header;
+    char name[8];
+    int32_t distance;
+};
+
+_Atomic(const struct prof_recorder *) prof_chosen_recorder;
+
+static const struct prof_recorder *find_in_notes(const char *notes, size_t size)
+{
+    static const struct note wanted = {{5, 4, 1}, "prof", 0};
+    for (size_t offset = 0; offset + sizeof wanted <= size;) {
+        struct note note;
+        memcpy(&note, notes + offset, sizeof note);
+        if (memcmp(&note, &wanted, offsetof(struct note, distance)) == 0)
+            return (const void *)((uintptr_t)notes + offset + offsetof(struct note, distance) +
+                                  (uintptr_t)(intptr_t)note.distance);
+        offset += sizeof note.header + (note.header.n_namesz + 3UL) / 4 * 4 +
+                  (note.header.n_descsz + 3UL) / 4 * 4;
+    }
+    return NULL;
+}
+
+static int find_in_module(struct dl_phdr_info *module, size_t size, void *result)
+{
+    (void)size;
+    const struct prof_recorder **recorder = result;
+    for (int i = 0; i < module->dlpi_phnum && !*recorder; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_NOTE && segment->p_align <= 4)
+            *recorder = find_in_notes((const char *)(module->dlpi_addr + segment->p_vaddr),
+                                      segment->p_memsz);
+    }
+    return *recorder != NULL;
+}
+
+const struct prof_recorder *prof_choose_recorder(void)
+{
+    int saved_errno = errno;
+    const struct prof_recorder *recorder = NULL;
+    dl_iterate_phdr(find_in_module, &recorder);
+    /* A linker script may have discarded the note. */
+    if (!recorder)
+        recorder = &prof_own_recorder;
+    if (recorder != &prof_own_recorder)
+        prof_pin_module(recorder);
+    atomic_store_explicit(&prof_chosen_recorder, recorder, memory_order_relaxed);
+    errno = saved_errno;
+    return recorder;
+}

@@ -1,0 +1,73 @@
+/* The contract between recording threads and the one consumer of their rings. */
+#ifndef PROF_CAPTURE_CONSUMER_H
+#define PROF_CAPTURE_CONSUMER_H
+
+#include "capture/thread.h"
+
+#include <prof/record.h>
+
+/* The bits of prof_inline_enabled. The first sends a program's first annotation to the library. */
+enum {
+    PROF_ENABLED_FOR_TOOLS = 1,
+    PROF_ENABLED_FOR_SESSIONS = 2
+};
+
+/* Set by the consumer, read by recording threads off their fast path. */
+struct prof_capture_control {
+    /* Grows when threads should call prof_consumer_place_ring() again. */
+    _Atomic uint32_t generation;
+    /* Grows when recording resumes: the nesting from before means nothing then. */
+    _Atomic uint32_t epoch;
+    /* How long to wait for room while nothing moves. 0: drop at once. */
+    _Atomic uint64_t patience_ns;
+    /* Grows when a slow consumer shows that it is alive. */
+    _Atomic uint64_t progress;
+    _Atomic bool journals_names;
+    _Atomic int pid;
+    /* Of threads that could not be given a state or a ring. */
+    struct prof_loss_counts stray_losses;
+};
+
+extern struct prof_capture_control prof_capture;
+
+void prof_capture_enable(uint32_t bit, bool on);
+
+static inline bool prof_capture_is_enabled(uint32_t bits)
+{
+    /* Acquire pairs with the release in prof_capture_enable(): the clock and the control are set.
+     */
+    return __atomic_load_n(&prof_inline_enabled, __ATOMIC_ACQUIRE) & bits;
+}
+
+/* After a change of generation: makes the thread's next event notice it. */
+void prof_capture_interrupt(struct prof_thread *thread);
+
+/* Lets the thread reuse the slots before `position`. */
+void prof_capture_release(struct prof_thread *thread, uint64_t position);
+
+/* The session layer defines the rest. All are called on the recording thread. */
+
+void prof_consumer_start_tools(void);
+
+/* Before the process's first thread state exists. */
+void prof_consumer_prepare(void);
+
+/* Gives the thread a ring, or moves it to where it now belongs. False if it has none. */
+bool prof_consumer_place_ring(struct prof_thread *thread);
+
+/* Asks for the ring to be drained. Unless `may_wait`, false if that cannot be done at once. */
+bool prof_consumer_notice(struct prof_thread *thread, bool may_wait);
+
+/* Takes over the state of a thread that has a ring and is exiting. */
+void prof_consumer_thread_exits(struct prof_thread *thread);
+
+/* Takes over `name`. */
+void prof_consumer_rename(struct prof_thread *thread, char *name);
+
+/* The record has interned names. False if out of memory. */
+bool prof_consumer_describe(const prof_record *record);
+
+/* Makes all names so far survive a kill. */
+void prof_consumer_journal_names(void);
+
+#endif

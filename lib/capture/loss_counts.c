@@ -1,0 +1,38 @@
+#include "capture/loss_counts.h"
+
+#include "model/losses.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(struct prof_loss_key) == sizeof(uint64_t), "a key is one atomic word");
+
+static bool add_within(struct prof_loss_counts *losses, struct prof_loss_key key, int cells)
+{
+    uint64_t word;
+    memcpy(&word, &key, sizeof word);
+    for (int cell = 0; cell < cells; cell++) {
+        uint64_t found = atomic_load(&losses->keys[cell]);
+        if (!found && atomic_compare_exchange_strong(&losses->keys[cell], &found, word))
+            found = word;
+        if (found == word) {
+            atomic_fetch_add(&losses->counts[cell], 1);
+            atomic_fetch_add(&losses->version, 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+void prof_loss_counts_add(struct prof_loss_counts *losses, struct prof_loss_key key)
+{
+    if (!add_within(losses, key, PROF_LOSS_CELLS - PROF_LOSS_CAUSES))
+        add_within(losses, (struct prof_loss_key){.cause = key.cause}, PROF_LOSS_CELLS);
+}
+
+struct prof_loss_key prof_loss_counts_key(const struct prof_loss_counts *losses, int cell)
+{
+    uint64_t word = atomic_load(&losses->keys[cell]);
+    struct prof_loss_key key;
+    memcpy(&key, &word, sizeof key);
+    return key;
+}

@@ -1,0 +1,200 @@
+#include "capture/ring.h"
+
+#include "base/clock.h"
+#include "capture/consumer.h"
+
+#include <prof/record.h>
+
+#include <unistd.h>
+
+enum {
+    /* Kept for ends, so that a region whose begin was recorded is rarely lost after all. */
+    END_RESERVE = 4096,
+    NOTICE_INTERVAL = PROF_RING_SLOTS / 4,
+    NOTICE_RETRY = 256,
+    /* A thread that had to wait sleeps until it can go on for a while. */
+    RESUME_MARGIN = PROF_RING_SLOTS / 8,
+    ATTACH_BACKOFF = 1000
+};
+
+void prof_capture_interrupt(struct prof_thread *thread)
+{
+    /* Sequentially consistent with set_limit(): either this store comes last, or that function
+     * sees the new generation. */
+    __atomic_store_n(&thread->ring->producer.limit, 0, __ATOMIC_SEQ_CST);
+}
+
+void prof_capture_release(struct prof_thread *thread, uint64_t position)
+{
+    /* Release pairs with the acquire in free_slots(): we have finished reading those slots. */
+    atomic_store_explicit(&thread->tail, position, memory_order_release);
+    prof_event_wake_all(&thread->room);
+}
+
+void prof_ring_count(struct prof_thread *thread, struct prof_loss_key key)
+{
+    prof_loss_counts_add(thread && thread->ring ? &thread->losses : &prof_capture.stray_losses,
+                         key);
+}
+
+static uint64_t own_head(const struct prof_thread *thread)
+{
+    return __atomic_load_n(&thread->ring->producer.head, __ATOMIC_RELAXED);
+}
+
+static uint64_t free_slots(const struct prof_thread *thread)
+{
+    /* Acquire pairs with the release in prof_capture_release(). */
+    return atomic_load_explicit(&thread->tail, memory_order_acquire) + PROF_RING_SLOTS -
+           own_head(thread);
+}
+
+static bool has_ring(struct prof_thread *thread)
+{
+    uint32_t generation = atomic_load(&prof_capture.generation);
+    if (thread->ring && thread->generation == generation)
+        return true;
+    if (thread->attach_backoff) {
+        thread->attach_backoff--;
+        return false;
+    }
+    thread->generation = generation;
+    if (!prof_consumer_place_ring(thread))
+        thread->attach_backoff = ATTACH_BACKOFF;
+    return thread->ring != NULL;
+}
+
+/* Returns 0 once there is room, or the cause for dropping. */
+static uint8_t wait_for_room(struct prof_thread *thread, uint64_t needed)
+{
+    struct prof_patience patience = {.timeout_ns = atomic_load(&prof_capture.patience_ns)};
+    if (!patience.timeout_ns)
+        return PROF_LOSS_FULL;
+    if (thread->gave_up_at == atomic_load(&thread->tail) + 1)
+        return PROF_LOSS_STALLED;
+    /* A child made without running the fork handlers has a ring, but nobody to drain it. */
+    if (getpid() != atomic_load(&prof_capture.pid)) {
+        prof_capture_enable(PROF_ENABLED_FOR_SESSIONS, false);
+        return PROF_LOSS_FULL;
+    }
+    prof_consumer_notice(thread, true);
+    for (;;) {
+        uint32_t ticket = prof_event_ticket(&thread->room);
+        if (free_slots(thread) >= needed + RESUME_MARGIN)
+            return 0;
+        patience.timeout_ns = atomic_load(&prof_capture.patience_ns);
+        if (!patience.timeout_ns)
+            return PROF_LOSS_FULL;
+        uint64_t tail = atomic_load(&thread->tail);
+        if (!prof_patience_sleep(&patience, tail + atomic_load(&prof_capture.progress),
+                                 &thread->room, ticket)) {
+            thread->gave_up_at = tail + 1;
+            return PROF_LOSS_STALLED;
+        }
+    }
+}
+
+static void publish(struct prof_thread *thread, const struct prof_entry *entry)
+{
+    struct prof_ring *ring = thread->ring;
+    uint64_t head = own_head(thread);
+    size_t size = entry->payload_size;
+    ring->slots[head % PROF_RING_SLOTS] =
+        (prof_inline_slot){prof_slot_tag(entry->type, entry->operand, size), entry->value};
+    if (size) {
+        size_t before_wrap = prof_bytes_before_wrap(head + 1, size);
+        memcpy(&ring->slots[(head + 1) % PROF_RING_SLOTS], entry->payload, before_wrap);
+        memcpy(ring->slots, (const char *)entry->payload + before_wrap, size - before_wrap);
+    }
+    /* Release shows the entry to the acquire in prof_ring_head(). */
+    __atomic_store_n(&ring->producer.head, head + prof_slots_needed(size), __ATOMIC_RELEASE);
+}
+
+static void close_gap(struct prof_thread *thread)
+{
+    publish(thread, &(struct prof_entry){.type = PROF_SLOT_GAP,
+                                         .value = atomic_load(&thread->correlation),
+                                         .payload = &thread->gap,
+                                         .payload_size = sizeof thread->gap});
+    thread->has_gap = false;
+    thread->gap = (struct prof_slot_gap){0};
+}
+
+static void drop(struct prof_thread *thread, const struct prof_entry *entry, uint8_t cause)
+{
+    struct prof_loss_key key = entry->counted_as;
+    key.cause = entry->type == PROF_SLOT_ARGS ? PROF_LOSS_TRUNCATED : cause;
+    if (key.kind || entry->type == PROF_SLOT_ARGS)
+        prof_ring_count(thread, key);
+    if (!thread)
+        return;
+    thread->has_gap = true;
+    thread->gap.begins += entry->type == PROF_SLOT_BEGIN;
+    thread->gap.ends += entry->type == PROF_SLOT_END;
+}
+
+/* An end or argument of a region whose begin was dropped goes the same way, uncounted. */
+static bool belongs_to_gap(struct prof_thread *thread, const struct prof_entry *entry)
+{
+    uint32_t epoch = atomic_load_explicit(&prof_capture.epoch, memory_order_relaxed);
+    if (thread->epoch != epoch) {
+        thread->epoch = epoch;
+        thread->gap = (struct prof_slot_gap){0};
+    }
+    if (!thread->gap.begins || (entry->type != PROF_SLOT_END && entry->type != PROF_SLOT_ARGS))
+        return false;
+    thread->gap.begins -= entry->type == PROF_SLOT_END;
+    return true;
+}
+
+/* Tells the inline path how far it may go. */
+static void set_limit(struct prof_thread *thread)
+{
+    uint64_t head = own_head(thread);
+    if (head >= thread->next_notice)
+        thread->next_notice =
+            head + (prof_consumer_notice(thread, false) ? NOTICE_INTERVAL : NOTICE_RETRY);
+    uint64_t limit = head + free_slots(thread) - END_RESERVE;
+    if (limit > thread->next_notice)
+        limit = thread->next_notice;
+    if (thread->has_gap || !prof_clock_uses_counter())
+        limit = 0;
+
+    uint64_t *shared = &thread->ring->producer.limit;
+    if (limit == __atomic_load_n(shared, __ATOMIC_RELAXED))
+        return;
+    /* Sequentially consistent with prof_capture_interrupt(). */
+    __atomic_store_n(shared, limit, __ATOMIC_SEQ_CST);
+    if (thread->generation != atomic_load(&prof_capture.generation))
+        __atomic_store_n(shared, 0, __ATOMIC_RELAXED);
+}
+
+void prof_ring_write(struct prof_thread *thread, struct prof_entry *entry)
+{
+    if (thread && belongs_to_gap(thread, entry))
+        return;
+    if (!thread || !has_ring(thread)) {
+        drop(thread, entry, PROF_LOSS_NO_MEMORY);
+        return;
+    }
+    uint64_t needed = prof_slots_needed(entry->payload_size);
+    if (thread->has_gap)
+        needed += prof_slots_needed(sizeof thread->gap);
+    if (entry->type != PROF_SLOT_END)
+        needed += END_RESERVE;
+
+    uint8_t cause = free_slots(thread) < needed ? wait_for_room(thread, needed) : 0;
+    if (cause) {
+        drop(thread, entry, cause);
+        /* The head stands still now, so it will not reach the next notice by itself. */
+        if (thread->next_notice != own_head(thread) + 1 && prof_consumer_notice(thread, false))
+            thread->next_notice = own_head(thread) + 1;
+    } else {
+        if (thread->has_gap)
+            close_gap(thread);
+        if (entry->type == PROF_SLOT_BEGIN)
+            entry->value = prof_clock_ticks();
+        publish(thread, entry);
+    }
+    set_limit(thread);
+}

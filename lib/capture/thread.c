@@ -1,0 +1,150 @@
+#include "capture/thread.h"
+
+#include "base/clock.h"
+#include "capture/consumer.h"
+#include "capture/ranges.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Always full, so that whoever points at it calls into the library. */
+static prof_inline_ring no_ring;
+
+PROF_API uint32_t prof_inline_enabled = PROF_ENABLED_FOR_TOOLS;
+PROF_API PROF_THREAD_LOCAL prof_inline_ring *prof_inline_thread_ring = &no_ring;
+PROF_THREAD_LOCAL struct prof_thread *prof_this_thread;
+struct prof_names prof_process_names;
+struct prof_capture_control prof_capture;
+
+static PROF_THREAD_LOCAL volatile unsigned inside;
+static pthread_key_t exit_key;
+static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
+static bool have_exit_key;
+static _Atomic uint32_t last_thread_id;
+
+void prof_capture_enable(uint32_t bit, bool on)
+{
+    /* Release pairs with the acquire in prof_capture_is_enabled(). */
+    if (on)
+        __atomic_fetch_or(&prof_inline_enabled, bit, __ATOMIC_RELEASE);
+    else
+        __atomic_fetch_and(&prof_inline_enabled, ~bit, __ATOMIC_RELEASE);
+}
+
+/* The signal fences keep a handler on this thread from seeing these steps out of order. */
+static void close_fast_path(void)
+{
+    inside++;
+    atomic_signal_fence(memory_order_seq_cst);
+    prof_inline_thread_ring = &no_ring;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static void open_fast_path(void)
+{
+    struct prof_thread *thread = prof_this_thread;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (inside == 1 && thread && thread->ring)
+        prof_inline_thread_ring = &thread->ring->producer;
+    atomic_signal_fence(memory_order_seq_cst);
+    inside--;
+}
+
+void prof_thread_destroy(struct prof_thread *thread)
+{
+    free(thread->name);
+    prof_bytes_free(&thread->correlations);
+    prof_bytes_free(&thread->scratch);
+    free(thread);
+}
+
+static void on_thread_exit(void *state)
+{
+    struct prof_thread *thread = state;
+    /* The host's own destructors may still record. Ask to be called again after them. */
+    if (!thread->exit_was_put_off && pthread_setspecific(exit_key, thread) == 0) {
+        thread->exit_was_put_off = true;
+        return;
+    }
+    close_fast_path();
+    prof_this_thread = NULL;
+    prof_ranges_return_block(thread);
+    if (thread->ring)
+        prof_consumer_thread_exits(thread);
+    else
+        prof_thread_destroy(thread);
+    open_fast_path();
+}
+
+static void create_exit_key(void)
+{
+    have_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+}
+
+static struct prof_thread *create_thread_state(void)
+{
+    prof_consumer_prepare();
+    pthread_once(&exit_key_once, create_exit_key);
+    struct prof_thread *thread = aligned_alloc(_Alignof(struct prof_thread), sizeof *thread);
+    if (!thread || !have_exit_key || pthread_setspecific(exit_key, thread) != 0) {
+        free(thread);
+        return NULL;
+    }
+    memset(thread, 0, sizeof *thread);
+    thread->id = atomic_fetch_add(&last_thread_id, 1) + 1;
+    thread->tid = (uint32_t)syscall(SYS_gettid);
+    thread->start_ns = prof_local_now();
+    return thread;
+}
+
+bool prof_capture_enter(struct prof_call *call, bool always)
+{
+    if (inside || prof_is_own_thread() || prof_holds_lock())
+        return false;
+    call->saved_errno = errno;
+    if (!always && prof_capture_is_enabled(PROF_ENABLED_FOR_TOOLS)) {
+        prof_consumer_start_tools();
+        errno = call->saved_errno;
+    }
+    if (!always && !prof_capture_is_enabled(PROF_ENABLED_FOR_SESSIONS))
+        return false;
+    close_fast_path();
+    if (!prof_this_thread)
+        prof_this_thread = create_thread_state();
+    call->thread = prof_this_thread;
+    return true;
+}
+
+void prof_capture_leave(const struct prof_call *call)
+{
+    open_fast_path();
+    errno = call->saved_errno;
+}
+
+void prof_capture_before_fork(void)
+{
+    close_fast_path();
+}
+
+void prof_capture_after_fork(bool in_child)
+{
+    struct prof_thread *thread = prof_this_thread;
+    if (in_child) {
+        prof_capture_enable(PROF_ENABLED_FOR_SESSIONS, false);
+        atomic_store(&prof_capture.patience_ns, 0);
+        atomic_store(&prof_capture.journals_names, false);
+    }
+    /* The child's one thread keeps its name and correlation ids, and starts a ring afresh. */
+    if (in_child && thread) {
+        thread->ring = NULL;
+        thread->feed = NULL;
+        thread->tid = (uint32_t)syscall(SYS_gettid);
+        thread->start_ns = prof_local_now();
+        thread->next_notice = 0;
+        thread->gave_up_at = 0;
+        atomic_store(&thread->tail, 0);
+    }
+    open_fast_path();
+}

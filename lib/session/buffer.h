@@ -1,0 +1,51 @@
+/* A buffer as a sink: it copies records into blocks, and queues full blocks on its callback
+ * thread. */
+#ifndef PROF_SESSION_BUFFER_H
+#define PROF_SESSION_BUFFER_H
+
+#include "model/losses.h"
+#include "session/callback_thread.h"
+#include "session/filter.h"
+#include "session/sink.h"
+
+struct prof_buffer_state {
+    /* Fixed. */
+    struct prof_sink sink;
+    struct prof_session_state *session;
+    uint64_t handle;
+    const void *owner;
+    struct prof_callback_runner *runner;
+    prof_callback *callback;
+    void *user;
+    size_t capacity;
+    size_t watermark;
+    uint64_t timeout_ns;
+    struct prof_buffer_filter filter;
+
+    /* Under the runner's lock. */
+    struct prof_block *filling;
+    struct prof_block *spare;
+    size_t held_bytes; /* filling or queued */
+    uint64_t blocks_queued;
+    uint64_t blocks_finished;
+    uint64_t unreported_drops;
+    uint64_t stalled_at; /* one more than the runner's count of batches when we gave up */
+    bool is_due;         /* publish when the queue has emptied */
+    bool is_orphan;      /* destroyed during its callback; the runner frees it */
+    prof_stats stats;
+};
+
+/* `opts` is in this version's layout. Fails with a message. */
+int prof_buffer_state_create(const prof_buffer_opts *opts, uint64_t timeout_ns,
+                             struct prof_buffer_state **result);
+
+/* NULL if the sink is no buffer. */
+struct prof_buffer_state *prof_sink_as_buffer(struct prof_sink *sink);
+
+bool prof_buffer_is_idle(struct prof_buffer_state *buffer);
+prof_stats prof_buffer_state_stats(struct prof_buffer_state *buffer);
+
+/* On the runner, with its lock, which it lets go of during the callback. */
+void prof_buffer_deliver(struct prof_block *block);
+
+#endif

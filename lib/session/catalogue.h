@@ -1,0 +1,16 @@
+/* The descriptions that every session gets, whenever it starts: the node, the process, metadata. */
+#ifndef PROF_SESSION_CATALOGUE_H
+#define PROF_SESSION_CATALOGUE_H
+
+#include "session/engine.h"
+
+#define PROF_OWN_NODE 1
+#define PROF_OWN_PROCESS 1
+
+/* Describes this node and process, unless that has been done. False if out of memory. */
+bool prof_catalogue_describe_process(void);
+
+/* Under the engine's lock: gives a starting session what it has not had yet. */
+void prof_catalogue_catch_up(struct prof_session_state *session);
+
+#endif

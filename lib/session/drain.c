@@ -1,0 +1,204 @@
+#include "session/drain.h"
+
+#include "session/feeds.h"
+#include "session/lifecycle.h"
+#include "session/tap.h"
+
+enum {
+    /* After this many slots, the thread gets them back. */
+    SLICE_SLOTS = 4096
+};
+
+struct pass {
+    struct prof_feed *feed;
+    struct prof_tap *taps;
+    const prof_inline_slot *slots;
+    uint64_t head;
+    /* In crash-safe mode, slots are given back only when the store has what they held. */
+    bool holds_slots;
+};
+
+static bool takes_records(const struct prof_tap *tap)
+{
+    return tap->is_active && !tap->is_closed;
+}
+
+static void fan_out_spans(void *context, const struct prof_span *spans, size_t count)
+{
+    for (struct prof_tap *tap = context; tap; tap = tap->next_in_pass)
+        if (takes_records(tap))
+            prof_tap_spans(tap, spans, count);
+}
+
+static void fan_out_event(void *context, const prof_record *record)
+{
+    for (struct prof_tap *tap = context; tap; tap = tap->next_in_pass)
+        if (takes_records(tap))
+            prof_tap_event(tap, record);
+}
+
+static void fan_out_loss(void *context, const prof_loss *loss, const char *category)
+{
+    for (struct prof_tap *tap = context; tap; tap = tap->next_in_pass)
+        if (takes_records(tap))
+            prof_tap_loss(tap, loss, category);
+}
+
+static bool is_crash_safe(const struct prof_tap *tap)
+{
+    return tap->session->settings.crash_safe && tap->feed->thread;
+}
+
+/* The orders and the head are read under one lock, so no later stop can lie before this head. */
+static struct pass take_orders(struct prof_feed *feed)
+{
+    struct pass pass = {.feed = feed, .taps = feed->taps, .head = prof_feed_head(feed)};
+    pass.slots = feed->thread ? feed->thread->ring->slots : NULL;
+    for (struct prof_tap *tap = feed->taps; tap; tap = tap->next) {
+        tap->next_in_pass = tap->next;
+        tap->pass = tap->orders;
+        tap->orders.urgency = PROF_URGENCY_NONE;
+        prof_tap_count_losses(tap);
+        uint64_t end = tap->pass.until < pass.head ? tap->pass.until : pass.head;
+        if (!tap->is_described && (end > tap->from || is_crash_safe(tap)))
+            prof_tap_describe_thread(tap);
+        feed->unstored_passes += is_crash_safe(tap);
+    }
+    pass.holds_slots = feed->unstored_passes > 0;
+    return pass;
+}
+
+static void activate(struct prof_tap *tap)
+{
+    struct prof_feed *feed = tap->feed;
+    /* While nothing was recording, ends went unseen. */
+    if (feed->epoch != tap->epoch)
+        prof_assembler_reset(&feed->assembler, tap->first_correlation);
+    feed->epoch = tap->epoch;
+    tap->inherited_depth = feed->assembler.depth;
+    tap->is_active = true;
+}
+
+static void finish_pass(struct prof_tap *tap, enum prof_urgency urgency)
+{
+    prof_tap_report_losses(tap);
+    struct prof_checkpoint checkpoint = {.urgency = urgency};
+    if (is_crash_safe(tap)) {
+        checkpoint.on_stored = prof_feed_note_stored;
+        checkpoint.context = tap->feed;
+    }
+    prof_tap_checkpoint(tap, &checkpoint);
+}
+
+static void emit_open_ranges(struct prof_tap *tap)
+{
+    const struct prof_bytes *records = &tap->session->open_ranges;
+    const prof_range_record *ranges = (const void *)records->data;
+    for (size_t i = 0; i < records->size / sizeof *ranges; i++) {
+        prof_tap_event(tap, &ranges[i].header);
+        prof_loss loss = {.header = {sizeof loss, PROF_KIND_LOSS, 0, ranges[i].start_thread, 0},
+                          .time_ns = ranges[i].end_ns,
+                          .count = 1,
+                          .cause = PROF_LOSS_MISSING_END,
+                          .lost_kind = PROF_KIND_RANGE};
+        prof_tap_loss(tap, &loss, ranges[i].category);
+    }
+}
+
+static void close_tap(struct prof_tap *tap)
+{
+    struct prof_assembler_output output = prof_tap_output(tap);
+    prof_assembler_emit_open(&tap->feed->assembler, tap->pass.end_ns, &output);
+    if (!tap->feed->thread)
+        emit_open_ranges(tap);
+    finish_pass(tap, tap->pass.urgency);
+    tap->is_closed = true;
+}
+
+/* Starts and ends the taps that do so at the present position, oldest first, and returns the
+ * position of the next such change. */
+static uint64_t cross_boundaries(const struct pass *pass, bool *any_listener)
+{
+    uint64_t position = pass->feed->assembler.position;
+    uint64_t boundary = pass->head;
+    *any_listener = false;
+    for (struct prof_tap *tap = pass->taps; tap; tap = tap->next_in_pass) {
+        if (!tap->is_active && tap->from <= position)
+            activate(tap);
+        if (takes_records(tap) && tap->pass.until <= position)
+            close_tap(tap);
+        if (tap->is_closed)
+            continue;
+        uint64_t change = tap->is_active ? tap->pass.until : tap->from;
+        boundary = change < boundary ? change : boundary;
+        *any_listener |= tap->is_active;
+    }
+    return boundary;
+}
+
+static void drain_to_head(const struct pass *pass)
+{
+    struct prof_assembler *assembler = &pass->feed->assembler;
+    const struct prof_assembler_output output = {fan_out_spans, fan_out_event, fan_out_loss,
+                                                 pass->taps};
+    for (;;) {
+        bool any_listener;
+        uint64_t boundary = cross_boundaries(pass, &any_listener);
+        if (assembler->position >= boundary)
+            return;
+        uint64_t goal = assembler->position + SLICE_SLOTS;
+        if (any_listener)
+            prof_assembler_feed(assembler, pass->slots, goal < boundary ? goal : boundary, boundary,
+                                &output);
+        else
+            assembler->position = boundary;
+        if (!pass->holds_slots)
+            prof_capture_release(pass->feed->thread, assembler->position);
+        for (struct prof_tap *tap = pass->taps; tap; tap = tap->next_in_pass)
+            if (takes_records(tap))
+                prof_tap_checkpoint(tap, &(struct prof_checkpoint){0});
+    }
+}
+
+static void report_back(const struct pass *pass, struct prof_tap *tap)
+{
+    struct prof_session_state *session = tap->session;
+    bool was_ordered = tap->pass.urgency != PROF_URGENCY_NONE;
+    tap->has_backlog = tap->lanes_have_backlog || !was_ordered;
+    if (was_ordered) {
+        tap->flushed_position = pass->head;
+        tap->flushed_ticket = tap->pass.flush_ticket;
+        session->taps_to_flush--;
+    }
+    bool was_periodic = tap->pass.urgency == PROF_URGENCY_PERIODIC;
+    if (tap->is_closed) {
+        if (tap->is_described && tap->pass.urgency == PROF_URGENCY_THREAD_EXIT)
+            prof_tap_describe_thread(tap);
+        prof_tap_destroy(tap);
+        prof_lifecycle_tap_closed(session);
+    }
+    if (was_periodic && !session->taps_to_flush)
+        prof_lifecycle_publish(session);
+    if (was_ordered && !session->taps_to_flush)
+        prof_event_wake_all(&prof_engine.changed);
+}
+
+void prof_drain(struct prof_feed *feed)
+{
+    struct pass pass = take_orders(feed);
+    prof_engine_unlock();
+
+    drain_to_head(&pass);
+    for (struct prof_tap *tap = pass.taps; tap; tap = tap->next_in_pass)
+        if (!tap->is_closed)
+            finish_pass(tap, tap->pass.urgency);
+
+    prof_engine_lock();
+    feed->drained_position = feed->assembler.position;
+    if (pass.holds_slots)
+        prof_feed_release_stored(feed);
+    for (struct prof_tap *tap = pass.taps, *next; tap; tap = next) {
+        next = tap->next_in_pass;
+        report_back(&pass, tap);
+    }
+}

@@ -1,0 +1,164 @@
+#include "session/process.h"
+
+#include "base/module.h"
+#include "capture/ranges.h"
+#include "session/background.h"
+#include "session/buffer.h"
+#include "session/crash_safe.h"
+#include "session/feeds.h"
+#include "session/handles.h"
+#include "session/session.h"
+#include "session/tools.h"
+#include "session/workers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static pthread_once_t fork_once = PTHREAD_ONCE_INIT;
+static pthread_once_t exit_once = PTHREAD_ONCE_INIT;
+static atomic_bool is_pinned;
+static _Atomic int recorder_pid;
+
+/* A signal handler may fork while its thread holds one of our locks. Then we take none, and the
+ * child, which may only exec or _exit anyway, must leave the recorder alone. */
+static PROF_THREAD_LOCAL bool locked_for_fork;
+
+static void before_fork(void)
+{
+    prof_capture_before_fork();
+    locked_for_fork = !prof_holds_lock();
+    if (!locked_for_fork)
+        return;
+    prof_tools_lock();
+    prof_background_lock();
+    prof_engine_lock();
+    prof_crash_safe_lock();
+    prof_ranges_lock();
+    prof_lock(&prof_process_names.texts.mutex);
+    prof_lock(&prof_process_names.sites.mutex);
+    prof_clock_lock();
+}
+
+/* The parent's sessions stay in memory, untouched: their threads and files are not ours. */
+static void forget_parent(void)
+{
+    prof_handles_forget();
+    prof_feeds_forget();
+    prof_workers_forget();
+    prof_callback_threads_forget();
+    prof_own_threads_forget();
+    prof_engine.sessions = NULL;
+    prof_engine.started_count = 0;
+    prof_engine.crash_safe_session = NULL;
+    prof_engine.ring_generation = 0;
+    atomic_store(&recorder_pid, getpid());
+}
+
+static void after_fork(bool in_child)
+{
+    int saved_errno = errno;
+    if (locked_for_fork) {
+        if (in_child)
+            forget_parent();
+        prof_clock_unlock();
+        prof_unlock(&prof_process_names.sites.mutex);
+        prof_unlock(&prof_process_names.texts.mutex);
+        prof_ranges_unlock(in_child);
+        prof_crash_safe_unlock(in_child);
+        prof_engine_unlock();
+        prof_background_unlock(in_child);
+        prof_tools_unlock(in_child);
+    }
+    prof_capture_after_fork(in_child);
+    errno = saved_errno;
+}
+
+static void after_fork_in_parent(void)
+{
+    after_fork(false);
+}
+
+static void after_fork_in_child(void)
+{
+    after_fork(true);
+}
+
+static void watch_fork(void)
+{
+    atomic_store(&recorder_pid, getpid());
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+void prof_process_prepare(void)
+{
+    /* Threads and thread-exit handlers will point into this code. Not under the once: a thread
+     * that waits there may hold the loader's lock. */
+    if (!atomic_exchange(&is_pinned, true))
+        prof_pin_module(&is_pinned);
+    pthread_once(&fork_once, watch_fork);
+}
+
+void prof_consumer_prepare(void)
+{
+    prof_process_prepare();
+}
+
+/* exit() from a signal handler may find a lock held, and a child made without the fork handlers
+ * has no threads. The store is then left as a kill would leave it. */
+static bool can_wind_up(void)
+{
+    return !prof_holds_lock() && atomic_load(&recorder_pid) == getpid();
+}
+
+static bool has_callbacks(const struct prof_session_state *session, const void *unused)
+{
+    (void)unused;
+    for (struct prof_sink *sink = session->sinks; sink; sink = sink->next)
+        if (prof_sink_as_buffer(sink))
+            return true;
+    return false;
+}
+
+static bool is_any(const struct prof_session_state *session, const void *unused)
+{
+    (void)session;
+    (void)unused;
+    return true;
+}
+
+static void wind_up(bool (*selects)(const struct prof_session_state *, const void *))
+{
+    if (!can_wind_up())
+        return;
+    int saved_errno = errno;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    prof_callback_give_up_on_caller();
+    prof_tools_finalize_all();
+    prof_sessions_apply(selects, NULL, prof_local_session_stop);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+}
+
+/* Callbacks may use the host's static objects, so they end before those do. */
+static void at_exit(void)
+{
+    wind_up(has_callbacks);
+}
+
+/* A store needs nothing of the host, and so goes on to take what static destructors record. */
+__attribute__((destructor(101))) static void after_destructors(void)
+{
+    wind_up(is_any);
+}
+
+static void watch_exit(void)
+{
+    atexit(at_exit);
+}
+
+void prof_process_watch_exit(void)
+{
+    pthread_once(&exit_once, watch_exit);
+}

@@ -1,0 +1,318 @@
+#include "session/session.h"
+
+#include "base/error.h"
+#include "base/sized.h"
+#include "session/background.h"
+#include "session/buffer.h"
+#include "session/catalogue.h"
+#include "session/crash_safe.h"
+#include "session/handles.h"
+#include "session/lifecycle.h"
+#include "session/process.h"
+#include "session/store_sink.h"
+#include "session/tools.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int prof_session_enter(prof_session *handle, struct prof_session_state **session)
+{
+    int error;
+    prof_engine_lock();
+    *session = prof_handle_object(PROF_HANDLE_SESSION, handle, &error);
+    if (!*session) {
+        prof_engine_unlock();
+        return error < 0 ? error : -EBADF;
+    }
+    (*session)->callers++;
+    return 0;
+}
+
+void prof_session_leave(struct prof_session_state *session)
+{
+    session->callers--;
+    if (session->is_destroyed)
+        prof_event_wake_all(&prof_engine.changed);
+    prof_engine_unlock();
+}
+
+static void free_session(struct prof_session_state *session)
+{
+    while (session->sinks) {
+        struct prof_sink *sink = session->sinks;
+        session->sinks = sink->next;
+        sink->ops->destroy(sink);
+    }
+    free(session);
+    prof_background_release();
+}
+
+static bool add_session(struct prof_session_state *session, prof_session **handle)
+{
+    prof_engine_lock();
+    session->handle = prof_handle_create(PROF_HANDLE_SESSION, session);
+    *handle = (prof_session *)(uintptr_t)session->handle;
+    if (*handle) {
+        session->next = prof_engine.sessions;
+        prof_engine.sessions = session;
+        if (session->store)
+            session->store->was_ever_used = true;
+    }
+    prof_engine_unlock();
+    return *handle != NULL;
+}
+
+static int create(const prof_session_opts *given, prof_session **handle)
+{
+    prof_session_opts opts;
+    struct prof_settings settings;
+    int error = prof_sized_read(&opts, sizeof opts, given, "prof_session_opts");
+    if (!error)
+        error = prof_settings_resolve(&opts, &settings);
+    if (!error)
+        error = prof_background_retain();
+    if (error)
+        return error;
+    struct prof_session_state *session = calloc(1, sizeof *session);
+    if (!session) {
+        prof_background_release();
+        return PROF_FAIL_SYSTEM(ENOMEM, "cannot create a session");
+    }
+    session->settings = settings;
+    session->owner = prof_initializing_tool();
+    prof_clock_sync();
+    if (opts.store)
+        error = prof_store_sink_create(opts.store, &settings, &session->store);
+    session->sinks = session->store ? &session->store->sink : NULL;
+    if (!error && !add_session(session, handle))
+        error = PROF_FAIL_SYSTEM(ENOMEM, "cannot create a session");
+    if (error)
+        free_session(session);
+    return error;
+}
+
+int prof_local_session_create(const prof_session_opts *opts, prof_session **handle)
+{
+    if (!handle)
+        return PROF_FAIL(EINVAL, "prof_session_create needs a place for the session");
+    *handle = NULL;
+    prof_process_prepare();
+    prof_consumer_start_tools();
+    prof_process_watch_exit();
+    int error = create(opts, handle);
+    /* Many programs go on without looking, and their users would wonder where the profile is. */
+    if (error)
+        prof_warn("%s", prof_local_last_error());
+    return error;
+}
+
+/* The slow steps before a start. Lets go of the lock meanwhile. */
+static int prepare_start(struct prof_session_state *session, uint32_t *ring_generation)
+{
+    prof_engine_unlock();
+    prof_clock_sync();
+    int error = 0;
+    if (!prof_catalogue_describe_process())
+        error = PROF_FAIL_SYSTEM(ENOMEM, "cannot start the session");
+    if (!error && session->store)
+        prof_store_sink_resume(session->store);
+    if (!error && session->settings.crash_safe)
+        error = prof_crash_safe_begin(prof_store_sink_directory(session->store), ring_generation);
+    prof_engine_lock();
+    return error;
+}
+
+static int start(struct prof_session_state *session)
+{
+    while (session->is_starting || session->phase == PROF_PHASE_STOPPING) {
+        if (session->phase == PROF_PHASE_STOPPING && prof_is_in_callback())
+            return PROF_FAIL(EBUSY, "the session is still stopping, and a callback cannot wait");
+        prof_engine_wait(PROF_FOREVER);
+    }
+    if (session->is_destroyed)
+        return PROF_FAIL(EBADF, "the session has been destroyed");
+    if (session->phase == PROF_PHASE_STARTED)
+        return 0;
+    if (session->settings.crash_safe && prof_engine.crash_safe_session)
+        return PROF_FAIL(EBUSY, "another crash-safe session is running");
+    if (session->settings.crash_safe)
+        prof_engine.crash_safe_session = session;
+
+    session->is_starting = true;
+    uint32_t ring_generation = 0;
+    int error = prepare_start(session, &ring_generation);
+    if (!error)
+        error = prof_lifecycle_start(session, ring_generation);
+    if (error && session->settings.crash_safe) {
+        prof_crash_safe_end();
+        prof_engine.crash_safe_session = NULL;
+    }
+    session->is_starting = false;
+    prof_event_wake_all(&prof_engine.changed);
+    prof_background_reschedule();
+    return error;
+}
+
+int prof_local_session_start(prof_session *handle)
+{
+    struct prof_session_state *session;
+    int error = prof_session_enter(handle, &session);
+    if (error)
+        return error;
+    error = start(session);
+    prof_session_leave(session);
+    return error;
+}
+
+/* Settles all, and returns the first error. */
+static int settle_sinks(struct prof_session_state *session, bool is_stopping)
+{
+    int error = 0;
+    char message[PROF_MESSAGE_SIZE];
+    prof_lifecycle_publish(session);
+    for (struct prof_sink *sink = session->sinks; sink; sink = sink->next) {
+        prof_engine_unlock();
+        int result = sink->ops->settle(sink, is_stopping);
+        if (result && !error) {
+            error = result;
+            snprintf(message, sizeof message, "%s", prof_local_last_error());
+        }
+        prof_engine_lock();
+    }
+    return error ? PROF_FAIL(-error, "%s", message) : 0;
+}
+
+int prof_local_session_flush(prof_session *handle)
+{
+    if (prof_handle_is_inherited(handle))
+        return 0;
+    struct prof_session_state *session;
+    int error = prof_session_enter(handle, &session);
+    if (error)
+        return error;
+    if (prof_is_in_callback()) {
+        error = PROF_FAIL(EDEADLK, "a callback cannot flush: that would wait for callbacks");
+    } else {
+        prof_lifecycle_drain(session);
+        error = settle_sinks(session, false);
+    }
+    prof_session_leave(session);
+    return error;
+}
+
+static int stop(struct prof_session_state *session)
+{
+    while (session->is_starting)
+        prof_engine_wait(PROF_FOREVER);
+    /* One that was never started has a store that says "running" all the same. */
+    if (session->phase == PROF_PHASE_STOPPED && session->store)
+        prof_store_sink_set_running(session->store, false);
+    prof_lifecycle_begin_stop(session);
+    if (prof_is_in_callback())
+        return 0;
+    uint64_t stops = session->stops_finished;
+    while (session->phase == PROF_PHASE_STOPPING && session->stops_finished == stops)
+        prof_engine_wait(PROF_FOREVER);
+    return settle_sinks(session, true);
+}
+
+int prof_local_session_stop(prof_session *handle)
+{
+    if (prof_handle_is_inherited(handle))
+        return 0;
+    struct prof_session_state *session;
+    int error = prof_session_enter(handle, &session);
+    if (error)
+        return error;
+    error = stop(session);
+    prof_session_leave(session);
+    return error;
+}
+
+static void remove_session(struct prof_session_state *session)
+{
+    for (struct prof_sink *sink = session->sinks; sink; sink = sink->next)
+        if (prof_sink_as_buffer(sink))
+            prof_handle_destroy(prof_sink_as_buffer(sink)->handle);
+    prof_handle_destroy(session->handle);
+    struct prof_session_state **link = &prof_engine.sessions;
+    while (*link != session)
+        link = &(*link)->next;
+    *link = session->next;
+}
+
+int prof_local_session_destroy(prof_session *handle)
+{
+    if (!handle || prof_handle_is_inherited(handle))
+        return 0;
+    struct prof_session_state *session;
+    int error = prof_session_enter(handle, &session);
+    if (error)
+        return error;
+    if (prof_is_in_callback() || session->is_destroyed) {
+        error = prof_is_in_callback()
+                    ? PROF_FAIL(EBUSY, "the session is busy: a callback cannot destroy it")
+                    : PROF_FAIL(EBADF, "the session has been destroyed");
+        prof_session_leave(session);
+        return error;
+    }
+    /* The handles stay good meanwhile, for the last callbacks. */
+    session->is_destroyed = true;
+    error = stop(session);
+    remove_session(session);
+    while (session->callers > 1)
+        prof_engine_wait(PROF_FOREVER);
+    prof_engine_unlock();
+    free_session(session);
+    return error;
+}
+
+int prof_local_session_pin(prof_session *handle, uint64_t from_ns, uint64_t to_ns)
+{
+    struct prof_session_state *session;
+    int error = prof_session_enter(handle, &session);
+    if (error)
+        return error;
+    if (to_ns < from_ns)
+        error = PROF_FAIL(EINVAL, "the window to pin ends before it starts");
+    /* Without a budget, everything is kept anyway. */
+    else if (session->settings.disk_budget)
+        error = prof_store_sink_pin(session->store, from_ns, to_ns);
+    prof_session_leave(session);
+    return error;
+}
+
+int prof_local_session_stats(prof_session *handle, prof_stats *stats)
+{
+    struct prof_session_state *session;
+    int error = prof_session_enter(handle, &session);
+    if (error)
+        return error;
+    if (session->store) {
+        prof_stats own = prof_store_sink_stats(session->store);
+        error = prof_sized_write(stats, &own, sizeof own, "prof_stats");
+    } else {
+        error = PROF_FAIL(ENOENT, "the session has no store; see prof_buffer_stats");
+    }
+    prof_session_leave(session);
+    return error;
+}
+
+void prof_sessions_apply(bool (*selects)(const struct prof_session_state *session, const void *key),
+                         const void *key, int (*action)(prof_session *handle))
+{
+    /* The list runs from the newest handle to the oldest, and may change during an action. */
+    for (uint64_t below = UINT64_MAX;;) {
+        prof_engine_lock();
+        const struct prof_session_state *session = prof_engine.sessions;
+        while (session && (session->handle >= below || !selects(session, key)))
+            session = session->next;
+        below = session ? session->handle : 0;
+        prof_engine_unlock();
+        if (!below)
+            return;
+        /* A store has already warned of its own failure. */
+        if (action((prof_session *)(uintptr_t)below) == -ETIMEDOUT)
+            prof_warn("%s", prof_local_last_error());
+    }
+}

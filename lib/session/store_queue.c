@@ -1,0 +1,270 @@
+#include "session/store_queue.h"
+
+#include "base/file.h"
+#include "capture/consumer.h"
+#include "session/crash_safe.h"
+
+#include <stdlib.h>
+
+#define QUEUE_BYTES ((size_t)2 << 20)
+#define HEARTBEAT PROF_SECOND
+/* Recovery converts ticks by the clock line in the status, which should be recent. */
+#define CRASH_SAFE_HEARTBEAT (100 * PROF_MILLISECOND)
+
+/* What one round of writing takes from the queue. */
+struct round {
+    struct prof_frame *frames;
+    size_t bytes;
+    uint64_t number;
+    bool is_running;
+    bool syncs;
+    bool summarises;
+};
+
+static struct round take_round(struct prof_store_queue *queue)
+{
+    struct round round = {queue->frames,     queue->queued_bytes, queue->requested,
+                          queue->is_running, queue->wants_sync,   queue->wants_summary};
+    queue->frames = NULL;
+    queue->frames_end = &queue->frames;
+    queue->wants_sync = false;
+    queue->wants_summary = false;
+
+    struct prof_bytes *pins = &queue->part.retention.pins;
+    if (pins->size < queue->pins.size)
+        prof_bytes_put(pins, queue->pins.data + pins->size, queue->pins.size - pins->size);
+    if (prof_chunk_is_empty(&queue->descriptions))
+        return round;
+    struct prof_frame *frame =
+        prof_chunk_seal(&queue->descriptions, PROF_FRAME_DESCRIPTIONS, (struct prof_input){0});
+    prof_chunk_release(&queue->descriptions);
+    if (frame) {
+        frame->next = round.frames;
+        round.frames = frame;
+    } else {
+        prof_part_fail(&queue->part, -ENOMEM);
+    }
+    return round;
+}
+
+static void add_summary(struct prof_store_queue *queue, struct round *round)
+{
+    prof_lock(&queue->summary_mutex);
+    bool changed = queue->summary.changed;
+    struct prof_frame *frame = changed ? prof_summary_snapshot(&queue->summary) : NULL;
+    prof_unlock(&queue->summary_mutex);
+    if (changed && !frame)
+        prof_part_fail(&queue->part, -ENOMEM);
+    struct prof_frame **end = &round->frames;
+    while (*end)
+        end = &(*end)->next;
+    *end = frame;
+}
+
+static void write_round(struct prof_store_queue *queue, struct round *round)
+{
+    struct prof_part_writer *part = &queue->part;
+    bool was_running = part->status.state != PROF_PART_COMPLETE;
+    if (round->summarises)
+        add_summary(queue, round);
+    if (round->is_running || was_running)
+        part->status.last_ns = prof_local_now();
+    part->status.state = round->is_running ? PROF_PART_RUNNING : PROF_PART_COMPLETE;
+    if (queue->is_crash_safe)
+        part->status.clock = prof_clock_snapshot();
+    prof_part_write(part, round->frames);
+
+    for (const struct prof_frame *frame = round->frames; frame; frame = frame->next)
+        if (frame->done)
+            frame->done(frame->context, frame->position);
+    if (queue->is_crash_safe && !round->is_running && was_running)
+        prof_crash_safe_remove_files(part->directory);
+    if (round->syncs)
+        prof_part_sync(part);
+}
+
+static void account_for_round(struct prof_store_queue *queue, const struct round *round)
+{
+    for (const struct prof_frame *frame = round->frames; frame; frame = frame->next) {
+        *(frame->stored ? &queue->stats.delivered : &queue->stats.dropped) += frame->header.events;
+    }
+    queue->queued_bytes -= round->bytes;
+    queue->pins_are_full = queue->part.retention.pins_are_full;
+    queue->error = queue->part.error;
+    queue->finished = round->number;
+    queue->rounds++;
+    prof_event_wake_all(&queue->progressed);
+}
+
+static void free_queue(struct prof_store_queue *queue, bool discard)
+{
+    if (discard)
+        prof_part_discard(&queue->part);
+    else
+        prof_part_close(&queue->part);
+    prof_frames_free(queue->frames);
+    prof_chunk_release(&queue->descriptions);
+    prof_bytes_free(&queue->pins);
+    prof_summary_free(&queue->summary);
+    free(queue);
+}
+
+static void run_round(struct prof_store_queue *queue)
+{
+    bool had_failed = queue->error != 0;
+    bool pins_were_full = queue->pins_are_full;
+    struct round round = take_round(queue);
+    prof_unlock(&queue->mutex);
+    write_round(queue, &round);
+    if (queue->part.error && !had_failed)
+        prof_warn("%s", queue->part.message);
+    if (queue->part.retention.pins_are_full && !pins_were_full)
+        prof_warn("pinned events fill half the disk budget of %s; further ones are evicted",
+                  queue->part.directory);
+    atomic_fetch_add(&prof_capture.progress, round.frames != NULL);
+    prof_lock(&queue->mutex);
+    account_for_round(queue, &round);
+    prof_unlock(&queue->mutex);
+    prof_frames_free(round.frames);
+    prof_lock(&queue->mutex);
+}
+
+static void write_in_background(void *argument)
+{
+    struct prof_store_queue *queue = argument;
+    uint64_t heartbeat_ns = queue->is_crash_safe ? CRASH_SAFE_HEARTBEAT : HEARTBEAT;
+    prof_lock(&queue->mutex);
+    while (!queue->is_ending || queue->finished != queue->requested) {
+        uint64_t silence_ns = prof_local_now() - queue->part.status.last_ns;
+        if (queue->finished != queue->requested ||
+            (queue->is_running && silence_ns >= heartbeat_ns))
+            run_round(queue);
+        else
+            prof_event_wait(&queue->work, &queue->mutex,
+                            queue->is_running ? heartbeat_ns - silence_ns : PROF_FOREVER);
+    }
+    bool is_abandoned = queue->is_abandoned;
+    prof_unlock(&queue->mutex);
+    if (is_abandoned)
+        free_queue(queue, false);
+}
+
+int prof_store_queue_create(const struct prof_part_opts *opts, uint64_t timeout_ns,
+                            struct prof_store_queue **result)
+{
+    struct prof_store_queue *queue = calloc(1, sizeof *queue);
+    if (!queue)
+        return PROF_FAIL_SYSTEM(ENOMEM, "cannot create the store %s", opts->store);
+    queue->timeout_ns = timeout_ns;
+    queue->is_summary = opts->flags & PROF_SESSION_SUMMARY;
+    queue->is_crash_safe = opts->flags & PROF_SESSION_CRASH_SAFE;
+    queue->frames_end = &queue->frames;
+    queue->is_running = true;
+    queue->summary.names = &prof_process_names;
+
+    struct prof_write_guard guard;
+    prof_write_guard_begin(&guard);
+    int error = prof_part_create(&queue->part, opts);
+    prof_write_guard_end(&guard);
+    if (error) {
+        free(queue);
+        return error;
+    }
+    error = prof_spawn(&queue->thread, "prof-store", write_in_background, queue);
+    if (error)
+        free_queue(queue, true);
+    else
+        *result = queue;
+    return error;
+}
+
+static bool is_stalled(const struct prof_store_queue *queue)
+{
+    return queue->stalled_at == queue->rounds + 1;
+}
+
+void prof_store_queue_destroy(struct prof_store_queue *queue, bool discard)
+{
+    prof_lock(&queue->mutex);
+    pthread_t thread = queue->thread;
+    bool abandons = is_stalled(queue);
+    queue->is_ending = true;
+    queue->is_abandoned = abandons;
+    prof_event_wake_all(&queue->work);
+    prof_unlock(&queue->mutex);
+    if (abandons) {
+        pthread_detach(thread);
+        return;
+    }
+    pthread_join(thread, NULL);
+    free_queue(queue, discard);
+}
+
+uint64_t prof_store_queue_request(struct prof_store_queue *queue)
+{
+    if (queue->finished == queue->requested)
+        prof_event_wake_one(&queue->work);
+    return ++queue->requested;
+}
+
+/* False once the disk has been silent for the timeout, and from then on until it answers. */
+static bool wait_for_round(struct prof_store_queue *queue, struct prof_patience *patience)
+{
+    if (!is_stalled(queue) &&
+        prof_patience_wait(patience, queue->rounds, &queue->progressed, &queue->mutex))
+        return true;
+    queue->stalled_at = queue->rounds + 1;
+    return false;
+}
+
+static uint32_t make_room(struct prof_store_queue *queue, enum prof_when_full when_full)
+{
+    struct prof_patience patience = {.timeout_ns = queue->timeout_ns};
+    size_t limit = when_full == PROF_WHEN_FULL_STRETCH ? 2 * QUEUE_BYTES : QUEUE_BYTES;
+    while (when_full != PROF_WHEN_FULL_TAKE && queue->queued_bytes >= limit) {
+        if (when_full != PROF_WHEN_FULL_WAIT)
+            return PROF_LOSS_FULL;
+        if (!wait_for_round(queue, &patience))
+            return PROF_LOSS_STALLED;
+    }
+    return 0;
+}
+
+uint32_t prof_store_queue_push(struct prof_store_queue *queue, struct prof_frame *frame,
+                               enum prof_when_full when_full)
+{
+    prof_lock(&queue->mutex);
+    bool was_stalled = is_stalled(queue);
+    uint32_t cause = make_room(queue, when_full);
+    if (!cause) {
+        *queue->frames_end = frame;
+        queue->frames_end = &frame->next;
+        queue->queued_bytes += sizeof *frame + frame->header.payload_size;
+        prof_store_queue_request(queue);
+    }
+    prof_unlock(&queue->mutex);
+    if (cause == PROF_LOSS_STALLED && !was_stalled)
+        prof_warn("the store %s does not answer; dropping events until it does",
+                  queue->part.directory);
+    return cause;
+}
+
+int prof_store_queue_wait(struct prof_store_queue *queue, bool durably)
+{
+    struct prof_patience patience = {.timeout_ns = queue->timeout_ns};
+    prof_lock(&queue->mutex);
+    queue->wants_sync |= durably;
+    queue->wants_summary = queue->is_summary;
+    uint64_t round = prof_store_queue_request(queue);
+    while (queue->finished < round && wait_for_round(queue, &patience))
+        continue;
+    bool timed_out = queue->finished < round;
+    int error = queue->error;
+    prof_unlock(&queue->mutex);
+    if (error)
+        return PROF_FAIL(-error, "%s", queue->part.message);
+    if (timed_out)
+        return PROF_FAIL(ETIMEDOUT, "the store %s has not answered for %ju ms",
+                         queue->part.directory, (uintmax_t)(queue->timeout_ns / PROF_MILLISECOND));
+    return 0;
+}

@@ -1,0 +1,68 @@
+/* A session's part of the store, behind a queue and a thread, so that no worker waits for a write.
+ */
+#ifndef PROF_SESSION_STORE_QUEUE_H
+#define PROF_SESSION_STORE_QUEUE_H
+
+#include "base/sync.h"
+#include "store/part_writer.h"
+#include "store/summary.h"
+
+struct prof_store_queue {
+    /* Fixed. */
+    uint64_t timeout_ns;
+    bool is_summary;
+    bool is_crash_safe;
+    pthread_t thread;
+
+    pthread_mutex_t mutex;
+    struct prof_event work;
+    struct prof_event progressed;
+    struct prof_frame *frames;
+    struct prof_frame **frames_end;
+    size_t queued_bytes; /* including those being written */
+    struct prof_chunk descriptions;
+    struct prof_bytes pins;
+    bool pins_are_full;
+    bool is_running;
+    bool is_ending;
+    bool is_abandoned; /* its thread was stuck at the end, and frees it */
+    bool wants_sync;
+    bool wants_summary;
+    uint64_t requested; /* rounds of writing that have been asked for, and that are done */
+    uint64_t finished;
+    uint64_t rounds;
+    uint64_t stalled_at; /* one more than the round that timed out */
+    int error;
+    prof_stats stats;
+    uint64_t summarised; /* the sum of the stats when a summary was last asked for */
+
+    /* Its own lock, since workers hold it for long. It comes after the queue's. */
+    pthread_mutex_t summary_mutex;
+    struct prof_summary_table summary;
+
+    struct prof_part_writer part; /* the thread's; `directory` and then `message` stay fixed */
+};
+
+/* Fails with a message. */
+int prof_store_queue_create(const struct prof_part_opts *opts, uint64_t timeout_ns,
+                            struct prof_store_queue **result);
+void prof_store_queue_destroy(struct prof_store_queue *queue, bool discard);
+
+enum prof_when_full {
+    PROF_WHEN_FULL_WAIT,
+    PROF_WHEN_FULL_DROP,
+    PROF_WHEN_FULL_STRETCH, /* take up to twice the limit, then drop */
+    PROF_WHEN_FULL_TAKE
+};
+
+/* Returns 0 if it has taken the frame, or the prof_loss_cause. */
+uint32_t prof_store_queue_push(struct prof_store_queue *queue, struct prof_frame *frame,
+                               enum prof_when_full when_full);
+
+/* Under the queue's lock: asks for a round of writing, and returns its number. */
+uint64_t prof_store_queue_request(struct prof_store_queue *queue);
+
+/* Waits until all so far is written and, if `durably`, synced. Fails with a message. */
+int prof_store_queue_wait(struct prof_store_queue *queue, bool durably);
+
+#endif
