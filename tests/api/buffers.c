@@ -37,7 +37,8 @@ Test(buffers, each_of_many_gets_every_record)
     prof_session *session = create_session(NULL);
     struct listener *listeners[70];
     for (size_t i = 0; i < COUNT_OF(listeners); i++)
-        listeners[i] = add_listener(session, BUFFER_OPTS(.capacity = SMALLEST_CAPACITY << i % 21));
+        listeners[i] =
+            add_listener(session, BUFFER_OPTS(.capacity = (size_t)SMALLEST_CAPACITY << i % 20));
     ASSERT_OK(prof_session_start(session));
     record_work(200);
     ASSERT_OK(prof_session_destroy(session));

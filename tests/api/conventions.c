@@ -159,9 +159,10 @@ Test(conventions, the_last_error_belongs_to_its_thread_and_outlasts_successes)
     ASSERT_FAILS(prof_tool_finalize("first"), -ENOENT);
     const char *message = prof_last_error();
     run_threads(1, fail_differently, NULL);
-    struct recording recording = recording_start();
+    prof_session *session = create_session(SESSION_OPTS(.store = scratch_path("store")));
+    ASSERT_OK(prof_session_start(session));
     record_work(1);
-    recording_finish(recording);
+    ASSERT_OK(prof_session_destroy(session));
     ASSERT_CONTAINS(message, "first");
     ASSERT_CONTAINS(prof_last_error(), "first");
 }

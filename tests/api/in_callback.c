@@ -158,10 +158,12 @@ Test(in_callback, stop_returns_at_once_and_the_rest_follows)
 static void restart_other(struct scene *scene)
 {
     REQUIRE(prof_session_stop(scene->other) == 0);
-    REQUIRE(prof_session_start(scene->other) == 0);
+    /* The stop may still be under way, and a callback cannot wait for it. */
+    int started = prof_session_start(scene->other);
+    REQUIRE(started == 0 || started == -EBUSY);
 }
 
-Test(in_callback, another_session_may_be_stopped_and_started)
+Test(in_callback, restarting_another_session_does_not_wait)
 {
     assert_undisturbed_by(restart_other);
 }

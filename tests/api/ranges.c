@@ -136,5 +136,8 @@ Test(ranges, open_at_stop_belong_to_the_thread_that_began_them)
     assert_between(before_stop, record->end_ns, prof_now());
     ASSERT_EQ(trace_losses(trace, PROF_LOSS_MISSING_END), 1);
 
+    record = trace_event(recording_finish(recording_start()), "handed over");
+    ASSERT_EQ(record->header.flags, PROF_RECORD_OPEN | PROF_RECORD_CLIPPED);
+    prof_range_end(range);
     ASSERT_TEXT(trace_names(recording_finish(recording_start())), "");
 }

@@ -76,7 +76,7 @@ Test(timestamps, come_from_the_system_clock_on_request)
 {
     setenv("PROF_CLOCK", " Monotonic ", 1);
     warnings_capture();
-    ASSERT_CONTAINS(clock_description(assert_times_follow(prof_now)), "clock_gettime");
+    ASSERT_TEXT(clock_description(assert_times_follow(prof_now)), "CLOCK_MONOTONIC");
     ASSERT_TEXT(warnings_text(), "");
 }
 
