@@ -21,6 +21,8 @@ show_and_run() {
     "$@"
 }
 
+# On a busy machine, threads that spin at a barrier take the cores from those they wait for.
+export OMP_WAIT_POLICY=${OMP_WAIT_POLICY:-passive}
 rm -rf "$store"
 show_and_run "$build/examples/solver/solver" "$store" "$@"
 show_and_run "$build/bin/prof" report "$store"

@@ -9,9 +9,10 @@ target_compile_definitions(prof_test_support PUBLIC _GNU_SOURCE PROF_HAVE_LMDB=$
 # What an executable with Criterion's main() links.
 add_library(prof_test_runner INTERFACE)
 target_link_libraries(prof_test_runner INTERFACE prof_test_support)
+add_library(criterion_tsan OBJECT sanitizers/criterion_tsan.c)
+target_compile_definitions(criterion_tsan PRIVATE _GNU_SOURCE)
 if(PROF_SANITIZE_FLAG MATCHES "thread")
-    target_sources(prof_test_runner INTERFACE
-        "${CMAKE_CURRENT_SOURCE_DIR}/sanitizers/criterion_tsan.c")
+    target_link_libraries(prof_test_runner INTERFACE criterion_tsan $<TARGET_OBJECTS:criterion_tsan>)
 endif()
 
 # prof_add_test_suite(<name> [SOURCES <file>...] [LIBRARIES <target>...] [DEFINITIONS <define>...]
