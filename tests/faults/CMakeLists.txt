@@ -43,10 +43,13 @@ foreach(program IN LISTS victims loaders ITEMS linked_library bare_library)
     add_dependencies(faults_harness faults_${program})
 endforeach()
 
+if(PROF_SANITIZE_FLAG)
+    set(sanitized ON)
+endif()
 if(PROF_SANITIZE_FLAG MATCHES "thread")
     set(thread_sanitized ON)
 endif()
-target_compile_definitions(faults_harness PUBLIC SANITIZED=$<BOOL:${PROF_SANITIZE_FLAG}>
+target_compile_definitions(faults_harness PUBLIC SANITIZED=$<BOOL:${sanitized}>
     THREAD_SANITIZED=$<BOOL:${thread_sanitized}>)
 
 prof_add_test_suite(faults LIBRARIES faults_harness

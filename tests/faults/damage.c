@@ -114,9 +114,9 @@ static size_t harm_file(struct specimen *specimen, const char *path, enum harm h
         struct salvage salvage = salvage_read(specimen->store);
         size_t strangers = salvage_count_strangers(&salvage, &specimen->whole);
         cr_assert(strangers == 0 || is_unguarded, "%s: %zu wrong records", what, strangers);
-        cr_assert(salvage.count == specimen->whole.count || salvage.cause || specimen->was_killed,
-                  "%s: %zu of %zu records, and no complaint", what, salvage.count,
-                  specimen->whole.count);
+        size_t intact = salvage.count - salvage.nameless;
+        cr_assert(intact == specimen->whole.count || salvage.cause || specimen->was_killed,
+                  "%s: %zu of %zu records, and no complaint", what, intact, specimen->whole.count);
         if (i % POSITIONS_PER_COMMAND_RUN == 0)
             run_commands(specimen->store, &salvage, what);
         if (salvage.count < fewest && !salvage.error)

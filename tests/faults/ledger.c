@@ -103,8 +103,9 @@ struct ledger ledger_query(const struct job *job, const prof_query *query)
     cr_assert_eq(ledger.tally.losses[PROF_LOSS_DAMAGED], 0, "the store is damaged: %s",
                  ledger.tally.loss_detail);
     cr_assert_leq(reading.changed, ledger.tally.losses[PROF_LOSS_TRUNCATED],
-                  "%ju steps are not as recorded (failing allocation %d)",
-                  (uintmax_t)reading.changed, (int)job->board->allocations.first_failure);
+                  "%ju steps are not as recorded, and %ju counted as cut (failing allocation %d)",
+                  (uintmax_t)reading.changed, (uintmax_t)ledger.tally.losses[PROF_LOSS_TRUNCATED],
+                  (int)job->board->allocations.first_failure);
     /* A lane may have recorded one step that it has not yet published. */
     for (unsigned lane = 0; lane < LANES; lane++)
         ASSERT_LE(ledger.lanes[lane].end, job->board->lanes[lane].finished + 1);

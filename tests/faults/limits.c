@@ -12,6 +12,9 @@ enum {
     MOST_NAMES = 4194304,
     DEEPEST = 1048576,
     MOST_OPEN_RANGES = 1048576,
+    DEEPEST_SUMMARISED = 256,
+    /* The outermost and the innermost half of this many. */
+    STORED_OPEN_REGIONS = 2048,
     EXCESS = 1000
 };
 
@@ -274,17 +277,24 @@ Test(limits, nesting_100000_deep_in_summary_mode)
     ASSERT_EQ(nest(100000, PROF_SESSION_SUMMARY).dropped, 0);
     struct outcome report = RUN(PROF_COMMAND, "report", "--format", "json", store);
     assert_exit_status(report, 0);
-    ASSERT_CONTAINS(report.out, "100000");
+    ASSERT_CONTAINS(report.out, scratch_text("\"level\", \"calls\": %d,", DEEPEST_SUMMARISED));
+    ASSERT_CONTAINS(report.out, scratch_text("\"(too many names)\", \"calls\": %d,",
+                                             100000 - DEEPEST_SUMMARISED));
 }
 
-Test(limits, a_stack_100000_deep_can_be_read_while_it_is_open)
+Test(limits, both_ends_of_a_stack_100000_deep_can_be_read_while_it_is_open)
 {
     start(0);
-    descend(100000);
+    PROF_BEGIN("outermost");
+    descend(100000 - 2);
+    PROF_BEGIN("innermost");
     ASSERT_OK(prof_session_flush(session));
     prof_query query = {.size = sizeof query, .flags = PROF_QUERY_OPEN_REGIONS};
-    ASSERT_EQ(tally_query(store, NULL, &query).open, 100000);
-    assert_exit_status(RUN(PROF_COMMAND, "stacks", store), 0);
+    ASSERT_EQ(tally_query(store, NULL, &query).open, STORED_OPEN_REGIONS);
+    struct outcome stacks = RUN(PROF_COMMAND, "stacks", store);
+    assert_exit_status(stacks, 0);
+    ASSERT_CONTAINS(stacks.out, "outermost");
+    ASSERT_CONTAINS(stacks.out, "innermost");
     ASSERT_EQ(finish().open, 100000);
 }
 

@@ -13,59 +13,83 @@ enum {
     PATIENCE_SECONDS = 60
 };
 
-static uint64_t mix(uint64_t hash, uint64_t value)
+/* Hashes of a record's fields. Names are stored apart from the rest, and so can be lost apart. */
+struct fingerprint {
+    uint64_t values;
+    uint64_t names;
+    bool lost_a_name;
+};
+
+static void mix(uint64_t *hash, uint64_t value)
 {
-    return rng_next(&(struct rng){hash ^ value});
+    *hash = rng_next(&(struct rng){*hash ^ value});
 }
 
-static uint64_t mix_text(uint64_t hash, const char *text)
+static void mix_text(uint64_t *hash, const char *text)
 {
     for (; text && *text; text++)
-        hash = hash * 131 + (unsigned char)*text;
-    return mix(hash, text != NULL);
+        *hash = *hash * 131 + (unsigned char)*text;
+    mix(hash, text != NULL);
 }
 
-static uint64_t mix_args(uint64_t hash, const prof_arg *args, uint64_t count)
+static void mix_name(struct fingerprint *print, const char *name)
+{
+    mix_text(&print->names, name);
+    print->lost_a_name |= name && strcmp(name, "(unknown name)") == 0;
+}
+
+static void mix_args(struct fingerprint *print, const prof_arg *args, uint64_t count)
 {
     for (const prof_arg *arg = args; count > 0; arg++, count--) {
-        hash = mix(mix_text(hash, arg->key), arg->type);
-        hash =
-            arg->type == PROF_ARG_STRING ? mix_text(hash, arg->value.s) : mix(hash, arg->value.u);
+        mix_name(print, arg->key);
+        mix(&print->values, arg->type);
+        if (arg->type == PROF_ARG_STRING)
+            mix_text(&print->values, arg->value.s);
+        else
+            mix(&print->values, arg->value.u);
     }
-    return hash;
 }
 
-static uint64_t mix_field(uint64_t hash, const prof_record *record, const prof_field *field)
+static void mix_field(struct fingerprint *print, const prof_record *record, const prof_field *field)
 {
     const void *value = (const char *)record + field->offset;
     const uint64_t *words = value;
     switch (field->type) {
     case PROF_FIELD_U32:
-        return mix(hash, *(const uint32_t *)value);
+        /* A line is stored with its names, and the reader numbers sites as it meets them. */
+        if (strcmp(field->name, "site") != 0)
+            mix(strcmp(field->name, "line") == 0 ? &print->names : &print->values,
+                *(const uint32_t *)value);
+        break;
     case PROF_FIELD_NAME:
+        mix_name(print, *(const char *const *)value);
+        break;
     case PROF_FIELD_TEXT:
-        return mix_text(hash, *(const char *const *)value);
+        mix_text(&print->values, *(const char *const *)value);
+        break;
     case PROF_FIELD_ARGS:
-        return mix_args(hash, *(const prof_arg *const *)value, words[1]);
+        mix_args(print, *(const prof_arg *const *)value, words[1]);
+        break;
     case PROF_FIELD_U64S:
         for (uint64_t i = 0; i < words[1]; i++)
-            hash = mix(hash, (*(const uint64_t *const *)value)[i]);
-        return hash;
+            mix(&print->values, (*(const uint64_t *const *)value)[i]);
+        break;
     default:
-        return mix(hash, words[0]);
+        mix(&print->values, words[0]);
+        break;
     }
 }
 
-static uint64_t fingerprint(const prof_record *record)
+static void take_record(struct salvage *salvage, const prof_record *record)
 {
     const prof_schema *schema = prof_kind_schema(record->kind);
     REQUIRE(schema);
-    uint64_t hash = mix(mix(record->kind, record->thread), record->agent);
+    struct fingerprint print = {.values = record->kind};
+    mix(&print.values, (uint64_t)record->thread << 32 | record->agent);
     for (uint32_t i = 0; i < schema->field_count; i++)
-        /* The reader numbers sites as it meets them. */
-        if (strcmp(schema->fields[i].name, "site") != 0)
-            hash = mix_field(hash, record, &schema->fields[i]);
-    return hash;
+        mix_field(&print, record, &schema->fields[i]);
+    salvage->fingerprints[salvage->count++] = print;
+    salvage->nameless += print.lost_a_name;
 }
 
 static void complain(struct salvage *salvage, const char *cause)
@@ -77,7 +101,7 @@ static void complain(struct salvage *salvage, const char *cause)
 
 static void take_batch(struct salvage *salvage, const prof_batch *batch)
 {
-    uint64_t *grown =
+    struct fingerprint *grown =
         realloc(salvage->fingerprints, (salvage->count + batch->count + 1) * sizeof *grown);
     REQUIRE(grown);
     salvage->fingerprints = grown;
@@ -85,7 +109,7 @@ static void take_batch(struct salvage *salvage, const prof_batch *batch)
         const prof_loss *loss = (const prof_loss *)record;
         bool is_finished = record_is_event(record) && !(record->flags & PROF_RECORD_OPEN);
         if (is_finished || record->kind == PROF_KIND_SUMMARY)
-            salvage->fingerprints[salvage->count++] = fingerprint(record);
+            take_record(salvage, record);
         else if (record->kind == PROF_KIND_LOSS && loss->cause == PROF_LOSS_DAMAGED)
             complain(salvage, loss->detail);
     }
@@ -109,8 +133,8 @@ static int read_records(struct salvage *salvage, prof_reader *reader)
 
 static int compare_fingerprints(const void *left, const void *right)
 {
-    uint64_t a = *(const uint64_t *)left;
-    uint64_t b = *(const uint64_t *)right;
+    uint64_t a = ((const struct fingerprint *)left)->values;
+    uint64_t b = ((const struct fingerprint *)right)->values;
     return (a > b) - (a < b);
 }
 
@@ -127,7 +151,8 @@ struct salvage salvage_read(const char *store)
     prof_reader_close(reader);
     alarm(0);
     if (salvage.fingerprints)
-        qsort(salvage.fingerprints, salvage.count, sizeof(uint64_t), compare_fingerprints);
+        qsort(salvage.fingerprints, salvage.count, sizeof(struct fingerprint),
+              compare_fingerprints);
     return salvage;
 }
 
@@ -136,14 +161,21 @@ void salvage_free(struct salvage *salvage)
     free(salvage->fingerprints);
 }
 
+static bool matches(const struct fingerprint *saved, const struct fingerprint *original)
+{
+    return saved->values == original->values &&
+           (saved->lost_a_name || saved->names == original->names);
+}
+
 size_t salvage_count_strangers(const struct salvage *part, const struct salvage *whole)
 {
     size_t strangers = 0;
     size_t next = 0;
     for (size_t i = 0; i < part->count; i++) {
-        while (next < whole->count && whole->fingerprints[next] < part->fingerprints[i])
+        const struct fingerprint *saved = &part->fingerprints[i];
+        while (next < whole->count && whole->fingerprints[next].values < saved->values)
             next++;
-        if (next < whole->count && whole->fingerprints[next] == part->fingerprints[i])
+        if (next < whole->count && matches(saved, &whole->fingerprints[next]))
             next++;
         else
             strangers++;

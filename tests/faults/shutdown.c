@@ -170,6 +170,8 @@ Test(shutdown, calls_during_and_after_destroy)
         job.board->pin_to_ns = 1;
         JOB_DO(&job, ORDER_KEEP_FLUSHING, 0);
         keep_all_recording(&job, &rng);
+        uint64_t before_destroy[LANES];
+        job_progress(&job, before_destroy);
         JOB_DO(&job, ORDER_DESTROY, 0);
         uint64_t events = job.board->callback_events;
         for (size_t call = 0; call < COUNT_OF(calls); call++)
@@ -179,7 +181,7 @@ Test(shutdown, calls_during_and_after_destroy)
         job_exit(&job);
 
         struct ledger ledger = ledger_read(&job);
-        assert_holds_flushed(&ledger, &job);
+        assert_holds(&ledger, before_destroy);
         ASSERT_EQ(ledger.tally.events, events);
         ASSERT_EQ(job.board->callback_events, events);
         job_discard(&job);

@@ -47,11 +47,12 @@ static void assert_each_task_has_its_own_thread(const char *store)
     ASSERT_EQ(threads, SHORT_THREADS);
 }
 
-/* Resident memory but for the pages of files, which the kernel takes back at will. */
+/* Resident memory but for the pages of files, which the kernel takes back at will. Not measured
+ * under a sanitizer, which holds on to freed memory and looks for leaks itself. */
 static uint64_t own_memory(struct job *job)
 {
     JOB_DO(job, ORDER_FLUSH, 0);
-    return job_memory(job, "RssAnon");
+    return SANITIZED ? 0 : job_memory(job, "RssAnon");
 }
 
 static void churn(uint32_t flags)
@@ -61,11 +62,8 @@ static void churn(uint32_t flags)
     uint64_t memory = own_memory(&job);
     for (unsigned done = WARM_UP_THREADS; done < SHORT_THREADS; done += WARM_UP_THREADS)
         JOB_DO(&job, ORDER_CHURN, WARM_UP_THREADS);
-    /* A sanitizer holds on to freed memory, and looks for leaks itself. */
-    if (!SANITIZED) {
-        ASSERT_LE(own_memory(&job), memory + 8 * MIB);
-        ASSERT_LE(job_memory(&job, "VmHWM"), 128 * MIB);
-    }
+    ASSERT_LE(own_memory(&job), memory + 8 * MIB);
+    ASSERT_LE(SANITIZED ? 0 : job_memory(&job, "VmHWM"), 128 * MIB);
     ASSERT_LE(count_matches(scratch_text("%s/*/*/ring-*", job.store)), SHORT_THREADS / 10);
     job_exit(&job);
 
@@ -95,8 +93,7 @@ static void crowd(uint32_t flags, unsigned threads)
     uint64_t memory = own_memory(&job);
     JOB_DO(&job, ORDER_CROWD, threads);
     /* The crowd has filled 125 MiB of rings. */
-    if (!SANITIZED)
-        EVENTUALLY(own_memory(&job) < memory + 48 * MIB);
+    EVENTUALLY(own_memory(&job) < memory + 48 * MIB);
     job_exit(&job);
     ASSERT_TEXT(job.board->warnings, "");
 

@@ -68,7 +68,7 @@ TEST_LAYOUTS(wrong_paths, a_newer_format)
     bytes[version_offset] = 77;
     write_file(status, bytes, size);
     free(bytes);
-    assert_refused(store, ENOTSUP, "format 77");
+    assert_refused(store, ENOTSUP, "format version 77");
 }
 
 TEST_LAYOUTS(wrong_paths, other_files_in_a_store_are_ignored)

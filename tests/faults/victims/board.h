@@ -90,6 +90,7 @@ struct lane {
     atomic_bool retires;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, in reading order */
 struct board {
     struct lane lanes[LANES];
 
