@@ -7,9 +7,28 @@
 #include "capture/ring.h"
 #include "model/encoding.h"
 
-static bool is_recording(void)
+#include <errno.h>
+
+static bool is_observed(void)
 {
-    return prof_capture_is_enabled(PROF_ENABLED_FOR_SESSIONS);
+    return atomic_load_explicit(&prof_capture.observer_count, memory_order_relaxed) &&
+           prof_capture_is_recording() && !prof_is_own_thread();
+}
+
+/* `site` is 0 for an end. Call outside prof_capture_enter(), since observers annotate. */
+static void tell_observers(uint32_t site)
+{
+    if (!is_observed())
+        return;
+    int saved_errno = errno;
+    for (int i = 0; i < PROF_MAX_OBSERVERS; i++) {
+        const struct prof_region_observer *observer = atomic_load(&prof_capture.observers[i]);
+        if (observer && site)
+            observer->began(prof_site_by_id(&prof_process_names, site)->name);
+        else if (observer)
+            observer->ending();
+    }
+    errno = saved_errno;
 }
 
 static void write_begin(struct prof_thread *thread, uint32_t site)
@@ -25,36 +44,45 @@ void prof_local_begin_site(prof_inline_site *site)
     /* Acquire pairs with the release below: the id's entry exists. */
     uint32_t id = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE);
     struct prof_call call;
-    if ((id && is_recording() && prof_try_inline(id)) || !prof_capture_enter(&call, false))
+    if ((id && prof_capture_is_recording() && prof_try_inline(id)) ||
+        !prof_capture_enter(&call, false))
         return;
     if (!id) {
         struct prof_site given = {site->name, site->category, site->file, site->line};
         id = prof_capture_site(call.thread, &given);
-        /* Release pairs with the acquires above and in prof_inline_begin(). */
-        if (id != PROF_OVERFLOW_ID)
+        /* A stand-in for the name is not kept: each use counts, and memory may come back.
+         * Release pairs with the acquires above and in prof_inline_begin(). */
+        if (prof_name_id(prof_site_by_id(&prof_process_names, id)->name) != PROF_OVERFLOW_ID)
             __atomic_store_n(&site->id, id, __ATOMIC_RELEASE);
     }
     write_begin(call.thread, id);
     prof_capture_leave(&call);
+    tell_observers(id);
 }
 
 void prof_local_begin(const char *name)
 {
     struct prof_site given = {.name = prof_name_or_null(name)};
     struct prof_thread *thread = prof_this_thread;
-    uint32_t id = thread && is_recording() ? prof_site_cache_find(&thread->site_cache, &given) : 0;
+    uint32_t id = thread && prof_capture_is_recording()
+                      ? prof_site_cache_find(&thread->site_cache, &given)
+                      : 0;
     struct prof_call call;
     if ((id && prof_try_inline(id)) || !prof_capture_enter(&call, false))
         return;
-    write_begin(call.thread, prof_capture_site(call.thread, &given));
+    id = prof_capture_site(call.thread, &given);
+    write_begin(call.thread, id);
     prof_capture_leave(&call);
+    tell_observers(id);
 }
 
 void prof_local_end(void)
 {
+    if (prof_capture_is_recording() && prof_try_inline(PROF_INLINE_END_TAG))
+        return;
+    tell_observers(0);
     struct prof_call call;
-    if ((is_recording() && prof_try_inline(PROF_INLINE_END_TAG)) ||
-        !prof_capture_enter(&call, false))
+    if (!prof_capture_enter(&call, false))
         return;
     prof_ring_write(call.thread,
                     &(struct prof_entry){.type = PROF_SLOT_END, .value = prof_clock_ticks()});
@@ -129,9 +157,11 @@ void prof_local_begin_with(const prof_annotation *annotation)
     if (!prof_capture_enter(&call, false))
         return;
     prof_annotation own;
-    write_begin(call.thread, read_annotation(call.thread, annotation, &own));
+    uint32_t site = read_annotation(call.thread, annotation, &own);
+    write_begin(call.thread, site);
     write_args(call.thread, own.args, own.arg_count);
     prof_capture_leave(&call);
+    tell_observers(site);
 }
 
 void prof_local_mark_with(const prof_annotation *annotation)

@@ -59,6 +59,8 @@ static void report(const struct pass *pass, uint32_t cause, uint32_t kind, uint3
                       .count = count,
                       .cause = cause,
                       .lost_kind = kind};
+    if (cause == PROF_LOSS_DAMAGED)
+        loss.detail = "a thread's ring holds a malformed entry";
     pass->output->loss(pass->output->context, &loss,
                        prof_site_by_id(assembler->names, site)->category);
 }
@@ -380,6 +382,19 @@ void prof_assembler_feed(struct prof_assembler *assembler, const prof_inline_slo
             step(&pass, slots, end);
     }
     finish(&pass);
+}
+
+uint64_t prof_assembler_find_time(struct prof_assembler *assembler, const prof_inline_slot *slots,
+                                  uint64_t goal, uint64_t ns)
+{
+    uint64_t position = assembler->position;
+    while (position < goal) {
+        prof_inline_slot slot = slots[position % PROF_RING_SLOTS];
+        if (prof_tag_type(slot.tag) <= PROF_SLOT_END && to_ns(assembler, slot.value) > ns)
+            return position;
+        position += prof_slots_needed(prof_tag_payload_size(slot.tag));
+    }
+    return goal;
 }
 
 void prof_assembler_emit_open(struct prof_assembler *assembler, uint64_t end_ns,
