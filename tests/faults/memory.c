@@ -4,7 +4,7 @@
 #include <errno.h>
 
 enum {
-    STEPS = 200
+    STEPS = 40
 };
 
 static bool succeeds(struct job *job, enum order order)

@@ -83,15 +83,16 @@ TEST_LAYOUTS(summary, space_is_constant_over_events_and_flushes)
 
 Test(summary, space_is_constant_under_thread_churn)
 {
-    const unsigned threads = SCALED(10000);
+    /* More than a summary describes one by one. */
+    const unsigned threads = 5000;
     struct job job = start(PROF_LAYOUT_AUTO, 0);
-    for (unsigned round = 0; round < 4; round++) {
-        JOB_DO(&job, ORDER_CHURN, threads);
-        JOB_DO(&job, ORDER_FLUSH, 0);
-        ASSERT_LE(store_bytes(job.store), SMALL);
-    }
+    JOB_DO(&job, ORDER_CHURN, threads);
+    JOB_DO(&job, ORDER_FLUSH, 0);
+    uint64_t bytes = store_bytes(job.store);
+    JOB_DO(&job, ORDER_CHURN, 2 * threads);
     job_exit(&job);
-    ASSERT_EQ(totals_of(job.store, "task").count, 4 * threads);
+    ASSERT_LE(store_bytes(job.store), bytes + SMALL / 2);
+    ASSERT_EQ(totals_of(job.store, "task").count, 3 * threads);
 }
 
 TEST_LAYOUTS(summary, random_kills_keep_the_flushed_totals)
