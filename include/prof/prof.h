@@ -13,6 +13,7 @@
 
 #include <prof/annotate.h>
 #include <prof/common.h>
+#include <prof/gpu.h>
 #include <prof/reader.h>
 #include <prof/record.h>
 #include <prof/session.h>

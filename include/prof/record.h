@@ -24,6 +24,9 @@ enum prof_kind {
     PROF_KIND_DISPATCH = 5,
     PROF_KIND_COPY = 6,
     PROF_KIND_ALLOCATION = 7,
+    PROF_KIND_API_CALL = 8,
+    PROF_KIND_PC_SAMPLE = 9,
+    PROF_KIND_DISPATCH_COUNTER = 10,
 
     PROF_KIND_SUMMARY = 38,
     PROF_KIND_LOSS = 39,
@@ -38,7 +41,8 @@ enum prof_kind {
     PROF_KIND_KERNEL = 47,
     PROF_KIND_TRACK = 48,
     PROF_KIND_COUNTER = 49,
-    PROF_KIND_METADATA = 50
+    PROF_KIND_METADATA = 50,
+    PROF_KIND_SOURCE = 51
 };
 
 /* Sets of kinds, for filters. Summaries and losses are neither events nor descriptions. */
@@ -379,6 +383,22 @@ typedef struct prof_metadata_info {
     const char *key;
     const char *value;
 } prof_metadata_info;
+
+enum prof_source_state {
+    PROF_SOURCE_AVAILABLE = 1,
+    PROF_SOURCE_DEGRADED = 2,
+    PROF_SOURCE_UNAVAILABLE = 3
+};
+
+/** What a source that was asked for could do here. */
+typedef struct prof_source_info {
+    prof_record header;
+    uint32_t id;
+    uint32_t state; /**< enum prof_source_state */
+    const char *name;
+    const char *reason;
+    const char *remedy;
+} prof_source_info;
 
 /* ---- Batches ---- */
 

@@ -1,33 +1,7 @@
-/* The public functions other than annotations. Each keeps errno, and is no cancellation point. */
+/* The public functions other than annotations. */
+#include "api/host_state.h"
 #include "api/recorder.h"
-
 #include "base/clock.h"
-
-#include <errno.h>
-#include <pthread.h>
-
-struct host_state {
-    int saved_errno;
-    int cancel_state;
-};
-
-static struct host_state save_host_state(void)
-{
-    struct host_state state = {.saved_errno = errno};
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state.cancel_state);
-    return state;
-}
-
-static void restore_host_state(const struct host_state *state)
-{
-    pthread_setcancelstate(state->cancel_state, NULL);
-    errno = state->saved_errno;
-}
-
-/* Until the end of the function. */
-#define KEEP_HOST_STATE()                                                               \
-    __attribute__((cleanup(restore_host_state), unused)) const struct host_state host = \
-        save_host_state()
 
 uint32_t prof_version(void)
 {

@@ -6,6 +6,7 @@
 #include "model/schema.h"
 #include "session/callback_thread.h"
 #include "session/session.h"
+#include "session/sources.h"
 #include "session/tools.h"
 #include "store/reader.h"
 #include "store/writer.h"
@@ -58,6 +59,7 @@ __attribute__((used, visibility("hidden"))) const struct prof_recorder prof_own_
     .cursor_open = prof_local_cursor_open,
     .cursor_next = prof_local_cursor_next,
     .cursor_close = prof_local_cursor_close,
+    .source_api = prof_local_source_api,
 };
 
 /* The note holds the table's distance, which unlike its address needs no relocation. */

@@ -64,6 +64,9 @@ struct prof_recorder {
     int (*cursor_open)(prof_reader *, const prof_query *, prof_cursor **);
     int (*cursor_next)(prof_cursor *, const prof_batch **);
     void (*cursor_close)(prof_cursor *);
+
+    /* The table of a source's own functions, or NULL if the recorder was built without it. */
+    const void *(*source_api)(const char *);
 };
 
 extern _Atomic(const struct prof_recorder *) prof_chosen_recorder;

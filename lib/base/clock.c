@@ -105,7 +105,8 @@ uint64_t prof_clock_ticks(void)
 
 const char *prof_clock_name(void)
 {
-    return uses_counter ? "CLOCK_MONOTONIC from the cycle counter" : "CLOCK_MONOTONIC";
+    return uses_counter ? "CLOCK_MONOTONIC from the cycle counter"
+                        : "CLOCK_MONOTONIC from clock_gettime";
 }
 
 /* The tightest of a few tries, since any one may be interrupted. */

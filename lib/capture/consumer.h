@@ -2,6 +2,7 @@
 #ifndef PROF_CAPTURE_CONSUMER_H
 #define PROF_CAPTURE_CONSUMER_H
 
+#include "capture/emit.h"
 #include "capture/thread.h"
 
 #include <prof/record.h>
@@ -11,6 +12,8 @@ enum {
     PROF_ENABLED_FOR_TOOLS = 1,
     PROF_ENABLED_FOR_SESSIONS = 2
 };
+
+#define PROF_MAX_OBSERVERS 4
 
 /* Set by the consumer, read by recording threads off their fast path. */
 struct prof_capture_control {
@@ -22,6 +25,10 @@ struct prof_capture_control {
     _Atomic uint64_t patience_ns;
     /* Grows when a slow consumer shows that it is alive. */
     _Atomic uint64_t progress;
+    _Atomic uint32_t starts;
+    _Atomic uint32_t context_users;
+    _Atomic int observer_count;
+    _Atomic(const struct prof_region_observer *) observers[PROF_MAX_OBSERVERS];
     _Atomic bool journals_names;
     _Atomic int pid;
     /* Of threads that could not be given a state or a ring. */
@@ -60,6 +67,12 @@ bool prof_consumer_notice(struct prof_thread *thread, bool may_wait);
 
 /* Takes over the state of a thread that has a ring and is exiting. */
 void prof_consumer_thread_exits(struct prof_thread *thread);
+
+/* Describes the thread, which has a ring, to the sessions that do not know it yet. */
+void prof_consumer_announce(struct prof_thread *thread);
+
+/* Starts a new generation, and interrupts every thread. */
+void prof_consumer_interrupt_all(void);
 
 /* Takes over `name`. */
 void prof_consumer_rename(struct prof_thread *thread, char *name);

@@ -151,13 +151,15 @@ static bool belongs_to_gap(struct prof_thread *thread, const struct prof_entry *
 static void set_limit(struct prof_thread *thread)
 {
     uint64_t head = own_head(thread);
-    if (head >= thread->next_notice)
+    if (head >= thread->next_notice) {
         thread->next_notice =
             head + (prof_consumer_notice(thread, false) ? NOTICE_INTERVAL : NOTICE_RETRY);
+        prof_shadow_catch_up(thread);
+    }
     uint64_t limit = head + free_slots(thread) - END_RESERVE;
     if (limit > thread->next_notice)
         limit = thread->next_notice;
-    if (thread->has_gap || !prof_clock_uses_counter())
+    if (thread->has_gap || !prof_clock_uses_counter() || atomic_load(&prof_capture.observer_count))
         limit = 0;
 
     uint64_t *shared = &thread->ring->producer.limit;

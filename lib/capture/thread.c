@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "capture/consumer.h"
 #include "capture/ranges.h"
+#include "capture/thread_ids.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,7 +23,6 @@ static PROF_THREAD_LOCAL volatile unsigned inside;
 static pthread_key_t exit_key;
 static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 static bool have_exit_key;
-static _Atomic uint32_t last_thread_id;
 
 void prof_capture_enable(uint32_t bit, bool on)
 {
@@ -46,7 +46,8 @@ static void open_fast_path(void)
 {
     struct prof_thread *thread = prof_this_thread;
     atomic_signal_fence(memory_order_seq_cst);
-    if (inside == 1 && thread && thread->ring)
+    if (inside == 1 && thread && thread->ring &&
+        !atomic_load_explicit(&thread->is_courier, memory_order_relaxed))
         prof_inline_thread_ring = &thread->ring->producer;
     atomic_signal_fence(memory_order_seq_cst);
     inside--;
@@ -57,6 +58,8 @@ void prof_thread_destroy(struct prof_thread *thread)
     free(thread->name);
     prof_bytes_free(&thread->correlations);
     prof_bytes_free(&thread->scratch);
+    prof_bytes_free(&thread->imported_args);
+    prof_bytes_free(&thread->shadow.sites);
     free(thread);
 }
 
@@ -71,6 +74,7 @@ static void on_thread_exit(void *state)
     close_fast_path();
     prof_this_thread = NULL;
     prof_ranges_return_block(thread);
+    prof_capture_release_thread_id(thread->tid, thread->id);
     if (thread->ring)
         prof_consumer_thread_exits(thread);
     else
@@ -87,16 +91,36 @@ static struct prof_thread *create_thread_state(void)
 {
     prof_consumer_prepare();
     pthread_once(&exit_key_once, create_exit_key);
+    uint32_t tid = (uint32_t)syscall(SYS_gettid);
+    uint32_t id = prof_capture_thread_id(tid);
     struct prof_thread *thread = aligned_alloc(_Alignof(struct prof_thread), sizeof *thread);
-    if (!thread || !have_exit_key || pthread_setspecific(exit_key, thread) != 0) {
+    if (!id || !thread || !have_exit_key || pthread_setspecific(exit_key, thread) != 0) {
         free(thread);
         return NULL;
     }
     memset(thread, 0, sizeof *thread);
-    thread->id = atomic_fetch_add(&last_thread_id, 1) + 1;
-    thread->tid = (uint32_t)syscall(SYS_gettid);
+    thread->id = id;
+    thread->tid = tid;
     thread->start_ns = prof_local_now();
+    atomic_store(&thread->is_courier, true);
     return thread;
+}
+
+static void take_thread_state(struct prof_call *call)
+{
+    close_fast_path();
+    if (!prof_this_thread)
+        prof_this_thread = create_thread_state();
+    call->thread = prof_this_thread;
+}
+
+bool prof_capture_enter_as_courier(struct prof_call *call)
+{
+    if (inside || prof_holds_lock())
+        return false;
+    call->saved_errno = errno;
+    take_thread_state(call);
+    return true;
 }
 
 bool prof_capture_enter(struct prof_call *call, bool always)
@@ -110,10 +134,10 @@ bool prof_capture_enter(struct prof_call *call, bool always)
     }
     if (!always && !prof_capture_is_enabled(PROF_ENABLED_FOR_SESSIONS))
         return false;
-    close_fast_path();
-    if (!prof_this_thread)
-        prof_this_thread = create_thread_state();
-    call->thread = prof_this_thread;
+    take_thread_state(call);
+    /* Relaxed: the consumer looks only after it has seen an entry that is written later. */
+    if (call->thread)
+        atomic_store_explicit(&call->thread->is_courier, false, memory_order_relaxed);
     return true;
 }
 
@@ -135,6 +159,9 @@ void prof_capture_after_fork(bool in_child)
         prof_capture_enable(PROF_ENABLED_FOR_SESSIONS, false);
         atomic_store(&prof_capture.patience_ns, 0);
         atomic_store(&prof_capture.journals_names, false);
+        atomic_store(&prof_capture.observer_count, 0);
+        for (int i = 0; i < PROF_MAX_OBSERVERS; i++)
+            atomic_store(&prof_capture.observers[i], NULL);
     }
     /* The child's one thread keeps its name and correlation ids, and starts a ring afresh. */
     if (in_child && thread) {
@@ -142,6 +169,9 @@ void prof_capture_after_fork(bool in_child)
         thread->feed = NULL;
         thread->tid = (uint32_t)syscall(SYS_gettid);
         thread->start_ns = prof_local_now();
+        if (!prof_holds_lock())
+            prof_thread_ids_rebind(thread->tid, thread->id);
+        atomic_store(&thread->epoch_position, 0);
         thread->next_notice = 0;
         thread->gave_up_at = 0;
         atomic_store(&thread->tail, 0);

@@ -4,6 +4,7 @@
 
 #include "base/sync.h"
 #include "capture/loss_counts.h"
+#include "capture/shadow.h"
 #include "model/site_cache.h"
 #include "model/slots.h"
 
@@ -15,7 +16,10 @@ struct prof_thread {
     uint32_t id;
     uint32_t tid;
     uint64_t start_ns;
+    _Atomic uint32_t parent;
+    _Atomic bool is_courier; /* it has only emitted records for others, and is not described */
     _Atomic uint64_t correlation;
+    _Atomic uint64_t epoch_position; /* its head when recording last resumed */
     struct prof_loss_counts losses;
     _Alignas(64) _Atomic uint64_t tail; /* slots before this may be overwritten */
     struct prof_event room;
@@ -24,6 +28,7 @@ struct prof_thread {
     _Alignas(64) uint32_t generation;
     uint32_t epoch;
     uint32_t attach_backoff;
+    uint32_t announced_start;
     bool exit_was_put_off;
     bool has_gap;
     struct prof_slot_gap gap;
@@ -33,6 +38,8 @@ struct prof_thread {
     uint64_t unkept_correlations;
     struct prof_range_block *ranges;
     struct prof_bytes scratch;
+    struct prof_bytes imported_args;
+    struct prof_shadow shadow;
     struct prof_site_cache site_cache;
 };
 
@@ -50,6 +57,8 @@ struct prof_call {
  * through a signal handler or an instrumented malloc. Unless `always`, this starts the tools, and
  * is also false when nothing is recording. After true, prof_capture_leave() must follow. */
 bool prof_capture_enter(struct prof_call *call, bool always);
+/* The same for emitting a source's records, which our own threads may do too. */
+bool prof_capture_enter_as_courier(struct prof_call *call);
 void prof_capture_leave(const struct prof_call *call);
 
 void prof_thread_destroy(struct prof_thread *thread);

@@ -53,6 +53,10 @@ void prof_assembler_reset(struct prof_assembler *assembler, uint64_t correlation
 void prof_assembler_feed(struct prof_assembler *assembler, const prof_inline_slot *slots,
                          uint64_t goal, uint64_t end, const struct prof_assembler_output *output);
 
+/* The position of the first begin or end that is later than `ns`, or else `goal`. */
+uint64_t prof_assembler_find_time(struct prof_assembler *assembler, const prof_inline_slot *slots,
+                                  uint64_t goal, uint64_t ns);
+
 /* Gives the open regions, innermost first, as ending at `end_ns`. They stay open. */
 void prof_assembler_emit_open(struct prof_assembler *assembler, uint64_t end_ns,
                               const struct prof_assembler_output *output);

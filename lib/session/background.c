@@ -19,7 +19,7 @@ static bool timer_is_ending; /* under the engine's lock */
 /* Twice an interval, so that a record has reached the store by the time it is that old. */
 static uint64_t tick_length(const struct prof_session_state *session)
 {
-    uint64_t interval_ns = session->settings.flush_interval_ns;
+    uint64_t interval_ns = prof_session_setting(session, PROF_SETTING_FLUSH_INTERVAL);
     return interval_ns == PROF_FOREVER ? LONGEST_TICK : interval_ns / 2;
 }
 

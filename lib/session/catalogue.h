@@ -10,6 +10,9 @@
 /* Describes this node and process, unless that has been done. False if out of memory. */
 bool prof_catalogue_describe_process(void);
 
+/* Gives a description to the started sessions only. */
+void prof_catalogue_announce(const prof_record *record);
+
 /* Under the engine's lock: gives a starting session what it has not had yet. */
 void prof_catalogue_catch_up(struct prof_session_state *session);
 

@@ -14,6 +14,8 @@ struct pass {
     struct prof_tap *taps;
     const prof_inline_slot *slots;
     uint64_t head;
+    const struct prof_sample_questions *questions;
+    uint64_t head_ns; /* samples up to this time lie before the head */
     /* In crash-safe mode, slots are given back only when the store has what they held. */
     bool holds_slots;
 };
@@ -46,13 +48,16 @@ static void fan_out_loss(void *context, const prof_loss *loss, const char *categ
 
 static bool is_crash_safe(const struct prof_tap *tap)
 {
-    return tap->session->settings.crash_safe && tap->feed->thread;
+    return prof_session_setting(tap->session, PROF_SETTING_CRASH_SAFE) && tap->feed->thread;
 }
 
 /* The orders and the head are read under one lock, so no later stop can lie before this head. */
 static struct pass take_orders(struct prof_feed *feed)
 {
-    struct pass pass = {.feed = feed, .taps = feed->taps, .head = prof_feed_head(feed)};
+    struct pass pass = {.feed = feed, .taps = feed->taps};
+    pass.questions = feed->thread ? prof_sources_questions() : NULL;
+    pass.head_ns = pass.questions ? prof_local_now() : 0;
+    pass.head = prof_feed_head(feed);
     pass.slots = feed->thread ? feed->thread->ring->slots : NULL;
     for (struct prof_tap *tap = feed->taps; tap; tap = tap->next) {
         tap->next_in_pass = tap->next;
@@ -136,6 +141,26 @@ static uint64_t cross_boundaries(const struct pass *pass, bool *any_listener)
     return boundary;
 }
 
+/* Answers the samples that lie at the present position, and returns how far the assembler may go
+ * towards `goal` before the next one. */
+static uint64_t answer_samples(const struct pass *pass, uint64_t goal)
+{
+    struct prof_assembler *assembler = &pass->feed->assembler;
+    for (;;) {
+        uint64_t sample_ns = pass->questions->oldest_ns(assembler->thread);
+        if (sample_ns == UINT64_MAX)
+            return goal;
+        uint64_t position = prof_assembler_find_time(assembler, pass->slots, goal, sample_ns);
+        if (position > assembler->position || (position >= pass->head && sample_ns > pass->head_ns))
+            return position;
+        uint32_t site = assembler->depth ? assembler->stack[assembler->depth - 1].site : 0;
+        struct prof_context context = {assembler->thread, assembler->depth,
+                                       site ? prof_site_by_id(assembler->names, site)->name : NULL,
+                                       assembler->correlation};
+        pass->questions->answer(assembler->thread, &context);
+    }
+}
+
 static void drain_to_head(const struct pass *pass)
 {
     struct prof_assembler *assembler = &pass->feed->assembler;
@@ -144,12 +169,14 @@ static void drain_to_head(const struct pass *pass)
     for (;;) {
         bool any_listener;
         uint64_t boundary = cross_boundaries(pass, &any_listener);
+        uint64_t goal = assembler->position + SLICE_SLOTS;
+        goal = goal < boundary ? goal : boundary;
+        if (pass->questions)
+            goal = answer_samples(pass, goal);
         if (assembler->position >= boundary)
             return;
-        uint64_t goal = assembler->position + SLICE_SLOTS;
         if (any_listener)
-            prof_assembler_feed(assembler, pass->slots, goal < boundary ? goal : boundary, boundary,
-                                &output);
+            prof_assembler_feed(assembler, pass->slots, goal, boundary, &output);
         else
             assembler->position = boundary;
         if (!pass->holds_slots)

@@ -3,15 +3,16 @@
  * A feed is the consumer's side of one thread's ring. A tap joins one feed to one started session,
  * from one ring position to another. Workers drain feeds, and give each record to every tap.
  *
- * Lock order: tools, background threads, engine, a sink, the names journal, ranges, names, clock.
- * Nothing that can take long happens under the engine's lock, and no user code runs under it.
+ * Lock order: tools, background threads, engine, a sink, the names journal, ranges, thread ids,
+ * names, clock. Nothing that can take long happens under the engine's lock, and no user code runs
+ * under it.
  */
 #ifndef PROF_SESSION_ENGINE_H
 #define PROF_SESSION_ENGINE_H
 
 #include "capture/consumer.h"
-#include "session/settings.h"
 #include "session/sink.h"
+#include "session/sources.h"
 
 enum prof_session_phase {
     PROF_PHASE_STOPPED,
@@ -24,9 +25,10 @@ struct prof_session_state {
     uint64_t handle;
     const void *owner; /* a tool, or NULL */
     struct prof_settings settings;
+    struct prof_session_sources sources;
     enum prof_session_phase phase;
     bool is_destroyed;
-    bool is_starting;
+    bool is_changing; /* a start or stop is under way, without the lock */
     unsigned callers; /* API calls that are using it */
 
     /* Fixed unless stopped, so workers read these without the lock. */
@@ -44,6 +46,12 @@ struct prof_session_state {
     uint64_t catalogue_version;
     struct prof_bytes open_ranges;
 };
+
+static inline uint64_t prof_session_setting(const struct prof_session_state *session,
+                                            enum prof_own_setting index)
+{
+    return prof_own_setting(&session->settings, index);
+}
 
 struct prof_feed {
     struct prof_feed *next;

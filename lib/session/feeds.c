@@ -89,6 +89,7 @@ static void move_ring(struct prof_feed *feed, struct home *home)
     struct prof_thread *thread = feed->thread;
     struct home old = {thread->ring, feed->ring_path, feed->ring_generation};
     uint64_t head = old.ring ? prof_ring_head(old.ring) : 0;
+    prof_shadow_catch_up(thread);
     for (uint64_t position = atomic_load(&thread->tail); position < head; position++)
         home->ring->slots[position % PROF_RING_SLOTS] = old.ring->slots[position % PROF_RING_SLOTS];
     home->ring->producer.head = head;
@@ -206,6 +207,15 @@ void prof_consumer_thread_exits(struct prof_thread *thread)
     for (struct prof_tap *tap = feed->taps; tap; tap = tap->next)
         prof_tap_order(tap, PROF_URGENCY_THREAD_EXIT, feed->exit_ns);
     prof_feed_came_free(feed);
+    prof_engine_unlock();
+}
+
+void prof_consumer_announce(struct prof_thread *thread)
+{
+    prof_engine_lock();
+    for (struct prof_tap *tap = thread->feed->taps; tap; tap = tap->next)
+        if (!tap->is_described && tap->orders.until == PROF_UNBOUNDED)
+            prof_tap_describe_thread(tap);
     prof_engine_unlock();
 }
 

@@ -17,7 +17,8 @@ static uint64_t patience_of(const struct prof_session_state *session)
         lossless_sinks += sink->is_lossless;
     uint64_t total;
     /* Each sink may use up its timeout in turn, and should be the first to give up. */
-    if (__builtin_mul_overflow(session->settings.timeout_ns, 2 * lossless_sinks, &total))
+    if (__builtin_mul_overflow(prof_session_setting(session, PROF_SETTING_TIMEOUT),
+                               2 * lossless_sinks, &total))
         return PROF_FOREVER;
     return total;
 }
@@ -34,13 +35,33 @@ static void update_capture(void)
     prof_capture_enable(PROF_ENABLED_FOR_SESSIONS, prof_engine.started_count > 0);
 }
 
-static void move_rings(uint32_t ring_generation)
+static void interrupt_all(void)
 {
-    prof_engine.ring_generation = ring_generation;
     atomic_fetch_add(&prof_capture.generation, 1);
     for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next)
         if (feed->thread)
             prof_capture_interrupt(feed->thread);
+}
+
+void prof_consumer_interrupt_all(void)
+{
+    prof_engine_lock();
+    interrupt_all();
+    prof_engine_unlock();
+}
+
+static void move_rings(uint32_t ring_generation)
+{
+    prof_engine.ring_generation = ring_generation;
+    interrupt_all();
+}
+
+static void begin_epoch(void)
+{
+    for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next)
+        if (feed->thread)
+            atomic_store(&feed->thread->epoch_position, prof_feed_head(feed));
+    atomic_fetch_add(&prof_capture.epoch, 1);
 }
 
 static void lay_out_lanes(struct prof_session_state *session)
@@ -70,7 +91,7 @@ static bool open_taps(struct prof_session_state *session)
 int prof_lifecycle_start(struct prof_session_state *session, uint32_t ring_generation)
 {
     if (!prof_engine.started_count)
-        atomic_fetch_add(&prof_capture.epoch, 1);
+        begin_epoch();
     atomic_store(&prof_capture.pid, getpid());
     lay_out_lanes(session);
     session->start_ns = prof_local_now();
@@ -85,6 +106,7 @@ int prof_lifecycle_start(struct prof_session_state *session, uint32_t ring_gener
     session->phase = PROF_PHASE_STARTED;
     session->next_tick_ns = 0;
     prof_engine.started_count++;
+    atomic_fetch_add(&prof_capture.starts, 1);
     if (session->store)
         prof_store_sink_set_running(session->store, true);
     prof_catalogue_catch_up(session);
@@ -172,7 +194,7 @@ void prof_lifecycle_drain(struct prof_session_state *session)
 
 void prof_lifecycle_tick(struct prof_session_state *session)
 {
-    bool flushes = session->settings.flush_interval_ns != PROF_FOREVER;
+    bool flushes = prof_session_setting(session, PROF_SETTING_FLUSH_INTERVAL) != PROF_FOREVER;
     /* A busy lane must not hold back what the others have passed on since the last tick. */
     bool was_behind = session->taps_to_flush > 0;
     for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {

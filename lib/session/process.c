@@ -2,6 +2,7 @@
 
 #include "base/module.h"
 #include "capture/ranges.h"
+#include "capture/thread_ids.h"
 #include "session/background.h"
 #include "session/buffer.h"
 #include "session/crash_safe.h"
@@ -35,6 +36,7 @@ static void before_fork(void)
     prof_engine_lock();
     prof_crash_safe_lock();
     prof_ranges_lock();
+    prof_thread_ids_lock();
     prof_lock(&prof_process_names.texts.mutex);
     prof_lock(&prof_process_names.sites.mutex);
     prof_clock_lock();
@@ -64,6 +66,7 @@ static void after_fork(bool in_child)
         prof_clock_unlock();
         prof_unlock(&prof_process_names.sites.mutex);
         prof_unlock(&prof_process_names.texts.mutex);
+        prof_thread_ids_unlock(in_child);
         prof_ranges_unlock(in_child);
         prof_crash_safe_unlock(in_child);
         prof_engine_unlock();
@@ -71,6 +74,8 @@ static void after_fork(bool in_child)
         prof_tools_unlock(in_child);
     }
     prof_capture_after_fork(in_child);
+    if (in_child)
+        prof_sources_forget();
     errno = saved_errno;
 }
 

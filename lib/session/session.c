@@ -38,11 +38,13 @@ void prof_session_leave(struct prof_session_state *session)
 
 static void free_session(struct prof_session_state *session)
 {
+    prof_sources_destroy(&session->sources);
     while (session->sinks) {
         struct prof_sink *sink = session->sinks;
         session->sinks = sink->next;
         sink->ops->destroy(sink);
     }
+    prof_settings_free(&session->settings);
     free(session);
     prof_background_release();
 }
@@ -62,13 +64,23 @@ static bool add_session(struct prof_session_state *session, prof_session **handl
     return *handle != NULL;
 }
 
+static int set_up(struct prof_session_state *session, const prof_session_opts *opts)
+{
+    session->owner = prof_initializing_tool();
+    prof_clock_sync();
+    int error = prof_settings_resolve(opts, &session->settings);
+    if (!error)
+        error = prof_sources_create(&session->sources, &session->settings);
+    if (!error && opts->store)
+        error = prof_store_sink_create(opts->store, &session->settings, &session->store);
+    session->sinks = session->store ? &session->store->sink : NULL;
+    return error;
+}
+
 static int create(const prof_session_opts *given, prof_session **handle)
 {
     prof_session_opts opts;
-    struct prof_settings settings;
     int error = prof_sized_read(&opts, sizeof opts, given, "prof_session_opts");
-    if (!error)
-        error = prof_settings_resolve(&opts, &settings);
     if (!error)
         error = prof_background_retain();
     if (error)
@@ -78,12 +90,7 @@ static int create(const prof_session_opts *given, prof_session **handle)
         prof_background_release();
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot create a session");
     }
-    session->settings = settings;
-    session->owner = prof_initializing_tool();
-    prof_clock_sync();
-    if (opts.store)
-        error = prof_store_sink_create(opts.store, &settings, &session->store);
-    session->sinks = session->store ? &session->store->sink : NULL;
+    error = set_up(session, &opts);
     if (!error && !add_session(session, handle))
         error = PROF_FAIL_SYSTEM(ENOMEM, "cannot create a session");
     if (error)
@@ -116,7 +123,7 @@ static int prepare_start(struct prof_session_state *session, uint32_t *ring_gene
         error = PROF_FAIL_SYSTEM(ENOMEM, "cannot start the session");
     if (!error && session->store)
         prof_store_sink_resume(session->store);
-    if (!error && session->settings.crash_safe)
+    if (!error && prof_session_setting(session, PROF_SETTING_CRASH_SAFE))
         error = prof_crash_safe_begin(prof_store_sink_directory(session->store), ring_generation);
     prof_engine_lock();
     return error;
@@ -124,7 +131,7 @@ static int prepare_start(struct prof_session_state *session, uint32_t *ring_gene
 
 static int start(struct prof_session_state *session)
 {
-    while (session->is_starting || session->phase == PROF_PHASE_STOPPING) {
+    while (session->is_changing || session->phase == PROF_PHASE_STOPPING) {
         if (session->phase == PROF_PHASE_STOPPING && prof_is_in_callback())
             return PROF_FAIL(EBUSY, "the session is still stopping, and a callback cannot wait");
         prof_engine_wait(PROF_FOREVER);
@@ -133,21 +140,26 @@ static int start(struct prof_session_state *session)
         return PROF_FAIL(EBADF, "the session has been destroyed");
     if (session->phase == PROF_PHASE_STARTED)
         return 0;
-    if (session->settings.crash_safe && prof_engine.crash_safe_session)
+    if (prof_session_setting(session, PROF_SETTING_CRASH_SAFE) && prof_engine.crash_safe_session)
         return PROF_FAIL(EBUSY, "another crash-safe session is running");
-    if (session->settings.crash_safe)
+    if (prof_session_setting(session, PROF_SETTING_CRASH_SAFE))
         prof_engine.crash_safe_session = session;
 
-    session->is_starting = true;
+    session->is_changing = true;
     uint32_t ring_generation = 0;
     int error = prepare_start(session, &ring_generation);
     if (!error)
         error = prof_lifecycle_start(session, ring_generation);
-    if (error && session->settings.crash_safe) {
+    if (error && prof_session_setting(session, PROF_SETTING_CRASH_SAFE)) {
         prof_crash_safe_end();
         prof_engine.crash_safe_session = NULL;
     }
-    session->is_starting = false;
+    if (!error) {
+        prof_engine_unlock();
+        prof_sources_start(&session->sources);
+        prof_engine_lock();
+    }
+    session->is_changing = false;
     prof_event_wake_all(&prof_engine.changed);
     prof_background_reschedule();
     return error;
@@ -193,6 +205,9 @@ int prof_local_session_flush(prof_session *handle)
     if (prof_is_in_callback()) {
         error = PROF_FAIL(EDEADLK, "a callback cannot flush: that would wait for callbacks");
     } else {
+        prof_engine_unlock();
+        prof_sources_flush(&session->sources, prof_session_setting(session, PROF_SETTING_TIMEOUT));
+        prof_engine_lock();
         prof_lifecycle_drain(session);
         error = settle_sinks(session, false);
     }
@@ -200,10 +215,26 @@ int prof_local_session_flush(prof_session *handle)
     return error;
 }
 
+/* Their last records must get in before the taps close. But from a callback, emitting could wait
+ * for that very callback, so there the taps close first. */
+static void stop_sources(struct prof_session_state *session)
+{
+    session->is_changing = true;
+    if (prof_is_in_callback())
+        prof_lifecycle_begin_stop(session);
+    prof_engine_unlock();
+    prof_sources_stop(&session->sources, prof_session_setting(session, PROF_SETTING_TIMEOUT));
+    prof_engine_lock();
+    session->is_changing = false;
+    prof_event_wake_all(&prof_engine.changed);
+}
+
 static int stop(struct prof_session_state *session)
 {
-    while (session->is_starting)
+    while (session->is_changing)
         prof_engine_wait(PROF_FOREVER);
+    if (session->phase == PROF_PHASE_STARTED)
+        stop_sources(session);
     /* One that was never started has a store that says "running" all the same. */
     if (session->phase == PROF_PHASE_STOPPED && session->store)
         prof_store_sink_set_running(session->store, false);
@@ -276,7 +307,7 @@ int prof_local_session_pin(prof_session *handle, uint64_t from_ns, uint64_t to_n
     if (to_ns < from_ns)
         error = PROF_FAIL(EINVAL, "the window to pin ends before it starts");
     /* Without a budget, everything is kept anyway. */
-    else if (session->settings.disk_budget)
+    else if (prof_session_setting(session, PROF_SETTING_DISK_BUDGET))
         error = prof_store_sink_pin(session->store, from_ns, to_ns);
     prof_session_leave(session);
     return error;

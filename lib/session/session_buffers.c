@@ -10,7 +10,7 @@
 
 static bool is_at_rest(const struct prof_session_state *session)
 {
-    return session->phase == PROF_PHASE_STOPPED && !session->is_starting && !session->is_destroyed;
+    return session->phase == PROF_PHASE_STOPPED && !session->is_changing && !session->is_destroyed;
 }
 
 static int add_buffer(struct prof_session_state *session, struct prof_buffer_state *buffer)
@@ -46,7 +46,8 @@ int prof_local_buffer_create(prof_session *session, const prof_buffer_opts *opts
 
     prof_engine_unlock();
     struct prof_buffer_state *buffer = NULL;
-    error = prof_buffer_state_create(&own, state->settings.timeout_ns, &buffer);
+    error =
+        prof_buffer_state_create(&own, prof_session_setting(state, PROF_SETTING_TIMEOUT), &buffer);
     prof_engine_lock();
     if (buffer)
         error = add_buffer(state, buffer);

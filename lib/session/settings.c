@@ -9,135 +9,63 @@
 #include <string.h>
 #include <unistd.h>
 
-#define VARIABLE_PREFIX "PROF_"
-#define SMALLEST_BUDGET (UINT64_C(1) << 20)
-
 enum {
     LONGEST_SETTINGS = 64 * 1024,
-    LONGEST_NAME = 64,
     NEAR_MISS = 2
 };
 
-struct type {
-    bool (*parse)(const char *text, uint64_t *value);
-    const char *expected;
-};
-
-static bool means_never(const char *text)
+void prof_settings_free(struct prof_settings *settings)
 {
-    return prof_parse_choice(text, (const char *const[]){"never", "off", "none", NULL}) >= 0;
+    for (size_t i = 0; i < PROF_MAX_SETTINGS; i++)
+        free(settings->values[i].text);
 }
 
-static bool parse_duration(const char *text, uint64_t *value)
+/* Fails with a message that starts with `label`. */
+static int parse_value(const struct prof_setting *setting, const char *label, const char *text,
+                       struct prof_setting_value *value)
 {
-    *value = PROF_FOREVER;
-    return means_never(text) || (prof_parse_duration(text, value) && *value >= PROF_MILLISECOND);
+    *value = (struct prof_setting_value){.text = strdup(text)};
+    if (!value->text)
+        return PROF_FAIL_SYSTEM(ENOMEM, "%s cannot be read", label);
+    const char *trimmed = prof_trim(value->text);
+    memmove(value->text, trimmed, strlen(trimmed) + 1);
+    if (setting->type->parse(value->text, &value->number))
+        return 0;
+    free(value->text);
+    return PROF_FAIL(EINVAL, "%s is \"%.100s\", but must be %s", label, text,
+                     setting->type->expected);
 }
 
-static bool parse_budget(const char *text, uint64_t *value)
+static void replace(struct prof_settings *settings, size_t index, struct prof_setting_value value)
 {
-    *value = 0;
-    return means_never(text) ||
-           (prof_parse_size(text, value) && (!*value || *value >= SMALLEST_BUDGET));
+    free(settings->values[index].text);
+    settings->values[index] = value;
 }
 
-static bool parse_switch(const char *text, uint64_t *value)
-{
-    bool on = false;
-    bool parsed = prof_parse_boolean(text, &on);
-    *value = on;
-    return parsed;
-}
-
-static bool parse_choice(const char *text, const char *const *choices, uint64_t *value)
-{
-    int index = prof_parse_choice(text, choices);
-    *value = (uint64_t)index;
-    return index >= 0;
-}
-
-static bool parse_policy(const char *text, uint64_t *value)
-{
-    return parse_choice(text, (const char *const[]){"lossless", "drop", NULL}, value);
-}
-
-static bool parse_layout(const char *text, uint64_t *value)
-{
-    return parse_choice(text, (const char *const[]){"auto", "lmdb", "log", NULL}, value);
-}
-
-static const struct type duration = {
-    parse_duration, "a duration of at least 1 ms with its unit, such as 250ms or 2s, or never"};
-static const struct type budget = {parse_budget, "a size of at least 1 MiB, such as 2GiB, or none"};
-static const struct type on_or_off = {parse_switch, "on or off"};
-static const struct type policy = {parse_policy, "lossless or drop"};
-static const struct type layout = {parse_layout, "auto, lmdb or log"};
-
-static const struct setting {
-    const char *name;
-    const struct type *type;
-    size_t offset;
-    bool needs_store;
-} table[] = {
-    {"flush-interval", &duration, offsetof(struct prof_settings, flush_interval_ns), false},
-    {"timeout", &duration, offsetof(struct prof_settings, timeout_ns), false},
-    {"disk-budget", &budget, offsetof(struct prof_settings, disk_budget), true},
-    {"crash-safe", &on_or_off, offsetof(struct prof_settings, crash_safe), true},
-    {"summary", &on_or_off, offsetof(struct prof_settings, summary), true},
-    {"store-policy", &policy, offsetof(struct prof_settings, store_policy), true},
-    {"store-layout", &layout, offsetof(struct prof_settings, store_layout), true},
-};
-
-enum {
-    SETTING_COUNT = sizeof table / sizeof *table
-};
-
-struct draft {
-    struct prof_settings values;
-    bool is_set[SETTING_COUNT];
-};
-
-static uint64_t *value_of(struct prof_settings *settings, const struct setting *setting)
-{
-    return (uint64_t *)(void *)((char *)settings + setting->offset);
-}
-
-static const struct setting *nearest(const char *name, size_t *distance)
-{
-    const struct setting *best = table;
-    *distance = SIZE_MAX;
-    for (const struct setting *setting = table; setting < table + SETTING_COUNT; setting++) {
-        size_t edits = prof_word_distance(name, setting->name);
-        if (edits < *distance) {
-            *distance = edits;
-            best = setting;
-        }
-    }
-    return best;
-}
-
-static int apply_assignment(struct draft *draft, char *assignment)
+static int apply_assignment(struct prof_settings *settings, char *assignment)
 {
     size_t name_length = strcspn(assignment, "=:");
-    /* A bare name turns a switch on. */
     const char *text = assignment[name_length] ? prof_trim(assignment + name_length + 1) : NULL;
     assignment[name_length] = '\0';
     const char *name = prof_trim(assignment);
     size_t distance;
-    const struct setting *setting = nearest(name, &distance);
+    size_t index = prof_setting_nearest(name, &distance);
+    const struct prof_setting *setting = prof_setting_at(index);
     if (distance)
         return PROF_FAIL(EINVAL, "there is no setting \"%.100s\"; the nearest is \"%s\"", name,
                          setting->name);
+    /* A bare name turns a switch on. */
     if (!text)
-        text = setting->type == &on_or_off ? "on" : "";
-    if (!setting->type->parse(text, value_of(&draft->values, setting)))
-        return PROF_FAIL(EINVAL, "the setting %s is \"%.100s\", but must be %s", setting->name,
-                         text, setting->type->expected);
-    draft->is_set[setting - table] = true;
-    return 0;
+        text = setting->type->placeholder ? "" : "on";
+    struct prof_setting_value value;
+    int error = parse_value(setting, setting->name, text, &value);
+    value.is_from_program = true;
+    if (!error)
+        replace(settings, index, value);
+    return error;
 }
 
-static int apply_text(struct draft *draft, const char *text)
+static int apply_text(struct prof_settings *settings, const char *text)
 {
     if (strnlen(text, LONGEST_SETTINGS + 1) > LONGEST_SETTINGS)
         return PROF_FAIL(E2BIG, "the settings are longer than %d bytes", LONGEST_SETTINGS);
@@ -153,7 +81,7 @@ static int apply_text(struct draft *draft, const char *text)
         line[strcspn(line, "#")] = '\0';
         for (char *assignment; !error && (assignment = strsep(&line, ";"));)
             if (assignment[strspn(assignment, " \t")])
-                error = apply_assignment(draft, assignment);
+                error = apply_assignment(settings, assignment);
     }
     free(copy);
     return error;
@@ -164,7 +92,7 @@ static uint64_t from_milliseconds(uint32_t milliseconds)
     return milliseconds == PROF_NEVER ? PROF_FOREVER : milliseconds * PROF_MILLISECOND;
 }
 
-static int apply_fields(struct draft *draft, const prof_session_opts *opts)
+static int apply_fields(struct prof_settings *settings, const prof_session_opts *opts)
 {
     if (opts->flags & ~(uint32_t)(PROF_SESSION_CRASH_SAFE | PROF_SESSION_SUMMARY) || opts->reserved)
         return PROF_FAIL(EINVAL, "prof_session_opts has unknown flags, or sets `reserved`");
@@ -172,94 +100,119 @@ static int apply_fields(struct draft *draft, const prof_session_opts *opts)
         return PROF_FAIL(EINVAL, "prof_session_opts.store_policy is no prof_policy");
     if (opts->store_layout > PROF_LAYOUT_LOG)
         return PROF_FAIL(EINVAL, "prof_session_opts.store_layout is no prof_layout");
-    if (opts->disk_budget && opts->disk_budget < SMALLEST_BUDGET)
+    if (opts->disk_budget && opts->disk_budget < PROF_SMALLEST_BUDGET)
         return PROF_FAIL(EINVAL, "prof_session_opts.disk_budget is less than 1 MiB");
-    struct prof_settings fields = {.flush_interval_ns = from_milliseconds(opts->flush_interval_ms),
-                                   .timeout_ns = from_milliseconds(opts->timeout_ms),
-                                   .disk_budget = opts->disk_budget,
-                                   .crash_safe = (opts->flags & PROF_SESSION_CRASH_SAFE) != 0,
-                                   .summary = (opts->flags & PROF_SESSION_SUMMARY) != 0,
-                                   .store_policy = opts->store_policy,
-                                   .store_layout = opts->store_layout};
-    for (size_t i = 0; i < SETTING_COUNT; i++) {
-        if (!*value_of(&fields, &table[i]))
-            continue;
-        *value_of(&draft->values, &table[i]) = *value_of(&fields, &table[i]);
-        draft->is_set[i] = true;
-    }
+    const uint64_t fields[PROF_OWN_SETTINGS] = {
+        [PROF_SETTING_FLUSH_INTERVAL] = from_milliseconds(opts->flush_interval_ms),
+        [PROF_SETTING_TIMEOUT] = from_milliseconds(opts->timeout_ms),
+        [PROF_SETTING_DISK_BUDGET] = opts->disk_budget,
+        [PROF_SETTING_CRASH_SAFE] = (opts->flags & PROF_SESSION_CRASH_SAFE) != 0,
+        [PROF_SETTING_SUMMARY] = (opts->flags & PROF_SESSION_SUMMARY) != 0,
+        [PROF_SETTING_STORE_POLICY] = opts->store_policy,
+        [PROF_SETTING_STORE_LAYOUT] = opts->store_layout};
+    for (size_t i = 0; i < PROF_OWN_SETTINGS; i++)
+        if (fields[i])
+            replace(settings, i, (struct prof_setting_value){fields[i], NULL, true});
     return 0;
 }
 
-static const char *conflict(const struct prof_settings *settings)
+static const char *conflict(const struct prof_settings *settings, bool has_store)
 {
-    if (settings->summary && settings->crash_safe)
+    bool summary = prof_own_setting(settings, PROF_SETTING_SUMMARY);
+    bool crash_safe = prof_own_setting(settings, PROF_SETTING_CRASH_SAFE);
+    bool has_budget = prof_own_setting(settings, PROF_SETTING_DISK_BUDGET);
+    if (summary && crash_safe)
         return "summary and crash-safe exclude each other";
-    if (settings->summary && settings->disk_budget)
+    if (summary && has_budget)
         return "summary and disk-budget exclude each other";
+    if (!has_store && (summary || crash_safe || has_budget))
+        return "crash-safe, summary and disk-budget need a store";
     return NULL;
 }
 
-static void warn_of_misspelling(const char *name, const struct setting *setting)
-{
-    char proper[LONGEST_NAME];
-    snprintf(proper, sizeof proper, "%s", setting->name);
-    for (char *at = proper; *at; at++)
-        *at = (char)(*at == '-' ? '_' : *at - 'a' + 'A');
-    prof_warn("ignoring " VARIABLE_PREFIX "%s; did you mean " VARIABLE_PREFIX "%s?", name, proper);
-}
-
-static void apply_variable(struct draft *draft, bool has_store, const char *name, const char *text)
+static void apply_variable(struct prof_settings *settings, bool has_store, const char *variable,
+                           const char *text)
 {
     size_t distance;
-    const struct setting *setting = nearest(name, &distance);
+    size_t index = prof_setting_nearest(variable + strlen(PROF_SETTING_PREFIX), &distance);
+    const struct prof_setting *setting = prof_setting_at(index);
     /* Other programs have variables that begin like ours, so only a near miss is remarked on. */
-    if (distance && distance <= NEAR_MISS)
-        warn_of_misspelling(name, setting);
-    if (distance || !*text || draft->is_set[setting - table] ||
+    if (distance && distance <= NEAR_MISS && distance * 3 <= strlen(setting->name)) {
+        char proper[PROF_LONGEST_SETTING];
+        prof_setting_variable(setting, proper);
+        prof_warn("ignoring %s; did you mean %s?", variable, proper);
+    }
+    if (distance || !*text || settings->values[index].is_from_program ||
         (setting->needs_store && !has_store))
         return;
-    struct prof_settings changed = draft->values;
-    if (!setting->type->parse(text, value_of(&changed, setting)))
-        prof_warn("ignoring " VARIABLE_PREFIX "%s=%.100s: it must be %s", name, text,
-                  setting->type->expected);
-    else if (conflict(&changed))
-        prof_warn("ignoring " VARIABLE_PREFIX "%s: %s", name, conflict(&changed));
-    else if (changed.store_layout == PROF_LAYOUT_LMDB && !PROF_HAVE_LMDB)
-        prof_warn("ignoring " VARIABLE_PREFIX "%s: this prof was built without LMDB", name);
-    else
-        draft->values = changed;
+    struct prof_setting_value value;
+    if (parse_value(setting, variable, text, &value)) {
+        prof_warn("%s; ignoring it", prof_local_last_error());
+        return;
+    }
+    uint64_t before = settings->values[index].number;
+    replace(settings, index, value);
+    const char *problem = conflict(settings, has_store);
+    if (index == PROF_SETTING_STORE_LAYOUT && value.number == PROF_LAYOUT_LMDB && !PROF_HAVE_LMDB)
+        problem = "this prof was built without LMDB";
+    if (problem) {
+        prof_warn("ignoring %s: %s", variable, problem);
+        replace(settings, index, (struct prof_setting_value){.number = before});
+    }
 }
 
-static void apply_environment(struct draft *draft, bool has_store)
+static void apply_environment(struct prof_settings *settings, bool has_store)
 {
     for (char **entry = environ; entry && *entry; entry++) {
-        if (strncmp(*entry, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0)
+        size_t length = strcspn(*entry, "=");
+        char variable[PROF_LONGEST_SETTING];
+        if (strncmp(*entry, PROF_SETTING_PREFIX, strlen(PROF_SETTING_PREFIX)) != 0 ||
+            length >= sizeof variable || !(*entry)[length])
             continue;
-        const char *start = *entry + strlen(VARIABLE_PREFIX);
-        size_t length = strcspn(start, "=");
-        char name[LONGEST_NAME];
-        if (length < sizeof name && start[length]) {
-            snprintf(name, sizeof name, "%.*s", (int)length, start);
-            apply_variable(draft, has_store, name, start + length + 1);
-        }
+        snprintf(variable, sizeof variable, "%.*s", (int)length, *entry);
+        apply_variable(settings, has_store, variable, *entry + length + 1);
     }
 }
 
 int prof_settings_resolve(const prof_session_opts *opts, struct prof_settings *settings)
 {
-    struct draft draft = {
-        .values = {.flush_interval_ns = 200 * PROF_MILLISECOND, .timeout_ns = 10 * PROF_SECOND}};
-    int error = opts->settings ? apply_text(&draft, opts->settings) : 0;
+    *settings = (struct prof_settings){0};
+    for (size_t i = 0; prof_setting_at(i); i++)
+        settings->values[i].number = prof_setting_at(i)->fallback;
+    int error = opts->settings ? apply_text(settings, opts->settings) : 0;
     if (!error)
-        error = apply_fields(&draft, opts);
-    if (error)
-        return error;
-    if (conflict(&draft.values))
-        return PROF_FAIL(EINVAL, "%s", conflict(&draft.values));
-    if (!opts->store &&
-        (draft.values.crash_safe || draft.values.summary || draft.values.disk_budget))
-        return PROF_FAIL(EINVAL, "crash-safe, summary and disk-budget need a store");
-    apply_environment(&draft, opts->store != NULL);
-    *settings = draft.values;
-    return 0;
+        error = apply_fields(settings, opts);
+    const char *problem = conflict(settings, opts->store != NULL);
+    if (!error && problem)
+        error = PROF_FAIL(EINVAL, "%s", problem);
+    if (!error)
+        apply_environment(settings, opts->store != NULL);
+    return error;
+}
+
+static struct prof_setting_value value_named(const struct prof_settings *settings, const char *name)
+{
+    for (size_t i = 0; prof_setting_at(i); i++)
+        if (strcmp(prof_setting_at(i)->name, name) == 0)
+            return settings->values[i];
+    return (struct prof_setting_value){0};
+}
+
+uint64_t prof_setting_number(const struct prof_settings *settings, const char *name)
+{
+    return value_named(settings, name).number;
+}
+
+const char *prof_setting_text(const struct prof_settings *settings, const char *name)
+{
+    return value_named(settings, name).text;
+}
+
+bool prof_settings_come_from_program(const struct prof_settings *settings,
+                                     const struct prof_setting *list)
+{
+    for (; list && list->name; list++)
+        if (value_named(settings, list->name).is_from_program)
+            return true;
+    return false;
 }

@@ -2,23 +2,35 @@
 #ifndef PROF_SESSION_SETTINGS_H
 #define PROF_SESSION_SETTINGS_H
 
+#include "session/setting.h"
+
 #include <prof/session.h>
 
-#include <stdbool.h>
-
-/* All of one type, so that one table serves them. Durations are PROF_FOREVER for "never". */
 struct prof_settings {
-    uint64_t flush_interval_ns;
-    uint64_t timeout_ns;
-    uint64_t disk_budget;
-    uint64_t crash_safe;
-    uint64_t summary;
-    uint64_t store_policy;
-    uint64_t store_layout;
+    struct prof_setting_value {
+        uint64_t number;
+        char *text; /* as it was given; NULL if it was not, or as a field */
+        bool is_from_program;
+    } values[PROF_MAX_SETTINGS];
 };
 
 /* The program's own mistakes fail, with a message. The environment's are only warned of, since a
- * typo in a job script should not change what the program does. */
+ * typo in a job script should not change what the program does. Free them either way. */
 int prof_settings_resolve(const prof_session_opts *opts, struct prof_settings *settings);
+void prof_settings_free(struct prof_settings *settings);
+
+static inline uint64_t prof_own_setting(const struct prof_settings *settings,
+                                        enum prof_own_setting index)
+{
+    return settings->values[index].number;
+}
+
+/* 0 and NULL for a name that this build does not have. The text lives as long as the session. */
+uint64_t prof_setting_number(const struct prof_settings *settings, const char *name);
+const char *prof_setting_text(const struct prof_settings *settings, const char *name);
+
+/* Whether the program itself set any of `list`. */
+bool prof_settings_come_from_program(const struct prof_settings *settings,
+                                     const struct prof_setting *list);
 
 #endif

@@ -246,15 +246,20 @@ int prof_store_sink_create(const char *path, const struct prof_settings *setting
     if (!store)
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot create the store %s", path);
     store->sink.ops = &ops;
-    store->sink.is_lossless = settings->store_policy == PROF_POLICY_LOSSLESS;
-    store->chunk_target = prof_retention_chunk_target(settings->disk_budget);
-    struct prof_part_opts opts = {.store = path,
-                                  .layout = (uint32_t)settings->store_layout,
-                                  .flags = (settings->crash_safe ? PROF_SESSION_CRASH_SAFE : 0) |
-                                           (settings->summary ? PROF_SESSION_SUMMARY : 0),
-                                  .disk_budget = settings->disk_budget,
-                                  .names = &prof_process_names};
-    int error = prof_store_queue_create(&opts, settings->timeout_ns, &store->queue);
+    store->sink.is_lossless =
+        prof_own_setting(settings, PROF_SETTING_STORE_POLICY) == PROF_POLICY_LOSSLESS;
+    store->chunk_target =
+        prof_retention_chunk_target(prof_own_setting(settings, PROF_SETTING_DISK_BUDGET));
+    struct prof_part_opts opts = {
+        .store = path,
+        .layout = (uint32_t)prof_own_setting(settings, PROF_SETTING_STORE_LAYOUT),
+        .flags =
+            (prof_own_setting(settings, PROF_SETTING_CRASH_SAFE) ? PROF_SESSION_CRASH_SAFE : 0) |
+            (prof_own_setting(settings, PROF_SETTING_SUMMARY) ? PROF_SESSION_SUMMARY : 0),
+        .disk_budget = prof_own_setting(settings, PROF_SETTING_DISK_BUDGET),
+        .names = &prof_process_names};
+    int error = prof_store_queue_create(&opts, prof_own_setting(settings, PROF_SETTING_TIMEOUT),
+                                        &store->queue);
     if (error)
         free(store);
     else

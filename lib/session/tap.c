@@ -87,12 +87,13 @@ void prof_tap_describe_thread(struct prof_tap *tap)
 {
     const struct prof_feed *feed = tap->feed;
     const struct prof_thread *thread = feed->thread;
-    if (!thread)
+    if (!thread || atomic_load(&thread->is_courier))
         return;
     prof_thread_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_THREAD},
                              .id = thread->id,
                              .process = PROF_OWN_PROCESS,
                              .tid = thread->tid,
+                             .parent = atomic_load(&thread->parent),
                              .name = thread->name ? thread->name : feed->system_name,
                              .start_ns = thread->start_ns,
                              .end_ns = feed->exit_ns};
@@ -129,8 +130,10 @@ void prof_tap_event(struct prof_tap *tap, const prof_record *record)
 {
     /* A range may begin in the instant after the start, which conversion can blur. */
     const uint64_t conversion_error_ns = 1000;
-    if (record->kind == PROF_KIND_REGION &&
-        ((const prof_region *)record)->depth < tap->inherited_depth) {
+    if (record->kind == PROF_KIND_LOSS) {
+        prof_tap_loss(tap, (const prof_loss *)record, NULL);
+    } else if (record->kind == PROF_KIND_REGION &&
+               ((const prof_region *)record)->depth < tap->inherited_depth) {
         prof_region region = *(const prof_region *)record;
         tap->inherited_depth = region.depth;
         clip(tap, &region.header, &region.start_ns, region.end_ns);

@@ -1,0 +1,112 @@
+#include "capture/emit.h"
+
+#include "capture/consumer.h"
+#include "capture/naming.h"
+#include "capture/ring.h"
+#include "model/encoding.h"
+
+bool prof_capture_is_recording(void)
+{
+    return prof_capture_is_enabled(PROF_ENABLED_FOR_SESSIONS);
+}
+
+/* Returns 0, or the cause for dropping it. */
+static uint8_t encode(struct prof_thread *thread, const prof_record *given,
+                      struct prof_entry *entry)
+{
+    if (!thread)
+        return PROF_LOSS_NO_MEMORY;
+    union prof_any_record record;
+    if (prof_record_import(given, &prof_process_names, &thread->imported_args, &record) != 0)
+        return PROF_LOSS_LIMIT;
+    if (atomic_load(&prof_capture.journals_names))
+        prof_consumer_journal_names();
+    prof_bytes_clear(&thread->scratch);
+    prof_encode_record(&thread->scratch, NULL, &record.header);
+    entry->payload = thread->scratch.data;
+    entry->payload_size = thread->scratch.size;
+    entry->counted_as.category = prof_name_id(prof_record_category(&record.header));
+    return thread->scratch.failed ? PROF_LOSS_NO_MEMORY : 0;
+}
+
+void prof_capture_emit(const prof_record *record)
+{
+    struct prof_entry entry = {
+        .type = PROF_SLOT_RECORD,
+        .counted_as = {.kind = (uint8_t)record->kind, .agent = (uint16_t)record->agent}};
+    if (!prof_capture_is_recording())
+        return;
+    struct prof_call call;
+    if (!prof_capture_enter_as_courier(&call)) {
+        entry.counted_as.cause = PROF_LOSS_LIMIT;
+        prof_ring_count(NULL, entry.counted_as);
+        return;
+    }
+    entry.counted_as.cause = encode(call.thread, record, &entry);
+    if (entry.counted_as.cause)
+        prof_ring_count(call.thread, entry.counted_as);
+    else
+        prof_ring_write(call.thread, &entry);
+    prof_capture_leave(&call);
+}
+
+/* Other threads' records will name this one, so sessions must hear of it before those. */
+static void join_profile(struct prof_thread *thread)
+{
+    uint32_t starts = atomic_load(&prof_capture.starts);
+    if (thread->announced_start == starts && thread->ring)
+        return;
+    thread->announced_start = starts;
+    prof_ring_write(thread, &(struct prof_entry){.type = PROF_SLOT_CORRELATION,
+                                                 .value = atomic_load(&thread->correlation)});
+    if (thread->ring)
+        prof_consumer_announce(thread);
+}
+
+struct prof_context prof_capture_context(void)
+{
+    struct prof_context context = {0};
+    struct prof_call call;
+    if (!prof_capture_is_recording() || !prof_capture_enter(&call, true))
+        return context;
+    struct prof_thread *thread = call.thread;
+    if (thread) {
+        join_profile(thread);
+        prof_shadow_catch_up(thread);
+        context.thread = thread->id;
+        context.correlation = atomic_load(&thread->correlation);
+        context.depth = (uint32_t)(thread->shadow.sites.size / sizeof(uint32_t));
+        uint32_t site = prof_shadow_innermost(thread);
+        context.region = site ? prof_site_by_id(&prof_process_names, site)->name : NULL;
+    }
+    prof_capture_leave(&call);
+    return context;
+}
+
+uint32_t prof_capture_adopt_thread(uint32_t parent)
+{
+    struct prof_call call;
+    if (!prof_capture_enter(&call, true))
+        return 0;
+    uint32_t id = call.thread ? call.thread->id : 0;
+    if (call.thread)
+        atomic_store(&call.thread->parent, parent);
+    if (call.thread && prof_capture_is_recording())
+        join_profile(call.thread);
+    prof_capture_leave(&call);
+    return id;
+}
+
+bool prof_capture_observe_regions(const struct prof_region_observer *observer, bool observes)
+{
+    for (int i = 0; i < PROF_MAX_OBSERVERS; i++) {
+        const struct prof_region_observer *expected = observes ? NULL : observer;
+        if (atomic_compare_exchange_strong(&prof_capture.observers[i], &expected,
+                                           observes ? observer : NULL)) {
+            atomic_fetch_add(&prof_capture.observer_count, observes ? 1 : -1);
+            prof_consumer_interrupt_all();
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,163 @@
+#include "session/sources.h"
+
+#include "base/error.h"
+#include "capture/naming.h"
+#include "session/catalogue.h"
+#include "session/workers.h"
+
+#include <stdio.h>
+
+static _Atomic(const struct prof_sample_questions *) current_questions;
+
+void prof_source_status_set(struct prof_source_status *status, uint32_t state, const char *reason,
+                            const char *remedy)
+{
+    status->state = state;
+    snprintf(status->reason, sizeof status->reason, "%s", reason ? reason : "");
+    snprintf(status->remedy, sizeof status->remedy, "%s", remedy ? remedy : "");
+}
+
+static uint32_t number_of(const struct prof_source *source)
+{
+    uint32_t index = 0;
+    while (prof_sources[index] && prof_sources[index] != source)
+        index++;
+    return index + 1;
+}
+
+void prof_source_report(const struct prof_source *source, const struct prof_source_status *status)
+{
+    prof_source_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_SOURCE},
+                             .id = number_of(source),
+                             .state = status->state,
+                             .name = source->name,
+                             .reason = status->reason[0] ? status->reason : NULL,
+                             .remedy = status->remedy[0] ? status->remedy : NULL};
+    prof_source_describe(&info.header, false);
+    if (status->state != PROF_SOURCE_AVAILABLE && info.remedy)
+        prof_warn("%s is %s: %s; %s", source->name,
+                  status->state == PROF_SOURCE_DEGRADED ? "degraded" : "unavailable",
+                  status->reason, status->remedy);
+}
+
+uint32_t prof_source_new_id(uint32_t kind)
+{
+    static _Atomic uint32_t last_ids[PROF_KIND_LIMIT];
+    return atomic_fetch_add(&last_ids[kind % PROF_KIND_LIMIT], 1) + 1;
+}
+
+int prof_source_describe(const prof_record *description, bool lasting)
+{
+    int saved_errno = errno;
+    struct prof_bytes scratch = {0};
+    union prof_any_record record;
+    int error = prof_record_import(description, &prof_process_names, &scratch, &record);
+    if (!error && !prof_kind_is_description(record.header.kind))
+        error = PROF_FAIL(EINVAL, "kind %u is no description", record.header.kind);
+    if (!error && !lasting)
+        prof_catalogue_announce(&record.header);
+    else if (!error && !prof_consumer_describe(&record.header))
+        error = PROF_FAIL_SYSTEM(ENOMEM, "cannot keep a description");
+    prof_bytes_free(&scratch);
+    errno = saved_errno;
+    return error;
+}
+
+void prof_source_set_questions(const struct prof_sample_questions *questions)
+{
+    atomic_store(&current_questions, questions);
+}
+
+const struct prof_sample_questions *prof_sources_questions(void)
+{
+    return atomic_load(&current_questions);
+}
+
+bool prof_source_request_answers(uint32_t thread)
+{
+    prof_engine_lock();
+    struct prof_feed *feed = prof_engine.feeds;
+    while (feed && (!feed->thread || feed->thread->id != thread))
+        feed = feed->next;
+    if (feed)
+        prof_workers_request(feed);
+    prof_engine_unlock();
+    return feed != NULL;
+}
+
+const void *prof_local_source_api(const char *name)
+{
+    for (const struct prof_source *const *source = prof_sources; *source; source++)
+        if (strcmp((*source)->name, name) == 0)
+            return (*source)->api;
+    return NULL;
+}
+
+int prof_sources_create(struct prof_session_sources *sources, const struct prof_settings *settings)
+{
+    for (int i = 0; prof_sources[i]; i++) {
+        const struct prof_source *source = prof_sources[i];
+        int error = source->create ? source->create(settings, &sources->states[i]) : 0;
+        if (error && prof_settings_come_from_program(settings, source->settings))
+            return error;
+        if (error)
+            prof_warn("leaving out %s: %s", source->name, prof_local_last_error());
+        if (sources->states[i] && source->needs_context && !sources->need_context) {
+            sources->need_context = true;
+            atomic_fetch_add(&prof_capture.context_users, 1);
+        }
+    }
+    return 0;
+}
+
+void prof_sources_destroy(struct prof_session_sources *sources)
+{
+    for (int i = 0; prof_sources[i]; i++)
+        if (sources->states[i] && prof_sources[i]->destroy)
+            prof_sources[i]->destroy(sources->states[i]);
+    if (sources->need_context)
+        atomic_fetch_sub(&prof_capture.context_users, 1);
+}
+
+/* Not prof_lock(): sources emit under this one, and may take long. */
+void prof_sources_start(struct prof_session_sources *sources)
+{
+    pthread_mutex_lock(&sources->mutex);
+    for (int i = 0; prof_sources[i] && !sources->are_started; i++) {
+        if (!sources->states[i] || !prof_sources[i]->start)
+            continue;
+        struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
+        prof_sources[i]->start(sources->states[i], &status);
+        prof_source_report(prof_sources[i], &status);
+    }
+    sources->are_started = true;
+    pthread_mutex_unlock(&sources->mutex);
+}
+
+void prof_sources_flush(struct prof_session_sources *sources, uint64_t timeout_ns)
+{
+    pthread_mutex_lock(&sources->mutex);
+    for (int i = 0; prof_sources[i] && sources->are_started; i++)
+        if (sources->states[i] && prof_sources[i]->flush)
+            prof_sources[i]->flush(sources->states[i], timeout_ns);
+    pthread_mutex_unlock(&sources->mutex);
+}
+
+void prof_sources_stop(struct prof_session_sources *sources, uint64_t timeout_ns)
+{
+    pthread_mutex_lock(&sources->mutex);
+    for (int i = PROF_MAX_SOURCES; i-- > 0 && sources->are_started;)
+        if (sources->states[i] && prof_sources[i]->stop)
+            prof_sources[i]->stop(sources->states[i], timeout_ns);
+    sources->are_started = false;
+    pthread_mutex_unlock(&sources->mutex);
+}
+
+void prof_sources_forget(void)
+{
+    atomic_store(&current_questions, NULL);
+    atomic_store(&prof_capture.context_users, 0);
+    for (const struct prof_source *const *source = prof_sources; *source; source++)
+        if ((*source)->forget)
+            (*source)->forget();
+}

@@ -1,0 +1,31 @@
+/* A session's share of each source. Call without the engine's lock. */
+#ifndef PROF_SESSION_SOURCES_H
+#define PROF_SESSION_SOURCES_H
+
+#include "session/source.h"
+
+#define PROF_MAX_SOURCES 16
+
+struct prof_session_sources {
+    pthread_mutex_t mutex; /* over the calls into the sources */
+    void *states[PROF_MAX_SOURCES];
+    bool are_started;
+    bool need_context;
+};
+
+/* Fails with a message. Destroy them either way. */
+int prof_sources_create(struct prof_session_sources *sources, const struct prof_settings *settings);
+void prof_sources_destroy(struct prof_session_sources *sources);
+
+void prof_sources_start(struct prof_session_sources *sources);
+void prof_sources_flush(struct prof_session_sources *sources, uint64_t timeout_ns);
+void prof_sources_stop(struct prof_session_sources *sources, uint64_t timeout_ns);
+
+void prof_sources_forget(void);
+
+/* NULL unless a sampler is asking. */
+const struct prof_sample_questions *prof_sources_questions(void);
+
+const void *prof_local_source_api(const char *name);
+
+#endif
