@@ -1,0 +1,1 @@
+prof_add_benchmark(no-session main.c disassembly.c)

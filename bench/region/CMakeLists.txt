@@ -1,0 +1,1 @@
+prof_add_benchmark(region main.c)

@@ -1,0 +1,1 @@
+prof_add_benchmark(threads main.c)

@@ -1,0 +1,5 @@
+prof_add_benchmark(writer main.c prof_case.c workload.c)
+if(BENCH_HAVE_SQLITE)
+    target_sources(bench-writer PRIVATE sqlite_case.c)
+    target_link_libraries(bench-writer PRIVATE bench_sqlite)
+endif()
