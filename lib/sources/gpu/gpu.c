@@ -1,0 +1,25 @@
+#include "sources/gpu/gpu.h"
+
+#include "sources/gpu/agents.h"
+#include "sources/gpu/api_callbacks.h"
+
+const struct prof_gpu_api prof_gpu_api = {
+    .size = sizeof prof_gpu_api,
+    .agent_at = prof_gpu_agent_at,
+    .pc_config_at = prof_gpu_pc_config_at,
+    .api_callback_add = prof_gpu_callback_add,
+    .api_callback_remove = prof_gpu_callback_remove,
+};
+
+uint64_t prof_gpu_new_ids(uint64_t count)
+{
+    static _Atomic uint64_t last_id;
+    /* Relaxed: only the uniqueness matters. */
+    return atomic_fetch_add_explicit(&last_id, count, memory_order_relaxed) + 1;
+}
+
+void prof_gpu_forget(void)
+{
+    prof_gpu_agents_forget();
+    prof_gpu_callbacks_forget();
+}

@@ -1,0 +1,40 @@
+/* What the GPU sources have in common. A vendor's source lists prof_gpu_settings as its settings
+ * and &prof_gpu_api as its api, calls prof_gpu_forget() from its `forget`, and defines its
+ * prof_gpu_vendor. See also options.h, selection.h, agents.h, api_callbacks.h and demangle.h. */
+#ifndef PROF_SOURCES_GPU_GPU_H
+#define PROF_SOURCES_GPU_GPU_H
+
+#include <prof/gpu_control.h>
+
+#include <stdatomic.h>
+
+/* Either function may be left out. They are called with no lock held. */
+struct prof_gpu_vendor {
+    /* Calls prof_gpu_agent_add() for each agent, starting the runtime if it is installed. */
+    void (*list_agents)(void);
+    /* For an agent that it added. Returns how many there are, and fills at most `capacity`. */
+    size_t (*list_pc_configs)(const prof_agent_info *agent, prof_pc_config *configs,
+                              size_t capacity);
+};
+
+extern const struct prof_gpu_vendor prof_hsa_vendor;
+extern const struct prof_gpu_vendor prof_cuda_vendor;
+
+/* Behind <prof/gpu_control.h>. It only ever grows at the end. */
+struct prof_gpu_api {
+    size_t size;
+    int (*agent_at)(uint32_t, const prof_agent_info **);
+    int (*pc_config_at)(uint32_t, uint32_t, prof_pc_config *);
+    int (*api_callback_add)(prof_api_callback *, void *);
+    int (*api_callback_remove)(prof_api_callback *, void *);
+};
+
+extern const struct prof_gpu_api prof_gpu_api;
+
+/* The first of `count` fresh ids for calls, dispatches and copies, unique in the process. */
+uint64_t prof_gpu_new_ids(uint64_t count);
+
+/* In the child of a fork. Calling it again does no harm. */
+void prof_gpu_forget(void);
+
+#endif

@@ -1,0 +1,37 @@
+/* The gpu-* settings, and what one session asks for with them. */
+#ifndef PROF_SOURCES_GPU_OPTIONS_H
+#define PROF_SOURCES_GPU_OPTIONS_H
+
+#include "session/source.h"
+#include "sources/gpu/filter.h"
+
+#include <prof/gpu_control.h>
+
+extern const struct prof_setting prof_gpu_settings[];
+
+struct prof_gpu_options {
+    bool traces; /* gpu, or any of gpu-api, gpu-pc-sample and gpu-counters, which imply it */
+    bool traces_api;
+    bool samples_pcs;
+    uint32_t pc_method; /* enum prof_pc_method; 0 for the best there is */
+    /* At most one of these is set; none for the default. */
+    uint64_t pc_interval_ns;
+    uint64_t pc_interval_cycles;
+    const char *counters; /* as typed, or NULL; lives as long as the session */
+    struct prof_gpu_filter filter;
+
+    /* These belong to the prof_gpu_selection that it is in. */
+    struct prof_gpu_options *next;
+    uint64_t dispatch_count;
+};
+
+/* Fails with a message, and then leaves nothing to free. */
+int prof_gpu_options_read(const struct prof_settings *settings, struct prof_gpu_options *options);
+void prof_gpu_options_free(struct prof_gpu_options *options);
+
+/* The interval nearest to the one asked for (or to `default_ns`) that `config` allows, in its unit.
+ * An instruction counts as a cycle. */
+uint64_t prof_gpu_pc_interval(const struct prof_gpu_options *options, const prof_pc_config *config,
+                              uint64_t clock_mhz, uint64_t default_ns);
+
+#endif
