@@ -54,8 +54,8 @@ enum prof_record_flag {
     /** It had not ended when the session stopped, the thread exited or the process was last seen.
      *  end_ns is that moment. */
     PROF_RECORD_OPEN = 1,
-    /** It began before this session started, while another one ran. start_ns is the start of
-     *  this session. */
+    /** It began before this session's latest start, while any session ran. start_ns is that start.
+     *  Open ranges outlast a time without sessions; open regions are forgotten then. */
     PROF_RECORD_CLIPPED = 2
 };
 

@@ -63,7 +63,8 @@ typedef struct prof_session_opts {
 /** Creates a stopped session, and its store. `opts` may be NULL. */
 PROF_API int prof_session_create(const prof_session_opts *opts, prof_session **session);
 
-/** Starts or restarts. Starting a started session does nothing. */
+/** Starts or restarts. Starting a started session does nothing. -EBUSY from a callback while
+ *  the session is still stopping, and for a second crash-safe session. */
 PROF_API int prof_session_start(prof_session *session);
 
 /** Waits until everything that any thread finished recording before this call has been delivered

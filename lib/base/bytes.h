@@ -39,7 +39,7 @@ static inline uint8_t *prof_bytes_room(struct prof_bytes *bytes, size_t extra)
 static inline void prof_bytes_put(struct prof_bytes *bytes, const void *data, size_t size)
 {
     uint8_t *room = size ? prof_bytes_room(bytes, size) : NULL;
-    if (room) {
+    if (room && data) {
         memcpy(room, data, size);
         bytes->size += size;
     }

@@ -19,7 +19,8 @@ int prof_set_error(int code, bool explain, const char *format, ...) PROF_PRINTF(
 
 static inline int prof_negative(int code)
 {
-    return code > 0 ? -code : -1;
+    int negative = -code;
+    return negative < 0 ? negative : -1;
 }
 
 /* Runs the host's logger, so hold no lock that a recording thread may wait for. */

@@ -25,7 +25,7 @@ static inline uint64_t prof_mix(uint64_t value)
 
 static inline uint64_t prof_pair(uint32_t high, uint32_t low)
 {
-    return (uint64_t)high << 32 | low;
+    return high * (UINT64_C(1) << 32) + low;
 }
 
 /* 0 if absent. */

@@ -193,9 +193,10 @@ static void emit_mark(struct pass *pass, prof_inline_slot slot, struct prof_inpu
 
 static bool read_payload(struct prof_input payload, void *value, size_t size)
 {
-    if (payload.left == size)
-        memcpy(value, payload.at, size);
-    return payload.left == size;
+    if (!payload.at || payload.left != size)
+        return false;
+    memcpy(value, payload.at, size);
+    return true;
 }
 
 static bool emit_counter(struct pass *pass, prof_inline_slot slot, struct prof_input payload)

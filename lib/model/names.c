@@ -63,16 +63,13 @@ bool prof_names_are_saved(const struct prof_names *names, struct prof_names_mark
 
 /* Layout: the first text's id; each text's length plus one and its bytes; 0; the first site's id;
  * then four numbers for each site. */
-void prof_names_save(const struct prof_names *names, struct prof_names_mark *mark,
-                     struct prof_bytes *output)
+void prof_names_save_between(const struct prof_names *names, struct prof_names_mark *mark,
+                             struct prof_names_mark end, struct prof_bytes *output)
 {
-    /* Sites are counted first, so that the texts they refer to are among those counted next. */
-    uint32_t site_count = prof_intern_count(&names->sites);
-    uint32_t text_count = prof_intern_count(&names->texts);
     size_t limit = output->size + SHARE_BYTES;
 
     prof_bytes_put_varint(output, mark->texts + 1);
-    while (mark->texts < text_count && output->size < limit) {
+    while (mark->texts < end.texts && output->size < limit) {
         const char *text = prof_intern_get(&names->texts, ++mark->texts);
         uint32_t length = prof_intern_prefix(text)->size;
         prof_bytes_put_varint(output, length + 1);
@@ -81,13 +78,22 @@ void prof_names_save(const struct prof_names *names, struct prof_names_mark *mar
     prof_bytes_put_varint(output, 0);
 
     prof_bytes_put_varint(output, mark->sites + 1);
-    while (mark->texts == text_count && mark->sites < site_count && output->size < limit) {
+    while (mark->texts == end.texts && mark->sites < end.sites && output->size < limit) {
         const struct prof_site *site = prof_site_by_id(names, ++mark->sites);
         prof_bytes_put_varint(output, prof_name_id(site->name));
         prof_bytes_put_varint(output, prof_name_id(site->category));
         prof_bytes_put_varint(output, prof_name_id(site->file));
         prof_bytes_put_varint(output, site->line);
     }
+}
+
+void prof_names_save(const struct prof_names *names, struct prof_names_mark *mark,
+                     struct prof_bytes *output)
+{
+    /* Sites are counted first, so that the texts they refer to are among those counted next. */
+    struct prof_names_mark end = {.sites = prof_intern_count(&names->sites)};
+    end.texts = prof_intern_count(&names->texts);
+    prof_names_save_between(names, mark, end, output);
 }
 
 bool prof_names_load(struct prof_names *names, struct prof_input input)

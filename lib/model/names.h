@@ -59,6 +59,8 @@ bool prof_names_are_saved(const struct prof_names *names, struct prof_names_mark
 /* Encodes a bounded share of what follows `mark`, and moves the mark past it. */
 void prof_names_save(const struct prof_names *names, struct prof_names_mark *mark,
                      struct prof_bytes *output);
+void prof_names_save_between(const struct prof_names *names, struct prof_names_mark *mark,
+                             struct prof_names_mark end, struct prof_bytes *output);
 bool prof_names_load(struct prof_names *names, struct prof_input input);
 
 #endif

@@ -21,29 +21,37 @@ struct round {
     bool summarises;
 };
 
+static void lead_with(struct prof_store_queue *queue, struct round *round, struct prof_chunk *chunk,
+                      enum prof_frame_type type)
+{
+    if (prof_chunk_is_empty(chunk))
+        return;
+    struct prof_frame *frame = prof_chunk_seal(chunk, type, (struct prof_input){0});
+    prof_chunk_release(chunk);
+    if (frame) {
+        frame->next = round->frames;
+        round->frames = frame;
+    } else {
+        prof_part_fail(&queue->part, -ENOMEM);
+    }
+}
+
 static struct round take_round(struct prof_store_queue *queue)
 {
     struct round round = {queue->frames,     queue->queued_bytes, queue->requested,
                           queue->is_running, queue->wants_sync,   queue->wants_summary};
     queue->frames = NULL;
     queue->frames_end = &queue->frames;
+    queue->part.status.unstored += queue->unframed_drops;
+    queue->unframed_drops = 0;
     queue->wants_sync = false;
     queue->wants_summary = false;
 
     struct prof_bytes *pins = &queue->part.retention.pins;
     if (pins->size < queue->pins.size)
         prof_bytes_put(pins, queue->pins.data + pins->size, queue->pins.size - pins->size);
-    if (prof_chunk_is_empty(&queue->descriptions))
-        return round;
-    struct prof_frame *frame =
-        prof_chunk_seal(&queue->descriptions, PROF_FRAME_DESCRIPTIONS, (struct prof_input){0});
-    prof_chunk_release(&queue->descriptions);
-    if (frame) {
-        frame->next = round.frames;
-        round.frames = frame;
-    } else {
-        prof_part_fail(&queue->part, -ENOMEM);
-    }
+    lead_with(queue, &round, &queue->late_threads, PROF_FRAME_EVENTS);
+    lead_with(queue, &round, &queue->descriptions, PROF_FRAME_DESCRIPTIONS);
     return round;
 }
 
@@ -104,6 +112,7 @@ static void free_queue(struct prof_store_queue *queue, bool discard)
         prof_part_close(&queue->part);
     prof_frames_free(queue->frames);
     prof_chunk_release(&queue->descriptions);
+    prof_chunk_release(&queue->late_threads);
     prof_bytes_free(&queue->pins);
     prof_summary_free(&queue->summary);
     free(queue);
@@ -160,6 +169,8 @@ int prof_store_queue_create(const struct prof_part_opts *opts, uint64_t timeout_
     queue->is_crash_safe = opts->flags & PROF_SESSION_CRASH_SAFE;
     queue->frames_end = &queue->frames;
     queue->is_running = true;
+    queue->thread_allowance =
+        opts->disk_budget ? prof_retention_catalogue_share(opts->disk_budget) : UINT64_MAX;
     queue->summary.names = &prof_process_names;
 
     struct prof_write_guard guard;

@@ -21,6 +21,10 @@ struct prof_store_queue {
     struct prof_frame **frames_end;
     size_t queued_bytes; /* including those being written */
     struct prof_chunk descriptions;
+    /* Under a disk budget, threads past `thread_allowance` bytes are described in evictable frames.
+     */
+    struct prof_chunk late_threads;
+    uint64_t thread_allowance;
     struct prof_bytes pins;
     bool pins_are_full;
     bool is_running;
@@ -34,7 +38,8 @@ struct prof_store_queue {
     uint64_t stalled_at; /* one more than the round that timed out */
     int error;
     prof_stats stats;
-    uint64_t summarised; /* the sum of the stats when a summary was last asked for */
+    uint64_t unframed_drops; /* that no frame could be made for; the status takes them */
+    uint64_t summarised;     /* the sum of the stats when a summary was last asked for */
 
     /* Its own lock, since workers hold it for long. It comes after the queue's. */
     pthread_mutex_t summary_mutex;

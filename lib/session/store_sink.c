@@ -7,7 +7,9 @@
 
 enum {
     /* Summary mode must not grow with the number of threads that come and go. */
-    MOST_SUMMARY_THREADS = 4096
+    MOST_SUMMARY_THREADS = 4096,
+    /* A description may end up alone in a frame, on a half-empty page. */
+    DESCRIPTION_OVERHEAD = 128
 };
 
 struct store_lane {
@@ -170,6 +172,16 @@ static bool has_news(struct prof_lane lane, enum prof_urgency urgency)
             (own->saved_position != lane.origin->position || urgency > PROF_URGENCY_FLUSH));
 }
 
+static void leave_drops_to_status(struct prof_store_queue *queue, struct prof_losses *losses)
+{
+    prof_lock(&queue->mutex);
+    for (size_t i = 0; i < losses->count; i++)
+        if (PROF_LOSS_IS_DROP(losses->totals[i].cause))
+            queue->unframed_drops += losses->totals[i].count;
+    prof_unlock(&queue->mutex);
+    losses->count = 0;
+}
+
 static bool take_checkpoint(struct prof_sink *sink, struct prof_lane lane,
                             const struct prof_checkpoint *checkpoint)
 {
@@ -182,6 +194,8 @@ static bool take_checkpoint(struct prof_sink *sink, struct prof_lane lane,
     /* The events are lost, but a frame that only says so may still get through. */
     if (!passed && (urgency >= PROF_URGENCY_FLUSH || checkpoint->on_stored))
         passed = pass_on(sink, lane, checkpoint);
+    if (!passed && urgency >= PROF_URGENCY_FLUSH)
+        leave_drops_to_status(queue_of(sink), &own->losses);
     if (!passed && checkpoint->on_stored)
         checkpoint->on_stored(checkpoint->context, 0);
     /* A thread that has gone quiet should not keep the memory of a full chunk. */
@@ -197,8 +211,15 @@ static void describe(struct prof_sink *sink, const prof_record *record)
         prof_description_id(record) > MOST_SUMMARY_THREADS)
         return;
     prof_lock(&queue->mutex);
-    prof_chunk_add_record(&queue->descriptions, record);
-    if (prof_chunk_is_full(&queue->descriptions, PROF_CHUNK_TARGET))
+    struct prof_chunk *chunk = &queue->descriptions;
+    if (record->kind == PROF_KIND_THREAD) {
+        uint64_t size = prof_record_deep_size(record) + DESCRIPTION_OVERHEAD;
+        queue->thread_allowance -= size < queue->thread_allowance ? size : queue->thread_allowance;
+        if (!queue->thread_allowance)
+            chunk = &queue->late_threads;
+    }
+    prof_chunk_add_record(chunk, record);
+    if (prof_chunk_is_full(chunk, ((struct prof_store_sink *)sink)->chunk_target))
         prof_store_queue_request(queue);
     prof_unlock(&queue->mutex);
 }
@@ -211,7 +232,8 @@ static void publish(struct prof_sink *sink)
                     queue->stats.missing_ends + queue->stats.truncated;
     queue->wants_summary |= queue->is_summary && seen != queue->summarised;
     queue->summarised = seen;
-    if (queue->wants_summary || !prof_chunk_is_empty(&queue->descriptions))
+    if (queue->wants_summary || !prof_chunk_is_empty(&queue->descriptions) ||
+        !prof_chunk_is_empty(&queue->late_threads))
         prof_store_queue_request(queue);
     prof_unlock(&queue->mutex);
 }

@@ -15,7 +15,8 @@ enum prof_frame_type {
     PROF_FRAME_NAMES = 2,
     PROF_FRAME_DESCRIPTIONS = 3,
     PROF_FRAME_EVENTS = 4,
-    PROF_FRAME_SUMMARY = 5
+    PROF_FRAME_SUMMARY = 5,
+    PROF_FRAME_LATE_NAMES = 6
 };
 
 /* Each series has its own sequence numbers, from 1. The values lead the LMDB keys. */

@@ -1,6 +1,7 @@
 #include "store/part_reader.h"
 
 #include "store/frame_stream.h"
+#include "store/late_names.h"
 #include "store/thread_ends.h"
 
 #include <prof/session.h>
@@ -149,6 +150,8 @@ static int next_description(struct prof_part_reader *reader, struct prof_part_ch
 
 static bool is_wanted(const prof_query *query, const struct prof_frame_header *header)
 {
+    if (header->kinds & query->kinds & PROF_KINDS_DESCRIPTIONS)
+        return true;
     return !(query->flags & PROF_QUERY_OPEN_REGIONS) &&
            (header->kinds & query->kinds || header->dropped) && header->min_ns <= query->to_ns &&
            header->max_ns >= query->from_ns &&
@@ -175,6 +178,16 @@ static int keep_summary(struct prof_part_reader *reader, const struct prof_frame
     return loaded < 0 ? loaded : 0;
 }
 
+static int keep_late_names(struct prof_part_reader *reader, const struct prof_frame_place *place)
+{
+    struct prof_frame_stream *stream = &reader->stream;
+    int loaded = prof_frame_stream_load(stream, stream->data_number, place, &reader->payload);
+    if (loaded > 0 && !prof_late_names_load(&reader->names, prof_input_of(reader->payload.data,
+                                                                          reader->payload.size)))
+        prof_part_reader_report_undecodable(reader);
+    return loaded < 0 ? loaded : 0;
+}
+
 static int next_data(struct prof_part_reader *reader, struct prof_part_chunk *chunk)
 {
     struct prof_frame_stream *stream = &reader->stream;
@@ -188,6 +201,8 @@ static int next_data(struct prof_part_reader *reader, struct prof_part_chunk *ch
         int loaded = 0;
         if (place.header.type == PROF_FRAME_SUMMARY)
             loaded = keep_summary(reader, &place);
+        else if (place.header.type == PROF_FRAME_LATE_NAMES)
+            loaded = keep_late_names(reader, &place);
         else if (place.header.type == PROF_FRAME_EVENTS && is_wanted(reader->query, &place.header))
             loaded = prof_frame_stream_load(stream, stream->data_number, &place, &reader->payload);
         if (loaded)
@@ -238,7 +253,8 @@ static void note_status(struct prof_part_reader *reader)
 {
     const struct prof_status *status = &reader->stream.status;
     struct prof_status *reported = &reader->reported;
-    note_growth(reader, PROF_LOSS_STORE, status->unstored, &reported->unstored, status->problem);
+    note_growth(reader, PROF_LOSS_STORE, status->unstored, &reported->unstored,
+                status->problem[0] ? status->problem : "out of memory");
     /* A follower may have seen the events before they were evicted. */
     if (reader->query->flags & PROF_QUERY_FOLLOW && status->rotates)
         return;

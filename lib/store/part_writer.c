@@ -145,6 +145,11 @@ static void write_names(struct prof_part_writer *part)
     uint32_t sites = prof_intern_count(&part->names->sites);
     uint32_t texts = prof_intern_count(&part->names->texts);
     while (!part->error && (part->saved_names.sites < sites || part->saved_names.texts < texts)) {
+        if (part->status.rotates &&
+            part->permanent.size >= prof_retention_catalogue_share(part->retention.budget)) {
+            part->retention.has_late_names = true;
+            return;
+        }
         struct prof_frame *frame = prof_names_frame(part->names, &part->saved_names);
         if (frame)
             prof_part_append(part, &part->permanent, frame, NULL);

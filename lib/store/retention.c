@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "store/chunk.h"
+#include "store/late_names.h"
 #include "store/part_writer.h"
 #include "store/volume_reader.h"
 
@@ -12,12 +13,18 @@ enum {
     VOLUMES_PER_BUDGET = 8,
     /* What a commit may add beside its values: tree pages, and a new volume's first pages. */
     COMMIT_OVERHEAD = 48 * 1024,
-    SMALLEST_SUMMARY_VOLUME = 64 * 1024
+    SMALLEST_SUMMARY_VOLUME = 64 * 1024,
+    SUMMARY_CATALOGUE_SHARE = 256 * 1024
 };
 
 size_t prof_retention_chunk_target(uint64_t budget)
 {
     return budget && budget / 64 < PROF_CHUNK_TARGET ? budget / 64 : PROF_CHUNK_TARGET;
+}
+
+uint64_t prof_retention_catalogue_share(uint64_t budget)
+{
+    return budget ? budget / 16 : SUMMARY_CATALOGUE_SHARE;
 }
 
 void prof_retention_free(struct prof_retention *retention)
@@ -42,6 +49,27 @@ static void append_data(struct prof_part_writer *part, struct prof_frame *first,
     }
 }
 
+/* What must be stored for `frame`: it, after a new frame with its late names if it has any. */
+static struct prof_frame *lead_with_names(struct prof_part_writer *part, struct prof_frame *frame)
+{
+    struct prof_frame *names = NULL;
+    if (part->retention.has_late_names &&
+        !prof_late_names_frame(part->names, part->saved_names, frame, &names))
+        prof_part_fail(part, -ENOMEM);
+    if (!names)
+        return frame;
+    names->next = frame;
+    return names;
+}
+
+static void append_with_names(struct prof_part_writer *part, struct prof_frame *frame)
+{
+    struct prof_frame *first = lead_with_names(part, frame);
+    append_data(part, first, frame->next);
+    if (first != frame)
+        free(first);
+}
+
 static void rotate(struct prof_part_writer *part)
 {
     struct prof_retention *retention = &part->retention;
@@ -61,7 +89,8 @@ static void rotate(struct prof_part_writer *part)
 static bool is_pinned(struct prof_retention *retention, const struct prof_frame_header *header)
 {
     const struct prof_window *pins = (const void *)retention->pins.data;
-    for (size_t i = 0; i < retention->pins.size / sizeof *pins && header->kinds; i++) {
+    for (size_t i = 0;
+         i < retention->pins.size / sizeof *pins && header->kinds & ~PROF_KINDS_DESCRIPTIONS; i++) {
         if (header->min_ns > pins[i].to_ns || header->max_ns < pins[i].from_ns)
             continue;
         if (retention->pinned_bytes + prof_frame_size(header) > retention->budget / 2)
@@ -95,7 +124,7 @@ static void carry_stack(struct prof_part_writer *part, uint32_t thread,
     struct prof_frame *frame = prof_chunk_seal(
         &chunk, PROF_FRAME_EVENTS, prof_chunk_state(prof_input_of(payload->data, payload->size)));
     if (frame)
-        append_data(part, frame, NULL);
+        append_with_names(part, frame);
     free(frame);
 }
 
@@ -163,14 +192,15 @@ static void make_room(struct prof_part_writer *part, uint64_t incoming)
 
 /* Writes data frames from `first` on, as many as suit one commit, and returns the next frame. */
 static struct prof_frame *write_within_budget(struct prof_part_writer *part,
-                                              struct prof_frame *first)
+                                              struct prof_frame *frame)
 {
+    struct prof_frame *first = lead_with_names(part, frame);
     struct prof_retention *retention = &part->retention;
     uint64_t volume_limit = retention->budget / VOLUMES_PER_BUDGET;
     uint64_t incoming = 0;
     struct prof_frame *end = first;
     while (end && prof_frame_series(&end->header) == PROF_SERIES_DATA &&
-           incoming < volume_limit / 4) {
+           (retention->has_late_names ? end != frame->next : incoming < volume_limit / 4)) {
         /* LMDB rounds a value up to whole pages, or leaves up to half a page empty. */
         size_t size = prof_frame_size(&end->header);
         incoming += size + (size < 4096 ? size : 4096);
@@ -180,6 +210,8 @@ static struct prof_frame *write_within_budget(struct prof_part_writer *part,
         rotate(part);
     make_room(part, incoming);
     append_data(part, first, end);
+    if (first != frame)
+        free(first);
     return end;
 }
 
@@ -193,7 +225,7 @@ static struct prof_frame *write_summarised(struct prof_part_writer *part, struct
         retention->current.size > SMALLEST_SUMMARY_VOLUME + 4 * prof_frame_size(&frame->header);
     if (!retention->next || renews)
         rotate(part);
-    append_data(part, frame, frame->next);
+    append_with_names(part, frame);
     while (!part->error && retention->oldest + 2 < retention->next)
         evict_oldest(part);
     return frame->next;

@@ -30,6 +30,7 @@ struct prof_retention {
     struct prof_bytes pins;     /* of struct prof_window */
     uint64_t pinned_bytes;
     bool pins_are_full;
+    bool has_late_names;
 };
 
 /* A failure becomes the part's. */
@@ -37,6 +38,9 @@ void prof_retention_write(struct prof_part_writer *part, struct prof_frame *fram
 
 /* The size for chunks, so that many fit a volume. */
 size_t prof_retention_chunk_target(uint64_t budget);
+
+/* The size of the permanent volume from which new names and threads no longer go there. */
+uint64_t prof_retention_catalogue_share(uint64_t budget);
 
 void prof_retention_free(struct prof_retention *retention);
 
