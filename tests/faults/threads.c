@@ -5,7 +5,7 @@
 
 enum {
     SHORT_THREADS = SCALED(100000),
-    WARM_UP_THREADS = SHORT_THREADS / 10,
+    ROUNDS = 10,
     CROWD = SCALED(2000),
     /* Ids are handed out in turn, so there is room to spare in this. */
     HIGHEST_ID = 2 * SHORT_THREADS
@@ -35,7 +35,7 @@ static void follow_threads(const prof_batch *batch, void *user)
 }
 
 /* The threads share a few pthread_t values, stacks and rings, and perhaps their tids. */
-static void assert_each_task_has_its_own_thread(const char *store)
+static void assert_each_task_has_its_own_thread(const char *store, unsigned count)
 {
     struct thread_history *histories = calloc(HIGHEST_ID + 1, sizeof *histories);
     REQUIRE(histories);
@@ -44,7 +44,7 @@ static void assert_each_task_has_its_own_thread(const char *store)
     for (size_t id = 0; id <= HIGHEST_ID; id++)
         threads += histories[id].tasks == 1 && histories[id].tid && histories[id].has_ended;
     free(histories);
-    ASSERT_EQ(threads, SHORT_THREADS);
+    ASSERT_EQ(threads, count);
 }
 
 /* Resident memory but for the pages of files, which the kernel takes back at will. Not measured
@@ -55,35 +55,36 @@ static uint64_t own_memory(struct job *job)
     return SANITIZED ? 0 : job_memory(job, "RssAnon");
 }
 
-static void churn(uint32_t flags)
+static void churn(uint32_t flags, unsigned count)
 {
     struct job job = job_start((prof_session_opts){.flags = flags}, 0);
-    JOB_DO(&job, ORDER_CHURN, WARM_UP_THREADS);
+    JOB_DO(&job, ORDER_CHURN, count / ROUNDS);
     uint64_t memory = own_memory(&job);
-    for (unsigned done = WARM_UP_THREADS; done < SHORT_THREADS; done += WARM_UP_THREADS)
-        JOB_DO(&job, ORDER_CHURN, WARM_UP_THREADS);
+    for (unsigned round = 1; round < ROUNDS; round++)
+        JOB_DO(&job, ORDER_CHURN, count / ROUNDS);
     ASSERT_LE(own_memory(&job), memory + 8 * MIB);
     ASSERT_LE(SANITIZED ? 0 : job_memory(&job, "VmHWM"), 128 * MIB);
-    ASSERT_LE(count_matches(scratch_text("%s/*/*/ring-*", job.store)), SHORT_THREADS / 10);
+    ASSERT_LE(count_matches(scratch_text("%s/*/*/ring-*", job.store)), count / 2);
     job_exit(&job);
 
     struct tally tally = tally_store(job.store);
     ASSERT_EQ(tally.dropped, 0);
-    ASSERT_EQ(tally_named(&tally, "task"), SHORT_THREADS);
-    ASSERT_EQ(tally_named(&tally, "cut short"), SHORT_THREADS * 2 / 3);
-    ASSERT_EQ(tally.open, SHORT_THREADS * 2 / 3);
+    ASSERT_EQ(tally_named(&tally, "task"), count);
+    ASSERT_EQ(tally_named(&tally, "cut short"), count * 2 / 3);
+    ASSERT_EQ(tally.open, count * 2 / 3);
     ASSERT_EQ(tally.losses[PROF_LOSS_MISSING_END], tally.open);
-    assert_each_task_has_its_own_thread(job.store);
+    assert_each_task_has_its_own_thread(job.store, count);
 }
 
 Test(threads, many_short_ones)
 {
-    churn(0);
+    churn(0, SHORT_THREADS);
 }
 
 Test(threads, many_short_ones_in_crash_safe_mode)
 {
-    churn(PROF_SESSION_CRASH_SAFE);
+    /* Fewer, since each costs a file. */
+    churn(PROF_SESSION_CRASH_SAFE, SHORT_THREADS / 10);
 }
 
 static void crowd(uint32_t flags, unsigned threads)

@@ -3,6 +3,8 @@
 #include "support/tally.h"
 #include "victims/library.h"
 
+#include <stdlib.h>
+
 enum {
     REGIONS_PER_LOAD = 2 * LIBRARY_REGIONS
 };
@@ -72,6 +74,9 @@ Test(unload, a_library_with_its_own_copy)
 
 Test(unload, a_library_with_its_own_copy_in_a_program_that_exports_one)
 {
+    /* AddressSanitizer objects to two copies of a variable, which is what this test is about. */
+    const char *options = getenv("ASAN_OPTIONS");
+    setenv("ASAN_OPTIONS", scratch_text("%s:detect_odr_violation=0", options ? options : ""), 1);
     load_and_unload(EXPORTING_LOADER, LINKED_LIBRARY, "none");
     assert_loader_has_every_load();
 }
