@@ -7,7 +7,7 @@
 #include <prof/reader.h>
 
 enum {
-    PROF_MAX_OPTIONS = 24,
+    PROF_MAX_OPTIONS = 72,
     PROF_MAX_OPERANDS = 2
 };
 
@@ -28,6 +28,8 @@ struct prof_command {
     const char *operands[PROF_MAX_OPERANDS]; /**< their names; all are required */
     const struct prof_option *options[PROF_MAX_OPTIONS];
     int (*run)(const struct prof_arguments *arguments); /**< gives the exit status */
+    /** In place of `run`, for a command that parses its own words, and so answers --help itself. */
+    int (*run_words)(char *const *words);
 };
 
 /** A command line, with the values as they were typed. */

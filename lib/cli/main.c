@@ -38,6 +38,8 @@ static int show_help(const char *topic)
     const struct prof_command *command = find_command(topic);
     if (!command)
         return PROF_EXIT_USAGE;
+    if (command->run_words)
+        return command->run_words((char *[]){"--help", NULL});
     prof_help_command(command);
     return PROF_EXIT_DONE;
 }
@@ -52,6 +54,8 @@ static int run(char *const *words)
     }
 
     const struct prof_command *command = find_command(words[0]);
+    if (command && command->run_words)
+        return command->run_words(words + 1);
     struct prof_arguments arguments;
     if (!command || prof_arguments_parse(command, words + 1, &arguments))
         return PROF_EXIT_USAGE;
