@@ -13,6 +13,8 @@ prof_feature(PROF_WITH_LMDB PROF_HAVE_LMDB "LMDB store" WHEN LMDB_FOUND NEEDS "l
 prof_glob(sources base/*.c model/*.c capture/*.c store/*.c session/*.c sources/*.c api/*.c)
 add_library(prof STATIC ${sources})
 add_library(prof::prof ALIAS prof)
+# Its loops are written for the vectoriser, which GCC before 12 leaves off at -O2.
+set_source_files_properties(store/column.c PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 prof_use_internals(prof)
 target_include_directories(prof PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

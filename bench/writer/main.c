@@ -16,6 +16,7 @@ enum {
 };
 enum {
     PROF,
+    PROF_SINGLY,
     SQLITE,
     WRITERS
 };
@@ -25,25 +26,26 @@ static const unsigned thread_counts[THREAD_COUNTS] = {1, 2, 4, 8};
 
 static bench_case cases[LENGTHS * THREAD_COUNTS * WRITERS];
 
-/* Indexed by PROF and SQLITE. */
-static bench_case *pair_at(size_t length_index, size_t threads_index)
+/* Indexed by writer. */
+static bench_case *cases_at(size_t length_index, size_t threads_index)
 {
     return &cases[(length_index * THREAD_COUNTS + threads_index) * WRITERS];
 }
 
-static void set_up_pair(bench_case *pair, const bench_mix *mix, uint64_t events, unsigned threads)
+static void set_up_cases(bench_case *group, const bench_mix *mix, uint64_t events, unsigned threads)
 {
-    static const char *const names[WRITERS] = {"prof", "SQLite"};
+    static const char *const names[WRITERS] = {"prof batches", "prof singly", "SQLite"};
     for (size_t writer = 0; writer < WRITERS; writer++) {
-        pair[writer] = (bench_case){.variant = mix, .events = events, .threads = threads};
-        snprintf(pair[writer].name, sizeof pair[writer].name, "%s events=%" PRIu64 " threads=%u",
+        group[writer] = (bench_case){.variant = mix, .events = events, .threads = threads};
+        snprintf(group[writer].name, sizeof group[writer].name, "%s events=%" PRIu64 " threads=%u",
                  names[writer], events, threads);
     }
-    pair[PROF].run = bench_write_prof;
+    group[PROF].run = bench_write_prof;
+    group[PROF_SINGLY].run = bench_write_prof_singly;
 #if BENCH_HAVE_SQLITE
-    pair[SQLITE].run = bench_write_sqlite;
+    group[SQLITE].run = bench_write_sqlite;
 #else
-    pair[SQLITE].skipped = BENCH_NO_SQLITE;
+    group[SQLITE].skipped = BENCH_NO_SQLITE;
 #endif
 }
 
@@ -53,32 +55,33 @@ static bench_series million_events_a_second(const bench_case *measured)
     return bench_series_times(bench_series_inverse(measured->wall_ns), events * 1e3);
 }
 
-static bench_series speed_over_sqlite(const bench_case *pair)
+static bench_series speed_over_sqlite(const bench_case *group)
 {
-    return bench_series_ratio(pair[SQLITE].wall_ns, pair[PROF].wall_ns);
+    return bench_series_ratio(group[SQLITE].wall_ns, group[PROF].wall_ns);
 }
 
 static void print_results(void)
 {
-    bench_table table = bench_table_create("Events each|Threads|prof ms|prof M events/s|"
+    bench_table table = bench_table_create("Events each|Threads|prof ms|prof M events/s|one by one|"
                                            "SQLite M events/s|x SQLite|prof KiB|SQLite KiB");
-    for (const bench_case *pair = cases; pair < cases + BENCH_LENGTH(cases); pair += WRITERS) {
-        bench_table_text(&table, "%" PRIu64, pair[PROF].events);
-        bench_table_text(&table, "%u", pair[PROF].threads);
-        bench_table_series(&table, bench_series_times(pair[PROF].wall_ns, 1e-6));
-        bench_table_series(&table, million_events_a_second(&pair[PROF]));
-        bench_table_series(&table, million_events_a_second(&pair[SQLITE]));
-        bench_table_series(&table, speed_over_sqlite(pair));
-        bench_table_series(&table, bench_series_times(pair[PROF].bytes, 1.0 / 1024));
-        bench_table_series(&table, bench_series_times(pair[SQLITE].bytes, 1.0 / 1024));
+    for (const bench_case *group = cases; group < cases + BENCH_LENGTH(cases); group += WRITERS) {
+        bench_table_text(&table, "%" PRIu64, group[PROF].events);
+        bench_table_text(&table, "%u", group[PROF].threads);
+        bench_table_series(&table, bench_series_times(group[PROF].wall_ns, 1e-6));
+        bench_table_series(&table, million_events_a_second(&group[PROF]));
+        bench_table_series(&table, million_events_a_second(&group[PROF_SINGLY]));
+        bench_table_series(&table, million_events_a_second(&group[SQLITE]));
+        bench_table_series(&table, speed_over_sqlite(group));
+        bench_table_series(&table, bench_series_times(group[PROF].bytes, 1.0 / 1024));
+        bench_table_series(&table, bench_series_times(group[SQLITE].bytes, 1.0 / 1024));
     }
     bench_table_finish(&table);
 }
 
 static void print_targets(void)
 {
-    const bench_case *one = pair_at(LENGTHS - 1, 0);
-    const bench_case *eight = pair_at(LENGTHS - 1, THREAD_COUNTS - 1);
+    const bench_case *one = cases_at(LENGTHS - 1, 0);
+    const bench_case *eight = cases_at(LENGTHS - 1, THREAD_COUNTS - 1);
     const char *too_few_cpus = bench_too_few_cpus(eight->threads);
 
     bench_table targets = bench_targets_create();
@@ -93,14 +96,16 @@ static void print_targets(void)
 int main(int argc, char **argv)
 {
     bench_start(argc, argv, "Threads that each write a store of their own", 3);
-    printf("99.67%% regions and 0.33%% kernel dispatches, timed from the first open to the last\n"
-           "durable close. Rates are of all threads together; sizes are of one store.\n");
+    printf(
+        "99.67%% regions and 0.33%% kernel dispatches, timed from the first open to the last\n"
+        "durable close. Rates are of all threads together; sizes are of one store.\n"
+        "prof takes batches of 1200 records; \"one by one\" is its rate with a call for each.\n");
 
     bench_mix *mix = bench_mix_create(bench_scaled(lengths[LENGTHS - 1]), BENCH_UNIFORM);
     for (size_t length = 0; length < LENGTHS; length++) {
         for (size_t threads = 0; threads < THREAD_COUNTS; threads++)
-            set_up_pair(pair_at(length, threads), mix, bench_scaled(lengths[length]),
-                        thread_counts[threads]);
+            set_up_cases(cases_at(length, threads), mix, bench_scaled(lengths[length]),
+                         thread_counts[threads]);
     }
     bench_run_rounds(cases, BENCH_LENGTH(cases));
     print_results();

@@ -26,6 +26,7 @@ typedef struct bench_store_kind {
 bench_sample bench_write_in_parallel(const bench_case *self, bench_store_kind kind);
 
 bench_run bench_write_prof;
+bench_run bench_write_prof_singly;
 bench_run bench_write_sqlite;
 
 #endif

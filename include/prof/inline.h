@@ -60,6 +60,17 @@ PROF_INLINE uint64_t prof_inline_ticks(void)
 #endif
 }
 
+/* The consumer has read these cache lines, and taking one back from another core can cost more
+ * than several regions do. Asked for early, it costs nothing. */
+PROF_INLINE void prof_inline_claim_ahead(const prof_inline_slot *slot)
+{
+#if defined(__x86_64__)
+    __asm__ __volatile__("prefetchw 1024(%0)" : : "r"(slot));
+#else
+    __asm__ __volatile__("prfm pstl1keep, [%0, 1024]" : : "r"(slot));
+#endif
+}
+
 /* Returns 0 if the library has to do it. */
 PROF_INLINE int prof_inline_put(uint64_t tag)
 {
@@ -68,6 +79,7 @@ PROF_INLINE int prof_inline_put(uint64_t tag)
     if (__builtin_expect(head >= __atomic_load_n(&ring->limit, __ATOMIC_RELAXED), 0))
         return 0;
     prof_inline_slot *slot = &ring->slots[head & ring->mask];
+    prof_inline_claim_ahead(slot);
     slot->tag = tag;
     slot->value = prof_inline_ticks();
     /* Release shows the slot to the acquire in prof_ring_head(). */

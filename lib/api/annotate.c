@@ -23,10 +23,22 @@ void prof_inline_end_slow(void)
         prof_recorder()->end();
 }
 
+/* Out of line, so that the callers set up no stack frame before they test the flag. */
+__attribute__((noinline)) static void begin_named(const char *name)
+{
+    prof_recorder()->begin(name);
+}
+
+__attribute__((noinline)) static void end_innermost(void)
+{
+    if (!prof_try_inline(PROF_INLINE_END_TAG))
+        prof_recorder()->end();
+}
+
 void prof_begin(const char *name)
 {
     if (is_enabled())
-        prof_recorder()->begin(name);
+        begin_named(name);
 }
 
 void prof_begin_with(const prof_annotation *annotation)
@@ -37,7 +49,8 @@ void prof_begin_with(const prof_annotation *annotation)
 
 void prof_end(void)
 {
-    prof_inline_end();
+    if (is_enabled())
+        end_innermost();
 }
 
 void prof_arg_int(const char *key, int64_t value)

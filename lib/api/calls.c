@@ -133,6 +133,12 @@ int prof_writer_put(prof_writer *writer, const prof_record *record)
     return error;
 }
 
+int prof_writer_put_batch(prof_writer *writer, const prof_batch *batch, size_t *count)
+{
+    KEEP_HOST_STATE();
+    return prof_recorder()->writer_put_batch(writer, batch, count);
+}
+
 int prof_writer_flush(prof_writer *writer)
 {
     KEEP_HOST_STATE();

@@ -50,6 +50,7 @@ __attribute__((used, visibility("hidden"))) const struct prof_recorder prof_own_
     .tool_finalize = prof_local_tool_finalize,
     .writer_open = prof_local_writer_open,
     .writer_put = prof_local_writer_put,
+    .writer_put_batch = prof_local_writer_put_batch,
     .writer_flush = prof_local_writer_flush,
     .writer_close = prof_local_writer_close,
     .reader_open = prof_local_reader_open,

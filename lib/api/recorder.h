@@ -54,6 +54,7 @@ struct prof_recorder {
 
     int (*writer_open)(const prof_writer_opts *, prof_writer **);
     int (*writer_put)(prof_writer *, const prof_record *);
+    int (*writer_put_batch)(prof_writer *, const prof_batch *, size_t *);
     int (*writer_flush)(prof_writer *);
     int (*writer_close)(prof_writer *);
 

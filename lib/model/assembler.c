@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 enum {
-    SPAN_BATCH = 512
+    SPAN_BATCH = 512,
+    /* The slots are in the producer's cache, far enough away to ask for them early. */
+    PREFETCH_SLOTS = 64
 };
 
 /* One call of prof_assembler_feed() or prof_assembler_emit_open(). */
@@ -342,7 +344,23 @@ static size_t take_plain_regions(struct prof_assembler *assembler, const prof_in
     struct prof_span *span = spans;
 
     const prof_inline_slot *slot = first;
-    for (; slot < first + slot_count; slot++) {
+    const prof_inline_slot *end = first + slot_count;
+    for (; slot < end; slot++) {
+        /* Most regions have no children, and need not touch the stack. */
+        while (slot + 1 < end && slot[1].tag == PROF_INLINE_END_TAG &&
+               slot->tag - 1 < PROF_OVERFLOW_ID && !correlation && depth < capacity) {
+            __builtin_prefetch(slot + PREFETCH_SLOTS);
+            uint64_t begin_ticks = slot[0].value - line.ticks;
+            uint64_t end_ticks = slot[1].value - line.ticks;
+            uint64_t start_ns = line.ns + prof_clock_scale(begin_ticks, line.scale);
+            if (end_ticks >= line.span || begin_ticks > end_ticks || start_ns < last_ns)
+                break;
+            last_ns = line.ns + prof_clock_scale(end_ticks, line.scale);
+            *span++ = (struct prof_span){start_ns, last_ns, (uint32_t)slot->tag, depth};
+            slot += 2;
+        }
+        if (slot == end)
+            break;
         uint64_t tag = slot->tag;
         uint64_t elapsed = slot->value - line.ticks;
         if (elapsed >= line.span)

@@ -35,7 +35,8 @@ size_t prof_record_deep_size(const prof_record *record)
     const prof_schema *schema = prof_local_kind_schema(record->kind);
     size_t size = schema->struct_size;
     for (uint32_t i = 0; i < schema->field_count; i++)
-        size += payload_size(record, &schema->fields[i]);
+        if (schema->fields[i].type >= PROF_FIELD_TEXT)
+            size += payload_size(record, &schema->fields[i]);
     return size;
 }
 
@@ -204,7 +205,8 @@ int prof_record_import(const prof_record *given, struct prof_names *names,
     struct import import = {schema, names, scratch, &record->header};
     int error = 0;
     for (uint32_t i = 0; i < schema->field_count && !error; i++)
-        error = import_field(&import, &schema->fields[i]);
+        if (schema->fields[i].type >= PROF_FIELD_NAME)
+            error = import_field(&import, &schema->fields[i]);
     if (!error)
         error = check_whole(schema, &record->header);
     if (error || given->kind != PROF_KIND_REGION)

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 #define QUEUE_BYTES ((size_t)2 << 20)
+/* A flush that had gigabytes to sync would look like a disk that does not answer. */
+#define WRITEBACK_STEP (UINT64_C(16) << 20)
 #define HEARTBEAT PROF_SECOND
 /* Recovery converts ticks by the clock line in the status, which should be recent. */
 #define CRASH_SAFE_HEARTBEAT (100 * PROF_MILLISECOND)
@@ -89,6 +91,8 @@ static void write_round(struct prof_store_queue *queue, struct round *round)
         prof_crash_safe_remove_files(part->directory);
     if (round->syncs)
         prof_part_sync(part);
+    else
+        prof_volume_start_writeback(&part->permanent, WRITEBACK_STEP);
 }
 
 static void account_for_round(struct prof_store_queue *queue, const struct round *round)

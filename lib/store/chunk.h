@@ -1,6 +1,7 @@
 /* A chunk is the payload of most frames: a run of records in their order, decodable alone.
  *
- * Plain regions are packed in blocks of four columns. Every other record is encoded by its schema,
+ * Plain regions are packed in blocks of four 32-bit columns, each block followed by the upper
+ * halves of the few times that need one. Every other record is encoded by its schema,
  * with the number of plain regions that precede it.
  */
 #ifndef PROF_STORE_CHUNK_H
@@ -56,7 +57,9 @@ struct prof_chunk {
     struct prof_bytes others;
     struct prof_predictor predictor;
     struct prof_history history;
-    uint64_t columns[PROF_COLUMN_COUNT][PROF_COLUMN_LENGTH];
+    uint32_t columns[PROF_COLUMN_COUNT][PROF_COLUMN_LENGTH];
+    uint8_t widths[PROF_COLUMN_COUNT];
+    struct prof_bytes overflows; /* of the present block */
 };
 
 void prof_chunk_add_spans(struct prof_chunk *chunk, const struct prof_span *spans, size_t count);

@@ -31,37 +31,51 @@ struct prof_input prof_chunk_state(struct prof_input payload)
     return prof_input_section(&payload);
 }
 
+static uint64_t next_overflow(struct prof_input *overflows)
+{
+    return overflows->left ? prof_input_varint(overflows) : UINT64_MAX;
+}
+
 static bool decode_block(struct prof_chunk_decoder *decoder)
 {
     size_t count =
         decoder->spans_left < PROF_COLUMN_LENGTH ? decoder->spans_left : PROF_COLUMN_LENGTH;
-    uint64_t columns[PROF_COLUMN_COUNT][PROF_COLUMN_LENGTH];
+    uint32_t columns[PROF_COLUMN_COUNT][PROF_COLUMN_LENGTH];
     for (int column = 0; column < PROF_COLUMN_COUNT; column++)
         prof_column_decode(&decoder->blocks, columns[column], count);
+    struct prof_input overflows = prof_input_section(&decoder->blocks);
     if (decoder->blocks.failed)
         return false;
+    uint64_t overflow_row = next_overflow(&overflows);
 
     uint64_t last_end = decoder->predictor.last_end;
     uint32_t last_depth = decoder->predictor.last_depth;
     for (size_t row = 0; row < count; row++) {
         if (columns[PROF_COLUMN_SITE][row] > PROF_OVERFLOW_ID)
             return false;
-        uint32_t depth = (uint32_t)columns[PROF_COLUMN_DEPTH][row];
+        uint64_t lead = columns[PROF_COLUMN_LEAD][row];
+        uint64_t tail = columns[PROF_COLUMN_TAIL][row];
+        if (__builtin_expect(row == overflow_row, 0)) {
+            lead |= prof_unzigzag(prof_input_varint(&overflows)) << 32;
+            tail |= prof_unzigzag(prof_input_varint(&overflows)) << 32;
+            overflow_row = next_overflow(&overflows);
+        }
+        uint32_t depth = columns[PROF_COLUMN_DEPTH][row];
         uint64_t *end_before =
             prof_predictor_enter(decoder->predictor.end_before, last_end, last_depth, depth);
-        uint64_t start_ns = *end_before + columns[PROF_COLUMN_LEAD][row];
-        last_end = (depth < last_depth ? last_end : start_ns) + columns[PROF_COLUMN_TAIL][row];
+        uint64_t start_ns = *end_before + lead;
+        last_end = (depth < last_depth ? last_end : start_ns) + tail;
         *end_before = last_end;
         last_depth = depth;
         decoder->spans[row] =
-            (struct prof_span){start_ns, last_end, (uint32_t)columns[PROF_COLUMN_SITE][row], depth};
+            (struct prof_span){start_ns, last_end, columns[PROF_COLUMN_SITE][row], depth};
     }
     decoder->predictor.last_end = last_end;
     decoder->predictor.last_depth = last_depth;
     decoder->spans_left -= count;
     decoder->span_index = 0;
     decoder->span_count = count;
-    return true;
+    return !overflows.failed;
 }
 
 bool prof_chunk_decoder_next(struct prof_chunk_decoder *decoder, struct prof_chunk_item *item)

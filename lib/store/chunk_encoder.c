@@ -14,7 +14,19 @@ static void cover(struct prof_frame_header *header, uint32_t kind, uint64_t min_
 static void encode_block(struct prof_chunk *chunk, size_t count)
 {
     for (int column = 0; column < PROF_COLUMN_COUNT; column++)
-        prof_column_encode(&chunk->blocks, chunk->columns[column], count);
+        prof_column_encode(&chunk->blocks, chunk->columns[column], count, &chunk->widths[column]);
+    prof_bytes_put_section(&chunk->blocks, chunk->overflows.data, chunk->overflows.size);
+    chunk->blocks.failed |= chunk->overflows.failed;
+    prof_bytes_clear(&chunk->overflows);
+}
+
+/* Signed, since a parent whose first children are in an earlier chunk has a negative lead. */
+__attribute__((cold, noinline)) static void keep_upper_halves(struct prof_chunk *chunk, size_t row,
+                                                              uint64_t lead, uint64_t tail)
+{
+    prof_bytes_put_varint(&chunk->overflows, row);
+    prof_bytes_put_varint(&chunk->overflows, prof_zigzag((uint64_t)(int32_t)(lead >> 32)));
+    prof_bytes_put_varint(&chunk->overflows, prof_zigzag((uint64_t)(int32_t)(tail >> 32)));
 }
 
 /* The spans must fit the present block. */
@@ -29,11 +41,14 @@ static void fill_columns(struct prof_chunk *chunk, size_t row, const struct prof
         struct prof_span span = spans[i];
         uint64_t *end_before =
             prof_predictor_enter(chunk->predictor.end_before, last_end, last_depth, span.depth);
+        uint64_t lead = span.start_ns - *end_before;
+        uint64_t tail = span.end_ns - (span.depth < last_depth ? last_end : span.start_ns);
         chunk->columns[PROF_COLUMN_SITE][row] = span.site;
         chunk->columns[PROF_COLUMN_DEPTH][row] = span.depth;
-        chunk->columns[PROF_COLUMN_LEAD][row] = span.start_ns - *end_before;
-        chunk->columns[PROF_COLUMN_TAIL][row] =
-            span.end_ns - (span.depth < last_depth ? last_end : span.start_ns);
+        chunk->columns[PROF_COLUMN_LEAD][row] = (uint32_t)lead;
+        chunk->columns[PROF_COLUMN_TAIL][row] = (uint32_t)tail;
+        if (__builtin_expect((lead | tail) > UINT32_MAX, 0))
+            keep_upper_halves(chunk, row, lead, tail);
         *end_before = last_end = span.end_ns;
         last_depth = span.depth;
         min_ns = span.start_ns < min_ns ? span.start_ns : min_ns;
@@ -134,6 +149,7 @@ void prof_chunk_release(struct prof_chunk *chunk)
 {
     prof_bytes_free(&chunk->blocks);
     prof_bytes_free(&chunk->others);
+    prof_bytes_free(&chunk->overflows);
     empty(chunk);
 }
 

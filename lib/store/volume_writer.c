@@ -57,6 +57,14 @@ int prof_volume_append(struct prof_volume_writer *volume, struct prof_frame *fir
                                : append_to_log(volume, first, end);
 }
 
+void prof_volume_start_writeback(struct prof_volume_writer *volume, uint64_t step)
+{
+    if (!volume->is_open || volume->size - volume->size_at_writeback < step)
+        return;
+    sync_file_range(volume->descriptor, (off_t)volume->size_at_writeback, 0, SYNC_FILE_RANGE_WRITE);
+    volume->size_at_writeback = volume->size;
+}
+
 int prof_volume_sync(struct prof_volume_writer *volume)
 {
     /* EINVAL: the filesystem has no such thing as a sync. */

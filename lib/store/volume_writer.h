@@ -11,6 +11,7 @@ struct prof_volume_writer {
     bool is_synced;
     int descriptor;
     uint64_t size;
+    uint64_t size_at_writeback;
     struct MDB_env *environment; /* NULL for a log */
     uint64_t map_size;
     uint64_t size_at_mapping;
@@ -25,6 +26,9 @@ int prof_volume_create(struct prof_volume_writer *volume, const char *path, uint
  * death of the process, and after a sync that of the machine. */
 int prof_volume_append(struct prof_volume_writer *volume, struct prof_frame *first,
                        const struct prof_frame *end);
+/* Has the kernel start writing once `step` new bytes have gathered, so that a sync finds little
+ * left to do. */
+void prof_volume_start_writeback(struct prof_volume_writer *volume, uint64_t step);
 int prof_volume_sync(struct prof_volume_writer *volume);
 void prof_volume_close(struct prof_volume_writer *volume);
 

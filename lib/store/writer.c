@@ -12,7 +12,17 @@
 enum {
     /* Threads with a chunk in the making. With more, all are sealed, to bound the memory. */
     MOST_OPEN_CHUNKS = 256,
-    COMMIT_BYTES = 512 * 1024
+    COMMIT_BYTES = 512 * 1024,
+    BATCH_SITES = 2039 /* a prime, whatever the strings' stride */
+};
+
+/* Within one batch, the same addresses mean the same strings, which need not be compared again. */
+struct batch_site {
+    const char *name;
+    const char *category;
+    const char *file;
+    uint32_t line;
+    uint32_t id;
 };
 
 struct prof_writer {
@@ -21,6 +31,9 @@ struct prof_writer {
     struct prof_part_writer part;
     struct prof_names names;
     struct prof_site_cache site_cache;
+    struct batch_site batch_sites[BATCH_SITES];
+    struct batch_site *used_batch_sites[BATCH_SITES];
+    size_t used_batch_site_count;
     struct prof_map registered; /* kind and id */
     struct prof_bytes scratch;
 
@@ -118,6 +131,8 @@ static void commit(prof_writer *writer, bool durably)
     prof_part_write(&writer->part, writer->sealed);
     if (durably)
         prof_part_sync(&writer->part);
+    else
+        prof_volume_start_writeback(&writer->part.permanent, COMMIT_BYTES);
     prof_write_guard_end(&guard);
     pthread_setcancelstate(cancel_state, NULL);
 
@@ -205,12 +220,18 @@ static void add_plain_region(struct prof_chunk *chunk, const prof_region *region
 }
 
 /* Most records are plain regions with a name seen before, on the thread of the one before. */
+static inline bool continues_chunk(const struct prof_chunk *chunk, const prof_record *record)
+{
+    const prof_region *region = (const prof_region *)record;
+    return record->kind == PROF_KIND_REGION && record->size >= sizeof *region &&
+           record->thread == chunk->header.thread && prof_region_is_plain(region) &&
+           region->end_ns >= region->start_ns;
+}
+
 static bool add_familiar_region(prof_writer *writer, const prof_record *record)
 {
     const prof_region *region = (const prof_region *)record;
-    if (!record || record->kind != PROF_KIND_REGION || record->size < sizeof *region ||
-        !writer->latest || record->thread != writer->latest->header.thread ||
-        !prof_region_is_plain(region) || region->end_ns < region->start_ns)
+    if (!record || !writer->latest || !continues_chunk(writer->latest, record))
         return false;
     struct prof_site given = site_of(region);
     uint32_t site = prof_site_cache_find(&writer->site_cache, &given);
@@ -254,6 +275,16 @@ static int check_usable(const prof_writer *writer)
     return 0;
 }
 
+/* Returns the store's error if it has one, else `error`. */
+static inline int write_what_is_due(prof_writer *writer, int error)
+{
+    if (writer->latest && prof_chunk_is_full(writer->latest, PROF_CHUNK_TARGET))
+        seal_events(writer, writer->latest);
+    if (writer->sealed_bytes >= COMMIT_BYTES)
+        commit(writer, false);
+    return writer->part.error ? store_error(writer) : error;
+}
+
 int prof_local_writer_put(prof_writer *writer, const prof_record *record)
 {
     int error = check_usable(writer);
@@ -262,13 +293,110 @@ int prof_local_writer_put(prof_writer *writer, const prof_record *record)
     pthread_mutex_lock(&writer->mutex);
     if (!writer->part.error && !add_familiar_region(writer, record))
         error = add_any(writer, record);
-    if (writer->latest && prof_chunk_is_full(writer->latest, PROF_CHUNK_TARGET))
-        seal_events(writer, writer->latest);
-    if (writer->sealed_bytes >= COMMIT_BYTES)
-        commit(writer, false);
-    if (writer->part.error)
-        error = store_error(writer);
+    error = write_what_is_due(writer, error);
     pthread_mutex_unlock(&writer->mutex);
+    return error;
+}
+
+__attribute__((noinline)) static uint32_t
+look_up_site(prof_writer *writer, const prof_region *region, struct batch_site *known)
+{
+    struct prof_site given = site_of(region);
+    uint32_t id = prof_site_cache_find(&writer->site_cache, &given);
+    if (!id)
+        return 0;
+    if (!known->id)
+        writer->used_batch_sites[writer->used_batch_site_count++] = known;
+    *known = (struct batch_site){region->name, region->category, region->file, region->line, id};
+    return id;
+}
+
+static inline uint32_t site_in_batch(prof_writer *writer, const prof_region *region)
+{
+    struct batch_site *known =
+        &writer->batch_sites[((uint32_t)(uintptr_t)region->name + region->line) % BATCH_SITES];
+    uintptr_t differences = ((uintptr_t)known->name ^ (uintptr_t)region->name) |
+                            ((uintptr_t)known->category ^ (uintptr_t)region->category) |
+                            ((uintptr_t)known->file ^ (uintptr_t)region->file) |
+                            (known->line ^ region->line);
+    return differences ? look_up_site(writer, region, known) : known->id;
+}
+
+static const prof_record *peek(const struct prof_input *records)
+{
+    const prof_record *record = (const void *)records->at;
+    bool is_whole =
+        records->left >= sizeof *record && record->size <= records->left && record->size % 8 == 0;
+    return is_whole ? record : NULL;
+}
+
+/* Takes familiar regions off the front, and returns how many. */
+static size_t add_familiar_regions(prof_writer *writer, struct prof_input *records)
+{
+    if (!writer->latest)
+        return 0;
+    const prof_record plain = {sizeof(prof_region), PROF_KIND_REGION, 0,
+                               writer->latest->header.thread, 0};
+    struct prof_span spans[PROF_COLUMN_LENGTH];
+    size_t most = records->left / sizeof(prof_region);
+    struct prof_span *end = spans + (most < PROF_COLUMN_LENGTH ? most : PROF_COLUMN_LENGTH);
+    struct prof_span *span = spans;
+    for (const prof_region *region = (const void *)records->at; span < end; span++, region++) {
+        if (memcmp(&region->header, &plain, sizeof plain) != 0 ||
+            region->track | region->correlation | region->arg_count ||
+            region->end_ns < region->start_ns)
+            break;
+        span->site = site_in_batch(writer, region);
+        if (!span->site)
+            break;
+        span->start_ns = region->start_ns;
+        span->end_ns = region->end_ns;
+        span->depth = region->depth;
+    }
+    size_t count = (size_t)(span - spans);
+    if (count)
+        prof_chunk_add_spans(writer->latest, spans, count);
+    prof_input_take(records, count * sizeof(prof_region));
+    return count;
+}
+
+static int add_batch(prof_writer *writer, struct prof_input records, size_t *count)
+{
+    while (writer->used_batch_site_count)
+        *writer->used_batch_sites[--writer->used_batch_site_count] = (struct batch_site){0};
+    int error = write_what_is_due(writer, 0);
+    while (records.left && !error) {
+        size_t added = add_familiar_regions(writer, &records);
+        const prof_record *record = peek(&records);
+        if (!added && !record) {
+            error = PROF_FAIL(
+                EINVAL, "record %zu's size is no multiple of 8, or passes the batch's end", *count);
+        } else if (!added && !add_familiar_region(writer, record)) {
+            error = add_any(writer, record);
+        }
+        if (!added && !error) {
+            prof_input_take(&records, record->size);
+            added = 1;
+        }
+        *count += added;
+        error = write_what_is_due(writer, error);
+    }
+    return error;
+}
+
+int prof_local_writer_put_batch(prof_writer *writer, const prof_batch *batch, size_t *count)
+{
+    size_t added = 0;
+    int error = check_usable(writer);
+    if (!error && (!batch || (batch->bytes && !batch->records)))
+        error = PROF_FAIL(EINVAL, "the batch or its records are NULL");
+    if (!error) {
+        pthread_mutex_lock(&writer->mutex);
+        error = add_batch(writer, prof_input_of(batch->records, batch->bytes), &added);
+        pthread_mutex_unlock(&writer->mutex);
+    }
+    if (count)
+        *count = added;
     return error;
 }
 

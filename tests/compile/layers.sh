@@ -12,12 +12,12 @@ declare -A may_use=(
     [capture]="base/ model/"
     [store]="base/ model/"
     [session]="base/ model/ capture/ store/"
-    [sources]="base/ model/ session/source.h"
+    [sources]="base/ model/ session/source.h session/setting"
     [api]="base/ model/ capture/ store/ session/ sources/"
     [adapters]=""
     [analysis]="base/"
     [export]="base/ analysis/"
-    [cli]="base/ analysis/ export/"
+    [cli]="base/ analysis/ export/ session/source.h session/setting"
     [prof]=""
 )
 
