@@ -294,7 +294,8 @@ typedef struct prof_thread_info {
 
 enum prof_agent_type {
     PROF_AGENT_CPU = 1,
-    PROF_AGENT_GPU = 2
+    PROF_AGENT_GPU = 2,
+    PROF_AGENT_OTHER = 3
 };
 
 typedef struct prof_agent_info {

@@ -16,7 +16,9 @@
 
 static PROF_THREAD_LOCAL volatile sig_atomic_t locks_held;
 static PROF_THREAD_LOCAL bool own_thread;
+static PROF_THREAD_LOCAL volatile bool spawning;
 static _Atomic unsigned own_thread_count;
+static _Atomic unsigned spawns_pending;
 
 void prof_lock(pthread_mutex_t *mutex)
 {
@@ -126,6 +128,7 @@ static void *thread_main(void *argument)
     struct launch launch = *(struct launch *)argument;
     free(argument);
     prctl(PR_SET_NAME, launch.name);
+    atomic_fetch_sub(&spawns_pending, 1);
     launch.run(launch.argument);
     atomic_fetch_sub(&own_thread_count, 1);
     return NULL;
@@ -146,9 +149,13 @@ int prof_spawn(pthread_t *thread, const char *name, void (*run)(void *), void *a
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    atomic_fetch_add(&spawns_pending, 1);
+    spawning = true;
     int error = pthread_create(thread, NULL, thread_main, launch);
+    spawning = false;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     if (error) {
+        atomic_fetch_sub(&spawns_pending, 1);
         free(launch);
         return PROF_FAIL_SYSTEM(error, "cannot start the %s thread", name);
     }
@@ -168,4 +175,15 @@ unsigned prof_own_thread_count(void)
 void prof_own_threads_forget(void)
 {
     atomic_store(&own_thread_count, own_thread ? 1 : 0);
+    atomic_store(&spawns_pending, 0);
+}
+
+bool prof_is_spawning(void)
+{
+    return spawning;
+}
+
+unsigned prof_spawns_pending(void)
+{
+    return atomic_load(&spawns_pending);
 }

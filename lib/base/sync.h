@@ -58,4 +58,9 @@ bool prof_is_own_thread(void);
 unsigned prof_own_thread_count(void);
 void prof_own_threads_forget(void);
 
+/* For code that follows the host's threads: whether the calling thread is creating one of ours, and
+ * how many of ours exist without their name yet. */
+bool prof_is_spawning(void);
+unsigned prof_spawns_pending(void);
+
 #endif

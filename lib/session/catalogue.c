@@ -54,12 +54,10 @@ static void give(struct prof_session_state *session, const prof_record *record)
 
 void prof_catalogue_announce(const prof_record *record)
 {
-    prof_engine_lock();
     for (struct prof_session_state *session = prof_engine.sessions; session;
          session = session->next)
         if (session->phase == PROF_PHASE_STARTED)
             give(session, record);
-    prof_engine_unlock();
 }
 
 bool prof_consumer_describe(const prof_record *record)

@@ -10,7 +10,7 @@
 /* Describes this node and process, unless that has been done. False if out of memory. */
 bool prof_catalogue_describe_process(void);
 
-/* Gives a description to the started sessions only. */
+/* Under the engine's lock: gives a description to the started sessions only. */
 void prof_catalogue_announce(const prof_record *record);
 
 /* Under the engine's lock: gives a starting session what it has not had yet. */

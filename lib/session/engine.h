@@ -27,6 +27,7 @@ struct prof_session_state {
     struct prof_settings settings;
     struct prof_session_sources sources;
     enum prof_session_phase phase;
+    prof_session *lender; /* the launcher's session, whose store this one borrows, or NULL */
     bool is_destroyed;
     bool is_changing; /* a start or stop is under way, without the lock */
     unsigned callers; /* API calls that are using it */

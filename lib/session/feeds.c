@@ -1,6 +1,7 @@
 #include "session/feeds.h"
 
 #include "base/error.h"
+#include "session/catalogue.h"
 #include "session/crash_safe.h"
 #include "session/tap.h"
 #include "session/workers.h"
@@ -208,6 +209,20 @@ void prof_consumer_thread_exits(struct prof_thread *thread)
         prof_tap_order(tap, PROF_URGENCY_THREAD_EXIT, feed->exit_ns);
     prof_feed_came_free(feed);
     prof_engine_unlock();
+}
+
+prof_thread_info prof_feed_thread_info(const struct prof_feed *feed)
+{
+    const struct prof_thread *thread = feed->thread;
+    prof_thread_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_THREAD},
+                             .id = thread->id,
+                             .process = PROF_OWN_PROCESS,
+                             .tid = thread->tid,
+                             .parent = atomic_load(&thread->parent),
+                             .name = thread->name ? thread->name : feed->system_name,
+                             .start_ns = thread->start_ns,
+                             .end_ns = feed->exit_ns};
+    return info;
 }
 
 void prof_consumer_announce(struct prof_thread *thread)

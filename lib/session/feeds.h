@@ -11,6 +11,9 @@
  * meanwhile. */
 void prof_feed_came_free(struct prof_feed *feed);
 
+/* Its name is valid while the lock is held. */
+prof_thread_info prof_feed_thread_info(const struct prof_feed *feed);
+
 /* Gives the thread back the slots that the store no longer depends on. */
 void prof_feed_release_stored(struct prof_feed *feed);
 

@@ -7,6 +7,7 @@
 #include "session/catalogue.h"
 #include "session/crash_safe.h"
 #include "session/handles.h"
+#include "session/launcher_store.h"
 #include "session/lifecycle.h"
 #include "session/process.h"
 #include "session/store_sink.h"
@@ -71,7 +72,10 @@ static int set_up(struct prof_session_state *session, const prof_session_opts *o
     int error = prof_settings_resolve(opts, &session->settings);
     if (!error)
         error = prof_sources_create(&session->sources, &session->settings);
-    if (!error && opts->store)
+    session->lender = opts->store ? prof_launcher_session_for(opts->store) : NULL;
+    if (session->lender)
+        session->settings.values[PROF_SETTING_CRASH_SAFE].number = 0;
+    else if (!error && opts->store)
         error = prof_store_sink_create(opts->store, &session->settings, &session->store);
     session->sinks = session->store ? &session->store->sink : NULL;
     return error;
@@ -191,7 +195,14 @@ static int settle_sinks(struct prof_session_state *session, bool is_stopping)
         }
         prof_engine_lock();
     }
-    return error ? PROF_FAIL(-error, "%s", message) : 0;
+    if (error)
+        return PROF_FAIL(-error, "%s", message);
+    if (session->lender) {
+        prof_engine_unlock();
+        error = prof_local_session_flush(session->lender);
+        prof_engine_lock();
+    }
+    return error;
 }
 
 int prof_local_session_flush(prof_session *handle)
@@ -298,10 +309,21 @@ int prof_local_session_destroy(prof_session *handle)
     return error;
 }
 
+/* As prof_session_enter(), but of the session that has the store. */
+static int enter_store_owner(prof_session *handle, struct prof_session_state **session)
+{
+    int error = prof_session_enter(handle, session);
+    prof_session *lender = error ? NULL : (*session)->lender;
+    if (!lender)
+        return error;
+    prof_session_leave(*session);
+    return prof_session_enter(lender, session);
+}
+
 int prof_local_session_pin(prof_session *handle, uint64_t from_ns, uint64_t to_ns)
 {
     struct prof_session_state *session;
-    int error = prof_session_enter(handle, &session);
+    int error = enter_store_owner(handle, &session);
     if (error)
         return error;
     if (to_ns < from_ns)
@@ -316,7 +338,7 @@ int prof_local_session_pin(prof_session *handle, uint64_t from_ns, uint64_t to_n
 int prof_local_session_stats(prof_session *handle, prof_stats *stats)
 {
     struct prof_session_state *session;
-    int error = prof_session_enter(handle, &session);
+    int error = enter_store_owner(handle, &session);
     if (error)
         return error;
     if (session->store) {

@@ -63,6 +63,10 @@ uint32_t prof_source_new_id(uint32_t kind);
  */
 int prof_source_describe(const prof_record *description, bool lasting);
 
+/* Describes a thread as a source sees it from outside: header.flags, id, tid, the kernel's name for
+ * it, and its times. What the thread has said of itself takes precedence. */
+void prof_source_describe_thread(const prof_thread_info *seen);
+
 /* For samplers, which learn what a thread was doing only afterwards. Before a worker drains a
  * thread's ring, it asks for that thread's samples, oldest first, and answers each with the context
  * at its time. Both run on workers, for several threads at once, and must not emit or wait. */

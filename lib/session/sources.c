@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "capture/naming.h"
 #include "session/catalogue.h"
+#include "session/feeds.h"
 #include "session/workers.h"
 
 #include <stdio.h>
@@ -54,10 +55,13 @@ int prof_source_describe(const prof_record *description, bool lasting)
     int error = prof_record_import(description, &prof_process_names, &scratch, &record);
     if (!error && !prof_kind_is_description(record.header.kind))
         error = PROF_FAIL(EINVAL, "kind %u is no description", record.header.kind);
-    if (!error && !lasting)
+    if (!error && !lasting) {
+        prof_engine_lock();
         prof_catalogue_announce(&record.header);
-    else if (!error && !prof_consumer_describe(&record.header))
+        prof_engine_unlock();
+    } else if (!error && !prof_consumer_describe(&record.header)) {
         error = PROF_FAIL_SYSTEM(ENOMEM, "cannot keep a description");
+    }
     prof_bytes_free(&scratch);
     errno = saved_errno;
     return error;
@@ -73,12 +77,36 @@ const struct prof_sample_questions *prof_sources_questions(void)
     return atomic_load(&current_questions);
 }
 
-bool prof_source_request_answers(uint32_t thread)
+static struct prof_feed *feed_of(uint32_t thread)
 {
-    prof_engine_lock();
     struct prof_feed *feed = prof_engine.feeds;
     while (feed && (!feed->thread || feed->thread->id != thread))
         feed = feed->next;
+    return feed;
+}
+
+void prof_source_describe_thread(const prof_thread_info *seen)
+{
+    prof_thread_info info = *seen;
+    info.process = PROF_OWN_PROCESS;
+    prof_engine_lock();
+    struct prof_feed *feed = feed_of(seen->id);
+    if (feed) {
+        if (seen->name)
+            snprintf(feed->system_name, sizeof feed->system_name, "%s", seen->name);
+        info = prof_feed_thread_info(feed);
+        info.header.flags = seen->header.flags;
+        if (seen->end_ns)
+            info.end_ns = seen->end_ns;
+    }
+    prof_catalogue_announce(&info.header);
+    prof_engine_unlock();
+}
+
+bool prof_source_request_answers(uint32_t thread)
+{
+    prof_engine_lock();
+    struct prof_feed *feed = feed_of(thread);
     if (feed)
         prof_workers_request(feed);
     prof_engine_unlock();

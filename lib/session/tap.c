@@ -1,6 +1,6 @@
 #include "session/tap.h"
 
-#include "session/catalogue.h"
+#include "session/feeds.h"
 #include "session/workers.h"
 
 #include <stdlib.h>
@@ -89,14 +89,7 @@ void prof_tap_describe_thread(struct prof_tap *tap)
     const struct prof_thread *thread = feed->thread;
     if (!thread || atomic_load(&thread->is_courier))
         return;
-    prof_thread_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_THREAD},
-                             .id = thread->id,
-                             .process = PROF_OWN_PROCESS,
-                             .tid = thread->tid,
-                             .parent = atomic_load(&thread->parent),
-                             .name = thread->name ? thread->name : feed->system_name,
-                             .start_ns = thread->start_ns,
-                             .end_ns = feed->exit_ns};
+    prof_thread_info info = prof_feed_thread_info(feed);
     for (struct prof_sink *sink = tap->session->sinks; sink; sink = sink->next)
         sink->ops->describe(sink, &info.header);
     tap->is_described = true;
