@@ -79,7 +79,8 @@ PROF_INLINE int prof_inline_put(uint64_t tag)
     if (__builtin_expect(head >= __atomic_load_n(&ring->limit, __ATOMIC_RELAXED), 0))
         return 0;
     prof_inline_slot *slot = &ring->slots[head & ring->mask];
-    prof_inline_claim_ahead(slot);
+    if (tag != PROF_INLINE_END_TAG)
+        prof_inline_claim_ahead(slot);
     slot->tag = tag;
     slot->value = prof_inline_ticks();
     /* Release shows the slot to the acquire in prof_ring_head(). */

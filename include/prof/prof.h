@@ -16,6 +16,7 @@
 #include <prof/gpu.h>
 #include <prof/reader.h>
 #include <prof/record.h>
+#include <prof/sampling.h>
 #include <prof/session.h>
 #include <prof/tool.h>
 #include <prof/writer.h>

@@ -15,7 +15,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A running session writes its status every second. This allows for caches and clock skew. */
+/* A running session writes its status every second. This allows for caches, and for clocks
+ * that differ either way. */
 #define SILENCE_OF_THE_DEAD (90 * PROF_SECOND)
 
 struct sector {
@@ -63,7 +64,7 @@ static bool writer_is_alive(const struct prof_status *status)
 {
     if (!status->pid_space || status->pid_space != our_pid_space()) {
         uint64_t last_unix_ns = status->start_unix_ns + (status->last_ns - status->start_ns);
-        return prof_unix_now() < last_unix_ns + SILENCE_OF_THE_DEAD;
+        return prof_unix_now() - last_unix_ns + SILENCE_OF_THE_DEAD < 2 * SILENCE_OF_THE_DEAD;
     }
     struct prof_process_state process;
     return status->pid && prof_read_process_state(status->pid, &process) == 0 &&

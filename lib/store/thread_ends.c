@@ -118,6 +118,14 @@ static int replay(struct ending *ending, bool was_described)
     return 0;
 }
 
+/* In a running job, they may yet come. */
+static void ignore_missing_ends(void *context, const prof_loss *loss, const char *category)
+{
+    (void)context;
+    (void)loss;
+    (void)category;
+}
+
 static int resume(struct ending *ending, const struct end *end)
 {
     struct prof_frame_stream *stream = ending->stream;
@@ -134,6 +142,8 @@ static int resume(struct ending *ending, const struct end *end)
     int error = end->has_ring ? replay(ending, has_state) : 0;
     if (!error && !(ending->query->flags & PROF_QUERY_FOLLOW)) {
         struct prof_assembler_output output = prof_chunk_output(&ending->chunk);
+        if (prof_frame_stream_is_growing(stream))
+            output.loss = ignore_missing_ends;
         prof_assembler_emit_open(&ending->assembler, stream->status.last_ns, &output);
     }
     return error;

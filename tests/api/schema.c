@@ -9,6 +9,11 @@ static const uint32_t struct_sizes[TALLY_KINDS] = {
     [PROF_KIND_DISPATCH] = sizeof(prof_dispatch),
     [PROF_KIND_COPY] = sizeof(prof_copy),
     [PROF_KIND_ALLOCATION] = sizeof(prof_allocation),
+    [PROF_KIND_API_CALL] = sizeof(prof_api_call),
+    [PROF_KIND_PC_SAMPLE] = sizeof(prof_pc_sample),
+    [PROF_KIND_DISPATCH_COUNTER] = sizeof(prof_dispatch_counter),
+    [PROF_KIND_CPU_SAMPLE] = sizeof(prof_cpu_sample),
+    [PROF_KIND_THREAD_CREATE] = sizeof(prof_thread_create),
     [PROF_KIND_SUMMARY] = sizeof(prof_summary),
     [PROF_KIND_LOSS] = sizeof(prof_loss),
     [PROF_KIND_NODE] = sizeof(prof_node_info),
@@ -22,6 +27,8 @@ static const uint32_t struct_sizes[TALLY_KINDS] = {
     [PROF_KIND_TRACK] = sizeof(prof_track_info),
     [PROF_KIND_COUNTER] = sizeof(prof_counter_info),
     [PROF_KIND_METADATA] = sizeof(prof_metadata_info),
+    [PROF_KIND_SOURCE] = sizeof(prof_source_info),
+    [PROF_KIND_MODULE] = sizeof(prof_module_info),
 };
 
 static size_t field_size(const prof_field *field)

@@ -64,7 +64,8 @@ static const char *clock_description(struct trace *trace)
 
 Test(timestamps, lie_between_readings_of_prof_now)
 {
-    ASSERT_CONTAINS(clock_description(assert_times_follow(prof_now)), "CLOCK_MONOTONIC");
+    ASSERT_CONTAINS(clock_description(assert_times_follow(prof_now)),
+                    "CLOCK_MONOTONIC from clock_gettime");
 }
 
 Test(timestamps, lie_between_readings_of_the_system_clock)
@@ -76,7 +77,8 @@ Test(timestamps, come_from_the_system_clock_on_request)
 {
     setenv("PROF_CLOCK", " Monotonic ", 1);
     warnings_capture();
-    ASSERT_TEXT(clock_description(assert_times_follow(prof_now)), "CLOCK_MONOTONIC");
+    ASSERT_TEXT(clock_description(assert_times_follow(prof_now)),
+                "CLOCK_MONOTONIC from clock_gettime");
     ASSERT_TEXT(warnings_text(), "");
 }
 

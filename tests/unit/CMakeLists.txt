@@ -1,0 +1,6 @@
+set(libraries)
+if(PROF_HAVE_LMDB)
+    find_package(LMDB QUIET)
+    set(libraries LMDB::LMDB)
+endif()
+prof_add_test_suite(unit LIBRARIES ${libraries})
