@@ -1,0 +1,393 @@
+#include "sources/causal/delays.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "sources/causal/members.h"
+#include "sources/causal/pause.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Less than this is carried forward, or a thread would never catch up with delay that is flowing.
+ */
+#define TOLERATED_DEBT_NS 2000
+
+/* A shorter wait did not block, and must not push out the memory of one that did. */
+#define SHORTEST_BLOCK_NS 20000
+
+static struct {
+    pthread_mutex_t mutex; /* for the ledger, the members' accounts and what follows here */
+    struct prof_ledger ledger;
+    uint64_t published_ns;
+    const char *target;
+    bool missed_a_thread;
+    bool has_exit_key;
+    pthread_key_t exit_key;
+
+    /* Written under the mutex, and read without it to see that there is nothing to do. A thread
+     * that reads an old value pays at its next chance. */
+    _Atomic uint64_t start; /* counts the source's starts; 0 while it is stopped */
+    _Atomic uint64_t revision;
+    _Atomic bool is_flowing;
+
+    uint64_t start_count;
+    struct prof_event experiment_ended;
+} shared = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+
+static PROF_THREAD_LOCAL struct {
+    struct prof_causal_member *member;
+    uint32_t scope_depth;
+    volatile bool is_busy; /* against our own pthread calls, and those of a signal handler */
+    bool is_left_out;
+    volatile bool passed_interposer; /* libc declares that its functions do not call back */
+} self;
+
+static void lock_ledger(void)
+{
+    prof_lock(&shared.mutex);
+    prof_ledger_advance(&shared.ledger, prof_local_now());
+}
+
+static void unlock_ledger(void)
+{
+    if (shared.published_ns != shared.ledger.issued_ns) {
+        shared.published_ns = shared.ledger.issued_ns;
+        atomic_fetch_add(&shared.revision, 1);
+    }
+    /* Whatever the speed-up, so that a baseline has the same overhead. */
+    atomic_store(&shared.is_flowing, shared.ledger.earners > 0);
+    prof_unlock(&shared.mutex);
+}
+
+static void join_members(void)
+{
+    uint32_t tid = (uint32_t)syscall(SYS_gettid);
+    /* First, since it may allocate. Without it the place would never be freed. */
+    bool will_leave = pthread_setspecific(shared.exit_key, &shared) == 0;
+    lock_ledger();
+    self.member = will_leave ? prof_members_add(tid) : NULL;
+    if (self.member)
+        self.member->account = prof_ledger_open(&shared.ledger, UINT64_MAX);
+    else
+        shared.missed_a_thread = self.is_left_out = true;
+    unlock_ledger();
+}
+
+/* A host thread's call into this file. */
+struct call {
+    struct prof_causal_member *member;
+    int saved_errno;
+};
+
+/* False if the thread takes no part now. Otherwise call leave(). */
+static bool enter(struct call *call)
+{
+    uint64_t start = atomic_load(&shared.start);
+    if (!start || self.is_busy || self.is_left_out || prof_is_own_thread() || prof_holds_lock())
+        return false;
+    self.is_busy = true;
+    call->saved_errno = errno;
+    if (!self.member)
+        join_members();
+    call->member = self.member;
+    if (!call->member) {
+        errno = call->saved_errno;
+        self.is_busy = false;
+    } else if (call->member->own.start != start) {
+        /* Regions have begun and ended unseen. */
+        call->member->own = (struct prof_causal_member_view){.start = start};
+    }
+    return call->member != NULL;
+}
+
+static void leave(const struct call *call)
+{
+    errno = call->saved_errno;
+    self.is_busy = false;
+}
+
+/* Waiting is no part of a region's work, and gets no shorter if that does. */
+static bool runs_region(const struct prof_causal_member_view *own, const char *name)
+{
+    for (uint32_t i = 0; name && i < own->depth && i < PROF_CAUSAL_MAX_DEPTH; i++)
+        if (own->regions[i] == name)
+            return !own->waiting_ns;
+    return false;
+}
+
+static bool is_up_to_date(const struct prof_causal_member_view *own)
+{
+    return own->revision == atomic_load(&shared.revision) && !atomic_load(&shared.is_flowing) &&
+           own->is_earning == runs_region(own, own->target);
+}
+
+/* With the mutex, which it releases while it pauses. */
+static void pause_until_paid(struct prof_account *account)
+{
+    struct prof_ledger *ledger = &shared.ledger;
+    uint64_t debt_ns;
+    while ((debt_ns = prof_ledger_debt(ledger, account)) > TOLERATED_DEBT_NS) {
+        prof_ledger_set_earning(ledger, account, false);
+        uint64_t experiment = ledger->experiment;
+        uint64_t since_ns = ledger->time_ns;
+        uint32_t ticket = prof_event_ticket(&shared.experiment_ended);
+        unlock_ledger();
+        prof_causal_pause(debt_ns, &shared.experiment_ended, ticket);
+        lock_ledger();
+        if (ledger->experiment == experiment)
+            prof_ledger_pay(ledger, account, ledger->time_ns - since_ns);
+    }
+}
+
+/* With the mutex. */
+static void update_earning(struct prof_causal_member *member)
+{
+    member->own.target = shared.target;
+    member->own.is_earning = runs_region(&member->own, shared.target);
+    prof_ledger_set_earning(&shared.ledger, &member->account, member->own.is_earning);
+}
+
+static struct prof_causal_moment settle(struct prof_causal_member *member)
+{
+    lock_ledger();
+    pause_until_paid(&member->account);
+    update_earning(member);
+    struct prof_causal_moment moment = {shared.ledger.time_ns, member->account.paid_ns};
+    member->own.revision = atomic_load(&shared.revision);
+    unlock_ledger();
+    return moment;
+}
+
+/* For a thread that is at work, also if it was cancelled out of a wait. */
+static void catch_up(struct prof_causal_member *member)
+{
+    if (self.scope_depth)
+        return;
+    member->own.waiting_ns = 0;
+    if (!is_up_to_date(&member->own))
+        settle(member);
+}
+
+bool prof_delays_settle(struct prof_causal_moment *moment)
+{
+    struct call call;
+    if (!enter(&call))
+        return false;
+    *moment = settle(call.member);
+    leave(&call);
+    return true;
+}
+
+void prof_delays_waking(void)
+{
+    self.passed_interposer = true;
+    struct call call;
+    if (!enter(&call))
+        return;
+    catch_up(call.member);
+    leave(&call);
+}
+
+void prof_delays_waiting(void)
+{
+    struct call call;
+    if (self.scope_depth || !enter(&call))
+        return;
+    struct prof_causal_member_view *own = &call.member->own;
+    own->waiting_ns = prof_local_now();
+    if (!is_up_to_date(own))
+        own->waiting_ns = settle(call.member).time_ns;
+    leave(&call);
+}
+
+static void credit_wait(struct prof_causal_member *member, uint64_t since_ns, bool was_woken)
+{
+    lock_ledger();
+    uint64_t blocked_ns = was_woken ? shared.ledger.time_ns - since_ns : 0;
+    prof_ledger_credit(&shared.ledger, &member->account, blocked_ns);
+    if (blocked_ns >= SHORTEST_BLOCK_NS) {
+        member->blocked_from_ns = since_ns;
+        member->blocked_to_ns = shared.ledger.time_ns;
+    }
+    update_earning(member);
+    unlock_ledger();
+}
+
+void prof_delays_waited(bool was_woken)
+{
+    struct call call;
+    if (self.scope_depth || !enter(&call))
+        return;
+    /* A call that is both wrapped and preloaded ends twice, and counts once. */
+    struct prof_causal_member_view *own = &call.member->own;
+    uint64_t since_ns = own->waiting_ns;
+    own->waiting_ns = 0;
+    if (since_ns && (!is_up_to_date(own) || prof_local_now() - since_ns >= SHORTEST_BLOCK_NS))
+        credit_wait(call.member, since_ns, was_woken);
+    leave(&call);
+}
+
+void prof_delays_scope_begin(void)
+{
+    prof_delays_waiting();
+    self.scope_depth++;
+}
+
+void prof_delays_scope_end(void)
+{
+    if (!self.scope_depth)
+        return;
+    self.scope_depth--;
+    prof_delays_waited(true);
+}
+
+void prof_delays_enter_region(const char *name)
+{
+    struct call call;
+    if (!enter(&call))
+        return;
+    struct prof_causal_member_view *own = &call.member->own;
+    if (own->depth < PROF_CAUSAL_MAX_DEPTH)
+        own->regions[own->depth] = name;
+    own->depth++;
+    catch_up(call.member);
+    leave(&call);
+}
+
+const char *prof_delays_leave_region(void)
+{
+    struct call call;
+    if (!enter(&call))
+        return NULL;
+    struct prof_causal_member_view *own = &call.member->own;
+    const char *name = NULL;
+    if (own->depth && --own->depth < PROF_CAUSAL_MAX_DEPTH)
+        name = own->regions[own->depth];
+    catch_up(call.member);
+    leave(&call);
+    return name;
+}
+
+uint64_t prof_delays_creating_thread(void)
+{
+    struct prof_causal_moment moment;
+    return prof_delays_settle(&moment) ? moment.delay_ns : UINT64_MAX;
+}
+
+void prof_delays_thread_started(uint64_t parent_paid_ns)
+{
+    struct call call;
+    if (!enter(&call))
+        return;
+    lock_ledger();
+    call.member->account = prof_ledger_open(&shared.ledger, parent_paid_ns);
+    unlock_ledger();
+    leave(&call);
+}
+
+/* Runs before a join returns, however the thread ends. */
+static void leave_members(void *unused)
+{
+    (void)unused;
+    struct prof_causal_member *member = self.member;
+    if (!member)
+        return;
+    prof_delays_waking();
+    self.is_left_out = true;
+    self.member = NULL;
+    lock_ledger();
+    prof_ledger_set_earning(&shared.ledger, &member->account, false);
+    member->tid = 0;
+    unlock_ledger();
+}
+
+/* A sample arrives late. Those that were blocked at its time would have been credited with it. */
+static void credit_past_waits(uint64_t time_ns, uint64_t delay_ns)
+{
+    struct prof_causal_member *member;
+    for (size_t i = 0; delay_ns && (member = prof_members_at(i)); i++)
+        if (member->blocked_from_ns <= time_ns && time_ns < member->blocked_to_ns)
+            prof_ledger_credit(&shared.ledger, &member->account, delay_ns);
+}
+
+bool prof_delays_add_sample(uint32_t tid, const char *name, uint64_t time_ns, uint64_t period_ns,
+                            struct prof_causal_moment *moment)
+{
+    struct prof_ledger *ledger = &shared.ledger;
+    lock_ledger();
+    struct prof_causal_member *member = prof_members_find(tid);
+    if (member) {
+        bool is_target = name && name == shared.target;
+        uint64_t saved_ns = is_target ? period_ns * ledger->speedup_percent / 100 : 0;
+        credit_past_waits(time_ns, prof_ledger_pay(ledger, &member->account, saved_ns));
+        *moment = (struct prof_causal_moment){time_ns, member->account.paid_ns};
+    }
+    unlock_ledger();
+    return member != NULL;
+}
+
+void prof_delays_begin_experiment(const char *target, uint32_t speedup_percent)
+{
+    lock_ledger();
+    struct prof_causal_member *member;
+    for (size_t i = 0; target != shared.target && (member = prof_members_at(i)); i++)
+        prof_ledger_set_earning(&shared.ledger, &member->account, false);
+    shared.target = target;
+    prof_ledger_begin_experiment(&shared.ledger, speedup_percent);
+    atomic_fetch_add(&shared.revision, 1);
+    unlock_ledger();
+    prof_event_wake_all(&shared.experiment_ended);
+}
+
+int prof_delays_start(void)
+{
+    if (!shared.has_exit_key) {
+        int error = pthread_key_create(&shared.exit_key, leave_members);
+        if (error)
+            return PROF_FAIL_SYSTEM(error, "cannot follow the ends of threads");
+        shared.has_exit_key = true;
+    }
+    if (!prof_members_reserve())
+        return PROF_FAIL_SYSTEM(ENOMEM, "cannot keep the threads' delays");
+    lock_ledger();
+    shared.missed_a_thread = false;
+    atomic_store(&shared.start, ++shared.start_count);
+    unlock_ledger();
+    /* Its samples count from now on, even if it never synchronizes. */
+    prof_delays_waking();
+    return 0;
+}
+
+void prof_delays_stop(void)
+{
+    atomic_store(&shared.start, 0);
+    prof_delays_begin_experiment(NULL, 0);
+}
+
+void prof_delays_forget(void)
+{
+    atomic_store(&shared.start, 0);
+    pthread_mutex_init(&shared.mutex, NULL);
+    shared.ledger = (struct prof_ledger){0};
+    shared.target = NULL;
+    self.member = NULL;
+    prof_members_clear();
+}
+
+bool prof_delays_see_pthread_calls(void)
+{
+    pthread_mutex_t probe = PTHREAD_MUTEX_INITIALIZER;
+    self.passed_interposer = false;
+    pthread_mutex_lock(&probe);
+    pthread_mutex_unlock(&probe);
+    pthread_mutex_destroy(&probe);
+    return self.passed_interposer;
+}
+
+bool prof_delays_missed_a_thread(void)
+{
+    lock_ledger();
+    bool missed = shared.missed_a_thread;
+    unlock_ledger();
+    return missed;
+}

@@ -1,0 +1,41 @@
+#include "sources/causal/regions.h"
+
+#include "session/source.h"
+#include "sources/causal/progress.h"
+
+static _Atomic(struct prof_census *) region_census;
+static _Atomic(const char *) progress_name;
+
+static void began(const char *name)
+{
+    struct prof_census *census = atomic_load(&region_census);
+    if (census)
+        prof_census_add_region(census, name);
+    prof_delays_enter_region(name);
+}
+
+static void ending(void)
+{
+    const char *name = prof_delays_leave_region();
+    const char *progress = atomic_load(&progress_name);
+    if (name && progress && strcmp(name, progress) == 0)
+        prof_progress_visit(progress);
+}
+
+static const struct prof_region_observer observer = {began, ending};
+static bool is_watching;
+
+bool prof_causal_watch_regions(struct prof_census *census, const char *progress_region)
+{
+    atomic_store(&region_census, census);
+    atomic_store(&progress_name, progress_region);
+    is_watching = prof_capture_observe_regions(&observer, true);
+    return is_watching;
+}
+
+void prof_causal_unwatch_regions(void)
+{
+    if (is_watching)
+        prof_capture_observe_regions(&observer, false);
+    is_watching = false;
+}
