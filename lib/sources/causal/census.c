@@ -4,16 +4,18 @@
 
 #include <math.h>
 
-#define MAX_PROBES 32
-
 static struct prof_census_entry *entry_of(struct prof_census *census, const char *name)
 {
     uint64_t first = prof_mix((uintptr_t)name);
-    for (uint64_t probe = 0; probe < MAX_PROBES; probe++) {
+    for (uint64_t probe = 0; probe < PROF_CENSUS_PLACES; probe++) {
         struct prof_census_entry *entry = &census->entries[(first + probe) % PROF_CENSUS_PLACES];
         const char *found = atomic_load(&entry->name);
-        if (!found && atomic_compare_exchange_strong(&entry->name, &found, name))
+        if (!found && atomic_load(&census->name_count) >= PROF_CENSUS_MAX_NAMES)
+            break;
+        if (!found && atomic_compare_exchange_strong(&entry->name, &found, name)) {
+            atomic_fetch_add(&census->name_count, 1);
             return entry;
+        }
         if (found == name)
             return entry;
     }
@@ -79,5 +81,6 @@ void prof_census_clear(struct prof_census *census)
         census->entries[i].share = 0;
         census->entries[i].trials = 0;
     }
+    atomic_store(&census->name_count, 0);
     atomic_store(&census->has_overflowed, false);
 }

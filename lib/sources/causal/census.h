@@ -6,7 +6,8 @@
 
 #include <stdatomic.h>
 
-#define PROF_CENSUS_PLACES 8192
+#define PROF_CENSUS_MAX_NAMES 4096
+#define PROF_CENSUS_PLACES (2 * PROF_CENSUS_MAX_NAMES)
 
 /* Zeroed, it is empty. Names are compared by address. Any thread may add; one does the rest. */
 struct prof_census {
@@ -16,6 +17,7 @@ struct prof_census {
         double share;          /* of all hits, at the last count */
         uint32_t trials;
     } entries[PROF_CENSUS_PLACES];
+    _Atomic uint32_t name_count;
     _Atomic bool has_overflowed;
 };
 

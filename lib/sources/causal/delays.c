@@ -15,6 +15,11 @@
 /* A shorter wait did not block, and must not push out the memory of one that did. */
 #define SHORTEST_BLOCK_NS 20000
 
+/* Collecting samples more often would cost more than their lateness does. */
+#define SAMPLES_FRESH_NS 500000
+
+typedef void sample_collector(void);
+
 static struct {
     pthread_mutex_t mutex; /* for the ledger, the members' accounts and what follows here */
     struct prof_ledger ledger;
@@ -29,7 +34,9 @@ static struct {
     _Atomic uint64_t start; /* counts the source's starts; 0 while it is stopped */
     _Atomic uint64_t revision;
     _Atomic bool is_flowing;
+    _Atomic uint64_t samples_due_ns; /* when to collect them next; 0 if no target needs them */
 
+    _Atomic(sample_collector *) collect_samples;
     uint64_t start_count;
     struct prof_event experiment_ended;
 } shared = {.mutex = PTHREAD_MUTEX_INITIALIZER};
@@ -115,27 +122,46 @@ static bool runs_region(const struct prof_causal_member_view *own, const char *n
     return false;
 }
 
+static bool are_samples_due(void)
+{
+    uint64_t due_ns = atomic_load(&shared.samples_due_ns);
+    return due_ns && prof_local_now() >= due_ns;
+}
+
 static bool is_up_to_date(const struct prof_causal_member_view *own)
 {
     return own->revision == atomic_load(&shared.revision) && !atomic_load(&shared.is_flowing) &&
-           own->is_earning == runs_region(own, own->target);
+           own->is_earning == runs_region(own, own->target) && !are_samples_due();
 }
 
-/* With the mutex, which it releases while it pauses. */
+/* With the mutex, which it releases while it pauses. What a thread owes is known only once the
+ * samples so far are in, and with every CPU busy they come late. Waiting for them is a pause too.
+ */
 static void pause_until_paid(struct prof_account *account)
 {
     struct prof_ledger *ledger = &shared.ledger;
-    uint64_t debt_ns;
-    while ((debt_ns = prof_ledger_debt(ledger, account)) > TOLERATED_DEBT_NS) {
+    for (bool has_collected = false;;) {
+        uint64_t debt_ns = prof_ledger_debt(ledger, account);
+        sample_collector *collect =
+            !has_collected && are_samples_due() ? atomic_load(&shared.collect_samples) : NULL;
+        if (!collect && debt_ns <= TOLERATED_DEBT_NS)
+            return;
         prof_ledger_set_earning(ledger, account, false);
         uint64_t experiment = ledger->experiment;
         uint64_t since_ns = ledger->time_ns;
         uint32_t ticket = prof_event_ticket(&shared.experiment_ended);
         unlock_ledger();
-        prof_causal_pause(debt_ns, &shared.experiment_ended, ticket);
+        if (collect)
+            collect();
+        else
+            prof_causal_pause(debt_ns, &shared.experiment_ended, ticket);
         lock_ledger();
-        if (ledger->experiment == experiment)
-            prof_ledger_pay(ledger, account, ledger->time_ns - since_ns);
+        has_collected = collect != NULL;
+        if (ledger->experiment != experiment)
+            continue;
+        prof_ledger_pay(ledger, account, ledger->time_ns - since_ns);
+        if (has_collected)
+            atomic_store(&shared.samples_due_ns, ledger->time_ns + SAMPLES_FRESH_NS);
     }
 }
 
@@ -333,10 +359,17 @@ void prof_delays_begin_experiment(const char *target, uint32_t speedup_percent)
     for (size_t i = 0; target != shared.target && (member = prof_members_at(i)); i++)
         prof_ledger_set_earning(&shared.ledger, &member->account, false);
     shared.target = target;
+    bool needs_samples = target && atomic_load(&shared.collect_samples);
+    atomic_store(&shared.samples_due_ns, needs_samples ? shared.ledger.time_ns : 0);
     prof_ledger_begin_experiment(&shared.ledger, speedup_percent);
     atomic_fetch_add(&shared.revision, 1);
     unlock_ledger();
     prof_event_wake_all(&shared.experiment_ended);
+}
+
+void prof_delays_collect_samples_with(void (*collect)(void))
+{
+    atomic_store(&shared.collect_samples, collect);
 }
 
 int prof_delays_start(void)
@@ -370,6 +403,8 @@ void prof_delays_forget(void)
     pthread_mutex_init(&shared.mutex, NULL);
     shared.ledger = (struct prof_ledger){0};
     shared.target = NULL;
+    atomic_store(&shared.samples_due_ns, 0);
+    atomic_store(&shared.collect_samples, NULL);
     self.member = NULL;
     prof_members_clear();
 }

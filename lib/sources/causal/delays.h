@@ -25,6 +25,10 @@ bool prof_delays_missed_a_thread(void);
 /* `target` is the name of a region, function or line, compared by address, or NULL. */
 void prof_delays_begin_experiment(const char *target, uint32_t speedup_percent);
 
+/* While the targets are sampled, else NULL. `collect` runs on the host's threads, and waits briefly
+ * until the samples so far have been added. */
+void prof_delays_collect_samples_with(void (*collect)(void));
+
 /* For the sampler's thread: thread `tid` spent `period_ns` up to `time_ns` in `name`, which may be
  * NULL. Gives that moment as the thread saw it, or false if it has no account. */
 bool prof_delays_add_sample(uint32_t tid, const char *name, uint64_t time_ns, uint64_t period_ns,

@@ -4,6 +4,7 @@
 #include "sources/causal/places.h"
 #include "sources/causal/progress.h"
 #include "sources/sampling/observer.h"
+#include "sources/sampling/sampler.h"
 
 #include <prof/causal.h>
 
@@ -100,6 +101,12 @@ static void taken(const struct prof_taken_sample *sample)
 static const struct prof_sample_observer observer = {
     .frequency = FREQUENCY, .interval_ns = PROF_MILLISECOND, .taken = taken};
 
+/* With the least patience: the sampler may need a lock that the calling thread holds. */
+static void collect(void)
+{
+    prof_sampler_flush(1);
+}
+
 void prof_causal_probe_samples(struct prof_source_status *status)
 {
     if (!prof_places_are_available())
@@ -139,6 +146,8 @@ bool prof_causal_watch_samples(const struct prof_causal_options *options,
     bool observes = prof_sampling_observe(&observer, status);
     if (!observes)
         release();
+    else if (census)
+        prof_delays_collect_samples_with(collect);
     return observes;
 }
 
@@ -146,6 +155,7 @@ void prof_causal_unwatch_samples(uint64_t timeout_ns)
 {
     if (!watch.places)
         return;
+    prof_delays_collect_samples_with(NULL);
     prof_sampling_stop_observing(timeout_ns);
     release();
 }

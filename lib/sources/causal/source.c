@@ -136,7 +136,7 @@ static const char *shortcoming(bool has_tried)
     if (points.has_overflowed)
         return "progress points past the limit of 64 were ignored";
     if (atomic_load(&census->has_overflowed))
-        return "there were too many distinct targets, and some were never tried";
+        return "targets past the limit of 4096 were never tried";
     return NULL;
 }
 
