@@ -20,6 +20,9 @@
 #define PROFILED_FRAMES 230
 #define TARGET_POINTS 5
 
+/* Of the unprofiled program. Without a CPU for each thread, it has no one critical path. */
+#define LARGEST_SLOWDOWN 1.2
+
 /* A way to predict, and the gain in percent that it gave for each part in each round. */
 struct method {
     const char *targets;
@@ -28,12 +31,14 @@ struct method {
 };
 
 /* In short turns, so that one disturbed baseline does not move every part's gain. */
-static void measure_real_gains(bench_series *gains)
+static void measure_real_gains(bench_series *gains, bench_series *slowdowns)
 {
     uint64_t frames = bench_scaled(FRAMES_PER_TURN);
     bench_series turns[PARTS] = {0};
+    double baselines_ns = 0;
     for (int turn = 0; turn < TURNS; turn++) {
         double baseline_ns = workload_run(frames, PREPARE, 0);
+        baselines_ns += baseline_ns;
         for (enum part part = 0; part < PARTS; part++) {
             double faster_ns = workload_run(frames, part, SPEEDUP_PERCENT);
             bench_series_add(&turns[part], 100 * (1 - faster_ns / baseline_ns));
@@ -41,6 +46,7 @@ static void measure_real_gains(bench_series *gains)
     }
     for (enum part part = 0; part < PARTS; part++)
         bench_series_add(&gains[part], bench_series_spread(turns[part]).median);
+    bench_series_add(slowdowns, baselines_ns / TURNS / workload_frame_ns());
 }
 
 static void record(const char *store, const char *targets)
@@ -123,22 +129,26 @@ int main(int argc, char **argv)
     bench_start(argc, argv, "The gain from halving each part's time: predicted, and real", 5);
     const char *only = bench_options_get()->only;
     bench_series real_gains[PARTS] = {0};
+    bench_series slowdowns = {0};
     struct method methods[] = {{.targets = "regions"}, {.targets = "functions"}};
     workload_calibrate();
     for (unsigned round = 0; round < bench_options_get()->rounds; round++) {
-        measure_real_gains(real_gains);
+        measure_real_gains(real_gains, &slowdowns);
         for (size_t i = 0; i < BENCH_LENGTH(methods); i++)
             if (!methods[i].is_skipped && (!only || strstr(methods[i].targets, only)))
                 predict_gains(&methods[i]);
     }
     print_gains(real_gains, methods, BENCH_LENGTH(methods));
 
+    const char *unfit = bench_too_few_cpus(2);
+    if (!unfit && bench_series_spread(slowdowns).median > LARGEST_SLOWDOWN)
+        unfit = "other work kept the threads from their CPUs";
     bench_table targets = bench_targets_create();
     for (size_t i = 0; i < BENCH_LENGTH(methods); i++) {
         char what[64];
         snprintf(what, sizeof what, "largest error in points, %s", methods[i].targets);
         bench_target_at_most(&targets, what, largest_error(&methods[i], real_gains), TARGET_POINTS,
-                             bench_too_few_cpus(2));
+                             unfit);
     }
     bench_table_finish(&targets);
     return 0;

@@ -47,6 +47,11 @@ void workload_calibrate(void)
     steps_per_millisecond = steps * 1000000 / (bench_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
 }
 
+double workload_frame_ns(void)
+{
+    return 1e6 * (milliseconds[PREPARE] + milliseconds[DECODE] + milliseconds[FILTER]);
+}
+
 double workload_share_of_cpu(enum part part)
 {
     double total = 0;

@@ -23,6 +23,9 @@ extern const char *const part_names[PARTS];
 /* Finds how much arithmetic takes a millisecond here. */
 void workload_calibrate(void);
 
+/* What a frame takes if nothing else runs. */
+double workload_frame_ns(void);
+
 double workload_share_of_cpu(enum part part);
 
 /* Leaves out `percent` of the work of one part. Returns the nanoseconds for a frame. */
