@@ -6,6 +6,7 @@
 #include "session/source.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     OWN_NODE = 1,
@@ -19,16 +20,6 @@ struct agent {
     prof_agent_info info; /* last, since its properties and texts follow it */
 };
 
-static const struct prof_gpu_vendor *const vendors[] = {
-#ifdef PROF_HAVE_HSA_SOURCE
-    &prof_hsa_vendor,
-#endif
-#ifdef PROF_HAVE_CUDA_SOURCE
-    &prof_cuda_vendor,
-#endif
-    NULL,
-};
-
 /* The list only grows, so only adding takes the mutex. */
 static _Atomic(struct agent *) agents;
 static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
@@ -37,10 +28,10 @@ static struct prof_names names;
 static pthread_mutex_t listing = PTHREAD_MUTEX_INITIALIZER;
 static bool is_listed;
 
-static struct agent *copy_agent(prof_agent_info info)
+static struct agent *copy_agent(prof_agent_info info, uint32_t id)
 {
     info.header = (prof_record){.size = sizeof info, .kind = PROF_KIND_AGENT};
-    info.id = prof_source_new_id(PROF_KIND_AGENT);
+    info.id = id ? id : prof_source_new_id(PROF_KIND_AGENT);
     info.node = OWN_NODE;
 
     struct prof_bytes scratch = {0};
@@ -57,17 +48,43 @@ static struct agent *copy_agent(prof_agent_info info)
     return agent;
 }
 
-uint32_t prof_gpu_agent_add(const struct prof_gpu_vendor *vendor, uint64_t key,
+static bool are_equal(const char *left, const char *right)
+{
+    return left && right && strcmp(left, right) == 0;
+}
+
+static bool is_same_device(const struct agent *entry, const prof_agent_info *seen)
+{
+    if (seen->pci_address)
+        return are_equal(entry->info.pci_address, seen->pci_address);
+    return !entry->vendor && !entry->info.pci_address && are_equal(entry->info.name, seen->name);
+}
+
+/* The id that the device got before any vendor knew it, or 0. Partitions of a GPU share its
+ * address, and only the first of them inherits that id. */
+static uint32_t id_to_inherit(const prof_agent_info *agent)
+{
+    uint32_t id = 0;
+    for (struct agent *entry = atomic_load(&agents); entry && agent->pci_address;
+         entry = atomic_load(&entry->next))
+        if (is_same_device(entry, agent))
+            id = entry->vendor ? 0 : entry->info.id;
+    return id;
+}
+
+/* `vendor` is NULL for a device that only the counters know. */
+static uint32_t find_or_add(const struct prof_gpu_vendor *vendor, uint64_t key,
                             const prof_agent_info *agent)
 {
     pthread_mutex_lock(&adding);
     _Atomic(struct agent *) *link = &agents;
     struct agent *entry = atomic_load(link);
-    while (entry && (entry->vendor != vendor || entry->key != key)) {
+    while (entry && !(vendor ? entry->vendor == vendor && entry->key == key
+                             : is_same_device(entry, agent))) {
         link = &entry->next;
         entry = atomic_load(link);
     }
-    if (!entry && (entry = copy_agent(*agent))) {
+    if (!entry && (entry = copy_agent(*agent, id_to_inherit(agent)))) {
         entry->vendor = vendor;
         entry->key = key;
         prof_source_describe(&entry->info.header, true);
@@ -77,10 +94,22 @@ uint32_t prof_gpu_agent_add(const struct prof_gpu_vendor *vendor, uint64_t key,
     return entry ? entry->info.id : 0;
 }
 
+uint32_t prof_gpu_agent_add(const struct prof_gpu_vendor *vendor, uint64_t key,
+                            const prof_agent_info *agent)
+{
+    return find_or_add(vendor, key, agent);
+}
+
+uint32_t prof_gpu_agent_of_device(const prof_agent_info *seen)
+{
+    return find_or_add(NULL, 0, seen);
+}
+
 static const struct agent *first_agent(void)
 {
     pthread_mutex_lock(&listing);
-    for (const struct prof_gpu_vendor *const *vendor = vendors; *vendor && !is_listed; vendor++)
+    for (const struct prof_gpu_vendor *const *vendor = prof_gpu_vendors; *vendor && !is_listed;
+         vendor++)
         if ((*vendor)->list_agents)
             (*vendor)->list_agents();
     is_listed = true;
@@ -95,7 +124,7 @@ int prof_gpu_agent_at(uint32_t index, const prof_agent_info **agent)
     *agent = NULL;
     uint32_t count = 0;
     for (const struct agent *entry = first_agent(); entry; entry = atomic_load(&entry->next)) {
-        if (count++ == index) {
+        if (entry->vendor && count++ == index) {
             *agent = &entry->info;
             return 0;
         }
@@ -107,7 +136,7 @@ int prof_gpu_agent_at(uint32_t index, const prof_agent_info **agent)
 int prof_gpu_pc_config_at(uint32_t agent, uint32_t index, prof_pc_config *config)
 {
     const struct agent *entry = first_agent();
-    while (entry && entry->info.id != agent)
+    while (entry && (!entry->vendor || entry->info.id != agent))
         entry = atomic_load(&entry->next);
     if (!entry)
         return PROF_FAIL(ENODEV, "no agent has the id %u", agent);

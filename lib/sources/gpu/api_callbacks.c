@@ -91,6 +91,13 @@ static int fill_slot(prof_api_callback *callback, void *user)
     return PROF_FAIL(ENOSPC, "there are %d API callbacks already", PROF_GPU_MAX_CALLBACKS);
 }
 
+static void tell_vendors(void)
+{
+    for (const struct prof_gpu_vendor *const *vendor = prof_gpu_vendors; *vendor; vendor++)
+        if ((*vendor)->callbacks_changed)
+            (*vendor)->callbacks_changed();
+}
+
 int prof_gpu_callback_add(prof_api_callback *callback, void *user)
 {
     if (!callback)
@@ -98,6 +105,8 @@ int prof_gpu_callback_add(prof_api_callback *callback, void *user)
     prof_lock(&mutex);
     int error = fill_slot(callback, user);
     prof_unlock(&mutex);
+    if (!error)
+        tell_vendors();
     return error;
 }
 
@@ -114,7 +123,10 @@ int prof_gpu_callback_remove(prof_api_callback *callback, void *user)
         slot->is_draining = false;
     }
     prof_unlock(&mutex);
-    return slot ? 0 : PROF_FAIL(ENOENT, "no such API callback was added with that user pointer");
+    if (!slot)
+        return PROF_FAIL(ENOENT, "no such API callback was added with that user pointer");
+    tell_vendors();
+    return 0;
 }
 
 void prof_gpu_callbacks_forget(void)

@@ -3,6 +3,16 @@
 #include "sources/gpu/agents.h"
 #include "sources/gpu/api_callbacks.h"
 
+const struct prof_gpu_vendor *const prof_gpu_vendors[] = {
+#ifdef PROF_HAVE_HSA_SOURCE
+    &prof_hsa_vendor,
+#endif
+#ifdef PROF_HAVE_CUDA_SOURCE
+    &prof_cuda_vendor,
+#endif
+    NULL,
+};
+
 const struct prof_gpu_api prof_gpu_api = {
     .size = sizeof prof_gpu_api,
     .agent_at = prof_gpu_agent_at,

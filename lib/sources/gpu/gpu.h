@@ -8,14 +8,19 @@
 
 #include <stdatomic.h>
 
-/* Either function may be left out. They are called with no lock held. */
+/* Any function may be left out. They are called with no lock held. */
 struct prof_gpu_vendor {
     /* Calls prof_gpu_agent_add() for each agent, starting the runtime if it is installed. */
     void (*list_agents)(void);
     /* For an agent that it added. Returns how many there are, and fills at most `capacity`. */
     size_t (*list_pc_configs)(const prof_agent_info *agent, prof_pc_config *configs,
                               size_t capacity);
+    /* After an API callback was added or removed. */
+    void (*callbacks_changed)(void);
 };
+
+/* Those that were built in. Ends with NULL. */
+extern const struct prof_gpu_vendor *const prof_gpu_vendors[];
 
 extern const struct prof_gpu_vendor prof_hsa_vendor;
 extern const struct prof_gpu_vendor prof_cuda_vendor;
@@ -30,6 +35,10 @@ struct prof_gpu_api {
 };
 
 extern const struct prof_gpu_api prof_gpu_api;
+
+/* The table of the copy of prof that records for this process, or NULL. Defined by the API's layer.
+ */
+const struct prof_gpu_api *prof_gpu_serving_api(void);
 
 /* The first of `count` fresh ids for calls, dispatches and copies, unique in the process. */
 uint64_t prof_gpu_new_ids(uint64_t count);
