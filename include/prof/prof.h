@@ -1,19 +1,27 @@
 /* prof: an embeddable profiler for HPC codes. This header brings in the whole API.
  *
- *   common.h    conventions, version, errors, the logger, the clock
- *   annotate.h  regions, marks, counters, ranges
- *   session.h   sessions, buffers, callback threads
- *   record.h    the records that callbacks, the writer and the reader share
- *   tool.h      tools, linked in or loaded as plug-ins
- *   writer.h    writing a store with your own timestamps
- *   reader.h    reading a store
+ *   common.h       conventions, version, errors, the logger, the clock
+ *   annotate.h     regions, marks, counters, ranges
+ *   session.h      sessions, buffers, callback threads
+ *   record.h       the records that callbacks, the writer and the reader share
+ *   tool.h         tools, linked in or loaded as plug-ins
+ *   writer.h       writing a store with your own timestamps
+ *   reader.h       reading a store
+ *   gpu.h          further records of GPU tracing
+ *   gpu_control.h  agents, PC sampling configurations, API callbacks
+ *   sampling.h     CPU samples and thread following
+ *   counters.h     counter providers
+ *   causal.h       progress points and experiments
  */
 #ifndef PROF_PROF_H
 #define PROF_PROF_H
 
 #include <prof/annotate.h>
+#include <prof/causal.h>
 #include <prof/common.h>
+#include <prof/counters.h>
 #include <prof/gpu.h>
+#include <prof/gpu_control.h>
 #include <prof/reader.h>
 #include <prof/record.h>
 #include <prof/sampling.h>

@@ -120,7 +120,7 @@ typedef struct prof_mark_record {
     uint64_t arg_count;
 } prof_mark_record;
 
-/** header.thread ended it (if open: began it). */
+/** header.thread ended it (if open: began it). The thread that began a clipped one is 0. */
 typedef struct prof_range_record {
     prof_record header;
     uint64_t start_ns;

@@ -7,7 +7,8 @@
  *
  * Sessions, buffers and callback threads that `initialize` creates belong to the tool. They are
  * destroyed if it fails or declines. Otherwise its sessions are stopped before `finalize`, so
- * that it has seen every record, and what is left is destroyed afterwards.
+ * that it has seen every record, and what is left is destroyed afterwards. Its buffers in others'
+ * sessions are flushed, and get no more.
  */
 #ifndef PROF_TOOL_H
 #define PROF_TOOL_H

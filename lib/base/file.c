@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/map.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -104,6 +106,12 @@ uint64_t prof_file_size(int descriptor)
 {
     struct stat status;
     return fstat(descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+uint64_t prof_file_identity(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 ? prof_mix(status.st_dev) + status.st_ino : 0;
 }
 
 char *prof_path_join(const char *directory, const char *name)

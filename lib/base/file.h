@@ -34,6 +34,10 @@ ssize_t prof_read_text(const char *path, char *text, size_t size);
 
 uint64_t prof_file_size(int descriptor);
 
+/* A host may close every descriptor, as daemons do, and then get our number for a file of its own.
+ * So before writing or closing, check that this is still what it was. 0 for a closed one. */
+uint64_t prof_file_identity(int descriptor);
+
 /* The result is malloc'ed, or NULL. */
 char *prof_path_join(const char *directory, const char *name);
 

@@ -157,17 +157,18 @@ void prof_local_range_end(uint64_t range)
     struct cell *cell = block ? &block->cells[index % BLOCK_CELLS] : NULL;
     struct prof_slot_range begun = {0};
     uint32_t site = cell ? read_cell(cell, &begun) : 0;
-    /* Release pairs with the acquire in free_cell(). */
-    if (cell && begun.id == range)
-        atomic_store_explicit(&cell->id, 0, memory_order_release);
-
     bool recording = prof_capture_is_enabled(PROF_ENABLED_FOR_SESSIONS);
-    if (recording && begun.id == range)
+    /* Release pairs with the acquire in free_cell(). While the thread waits for room, the range
+     * stays in its cell, where a session that stops finds it. */
+    if (cell && begun.id == range && !recording)
+        atomic_store_explicit(&cell->id, 0, memory_order_release);
+    if (cell && recording && begun.id == range)
         prof_ring_write(call.thread, &(struct prof_entry){
                                          .type = PROF_SLOT_RANGE,
                                          .operand = site,
                                          .value = prof_clock_ticks(),
                                          .payload = &begun,
+                                         .then_clear = &cell->id,
                                          .payload_size = sizeof begun,
                                          .counted_as = prof_site_loss_key(site, PROF_KIND_RANGE)});
     else if (recording)

@@ -171,11 +171,19 @@ static void set_limit(struct prof_thread *thread)
         __atomic_store_n(shared, 0, __ATOMIC_RELAXED);
 }
 
+static void finish_waiting(const struct prof_entry *entry)
+{
+    /* Release pairs with the acquire in free_cell(), in ranges.c. */
+    if (entry->then_clear)
+        atomic_store_explicit(entry->then_clear, 0, memory_order_release);
+}
+
 void prof_ring_write(struct prof_thread *thread, struct prof_entry *entry)
 {
     if (thread && belongs_to_gap(thread, entry))
         return;
     if (!thread || !has_ring(thread)) {
+        finish_waiting(entry);
         drop(thread, entry, PROF_LOSS_NO_MEMORY);
         return;
     }
@@ -186,6 +194,7 @@ void prof_ring_write(struct prof_thread *thread, struct prof_entry *entry)
         needed += END_RESERVE;
 
     uint8_t cause = free_slots(thread) < needed ? wait_for_room(thread, needed) : 0;
+    finish_waiting(entry);
     if (cause) {
         drop(thread, entry, cause);
         /* The head stands still now, so it will not reach the next notice by itself. */

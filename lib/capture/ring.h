@@ -13,6 +13,8 @@ struct prof_entry {
     size_t payload_size;
     /* What to count if it is dropped. Kind 0: it is no event of its own. */
     struct prof_loss_key counted_as;
+    /* If set, zeroed once any waiting is over, right before the entry is written or dropped. */
+    _Atomic uint64_t *then_clear;
 };
 
 /* Call between prof_capture_enter() and prof_capture_leave(). `thread` may be NULL. */

@@ -370,7 +370,7 @@ static size_t take_plain_regions(struct prof_assembler *assembler, const prof_in
         if (tag - 1 < PROF_OVERFLOW_ID && depth < capacity) {
             *top++ = (struct prof_open_region){ns, correlation, (uint32_t)tag, 0};
             depth++;
-        } else if (tag == PROF_INLINE_END_TAG && depth && top[-1].site &&
+        } else if (tag == PROF_INLINE_END_TAG && depth > assembler->floor_depth && top[-1].site &&
                    !(top[-1].correlation | top[-1].arg_bytes)) {
             top--;
             *span++ = (struct prof_span){top->start_ns, ns, top->site, --depth};

@@ -32,6 +32,9 @@ struct prof_assembler {
     bool line_is_fixed;
     struct prof_clock_line line;
 
+    /* The outermost this many open regions each end in an output call of their own. */
+    uint32_t floor_depth;
+
     uint64_t position;
     uint64_t last_ns;
     uint64_t correlation;

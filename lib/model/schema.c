@@ -3,11 +3,11 @@
 #include "model/fields.h"
 
 static const prof_schema *const topics[] = {prof_core_kinds, prof_gpu_kinds, prof_sampling_kinds,
-                                            prof_causal_kinds};
+                                            prof_causal_kinds, NULL};
 
 const prof_schema *prof_local_kind_schema(uint32_t kind)
 {
-    for (size_t i = 0; i < sizeof topics / sizeof *topics && kind < PROF_KIND_LIMIT; i++)
+    for (size_t i = 0; topics[i] && kind < PROF_KIND_LIMIT; i++)
         if (topics[i][kind].name)
             return &topics[i][kind];
     return NULL;

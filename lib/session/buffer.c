@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "capture/consumer.h"
+#include "session/process.h"
 
 #include <stdlib.h>
 
@@ -242,7 +243,10 @@ static bool take_checkpoint(struct prof_sink *sink, struct prof_lane lane,
     if (!losses->count || !checkpoint->urgency)
         return losses->count > 0;
     lock(buffer);
-    if (checkpoint->urgency >= PROF_URGENCY_FLUSH || has_room(buffer, sizeof(prof_loss)))
+    /* Behind a stuck callback, flush after flush would pile these up. */
+    bool must = checkpoint->urgency > PROF_URGENCY_FLUSH ||
+                (checkpoint->urgency == PROF_URGENCY_FLUSH && !is_stalled(buffer));
+    if (must || has_room(buffer, sizeof(prof_loss)))
         append_losses(buffer, losses);
     unlock(buffer);
     return losses->count > 0;
@@ -314,7 +318,9 @@ static int settle(struct prof_sink *sink, bool is_stopping)
     struct prof_buffer_state *buffer = (struct prof_buffer_state *)sink;
     struct prof_patience patience = {.timeout_ns = buffer->timeout_ns};
     lock(buffer);
-    hand_over_all(buffer);
+    buffer->is_due = true;
+    if (!is_stalled(buffer) || !has_waiting_blocks(buffer))
+        hand_over_all(buffer);
     uint64_t goal = buffer->blocks_queued;
     /* Another thread's stop may withdraw blocks meanwhile. */
     bool is_waiting;
@@ -374,10 +380,17 @@ void prof_buffer_deliver(struct prof_block *block)
     buffer->held_bytes -= block->bytes;
     buffer->stats.delivered += block->events;
     runner->running = buffer;
+    bool is_muted = buffer->is_muted;
+    /* Callbacks tend to make their static objects early. */
+    uint64_t nth = block->events ? ++buffer->batches_with_events : 0;
+    bool may_make_statics = nth && !(nth & (nth - 1));
     prof_event_wake_all(&runner->progressed);
     unlock(buffer);
 
-    buffer->callback(&batch, buffer->user);
+    if (!is_muted)
+        buffer->callback(&batch, buffer->user);
+    if (may_make_statics)
+        prof_process_renew_exit_watch();
     atomic_fetch_add(&prof_capture.progress, 1);
 
     lock(buffer);
@@ -450,6 +463,16 @@ int prof_buffer_state_create(const prof_buffer_opts *opts, uint64_t timeout_ns,
     else
         *result = buffer;
     return error;
+}
+
+void prof_buffer_mute(struct prof_buffer_state *buffer)
+{
+    struct prof_patience patience = {.timeout_ns = buffer->timeout_ns};
+    lock(buffer);
+    buffer->is_muted = true;
+    while (buffer->runner->running == buffer && wait_for_callback(buffer, &patience))
+        continue;
+    unlock(buffer);
 }
 
 bool prof_buffer_is_idle(struct prof_buffer_state *buffer)

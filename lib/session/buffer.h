@@ -28,10 +28,12 @@ struct prof_buffer_state {
     size_t held_bytes; /* filling or queued */
     uint64_t blocks_queued;
     uint64_t blocks_finished;
+    uint64_t batches_with_events;
     uint64_t unreported_drops;
     uint64_t stalled_at; /* one more than the runner's count of batches when we gave up */
     bool is_due;         /* publish when the queue has emptied */
     bool is_orphan;      /* destroyed during its callback; the runner frees it */
+    bool is_muted;
     prof_stats stats;
 };
 
@@ -41,6 +43,9 @@ int prof_buffer_state_create(const prof_buffer_opts *opts, uint64_t timeout_ns,
 
 /* NULL if the sink is no buffer. */
 struct prof_buffer_state *prof_sink_as_buffer(struct prof_sink *sink);
+
+/* No callback starts after this, and one that runs is waited for, up to the timeout. */
+void prof_buffer_mute(struct prof_buffer_state *buffer);
 
 bool prof_buffer_is_idle(struct prof_buffer_state *buffer);
 prof_stats prof_buffer_state_stats(struct prof_buffer_state *buffer);

@@ -100,6 +100,13 @@ void prof_catalogue_catch_up(struct prof_session_state *session)
     session->catalogue_version = version;
 }
 
+void prof_catalogue_repeat_metadata(struct prof_sink *sink)
+{
+    for (size_t i = 0; i < entries.size / sizeof(struct entry); i++)
+        if (entry_at(i)->record->kind == PROF_KIND_METADATA)
+            sink->ops->describe(sink, entry_at(i)->record);
+}
+
 static bool describe_node(void)
 {
     struct utsname names = {0};

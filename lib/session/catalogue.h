@@ -15,5 +15,6 @@ void prof_catalogue_announce(const prof_record *record);
 
 /* Under the engine's lock: gives a starting session what it has not had yet. */
 void prof_catalogue_catch_up(struct prof_session_state *session);
+void prof_catalogue_repeat_metadata(struct prof_sink *sink);
 
 #endif

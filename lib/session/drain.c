@@ -127,6 +127,7 @@ static uint64_t cross_boundaries(const struct pass *pass, bool *any_listener)
     uint64_t position = pass->feed->assembler.position;
     uint64_t boundary = pass->head;
     *any_listener = false;
+    uint32_t floor_depth = 0;
     for (struct prof_tap *tap = pass->taps; tap; tap = tap->next_in_pass) {
         if (!tap->is_active && tap->from <= position)
             activate(tap);
@@ -137,7 +138,9 @@ static uint64_t cross_boundaries(const struct pass *pass, bool *any_listener)
         uint64_t change = tap->is_active ? tap->pass.until : tap->from;
         boundary = change < boundary ? change : boundary;
         *any_listener |= tap->is_active;
+        floor_depth = tap->inherited_depth > floor_depth ? tap->inherited_depth : floor_depth;
     }
+    pass->feed->assembler.floor_depth = floor_depth;
     return boundary;
 }
 
@@ -221,6 +224,7 @@ void prof_drain(struct prof_feed *feed)
             finish_pass(tap, tap->pass.urgency);
 
     prof_engine_lock();
+    atomic_fetch_add(&prof_capture.progress, feed->drained_position != feed->assembler.position);
     feed->drained_position = feed->assembler.position;
     if (pass.holds_slots)
         prof_feed_release_stored(feed);

@@ -29,6 +29,7 @@ struct prof_session_state {
     enum prof_session_phase phase;
     prof_session *lender; /* the launcher's session, whose store this one borrows, or NULL */
     bool is_destroyed;
+    bool wants_stop;  /* a callback asked for it during a start */
     bool is_changing; /* a start or stop is under way, without the lock */
     unsigned callers; /* API calls that are using it */
 
@@ -62,6 +63,7 @@ struct prof_feed {
     struct prof_loss_counts *losses;
     struct prof_tap *taps; /* oldest first */
     char system_name[16];
+    uint64_t start_ns;
     uint64_t exit_ns;
     bool is_queued;
     bool is_pressing; /* its thread asked, so the ring is filling */

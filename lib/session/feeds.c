@@ -120,6 +120,7 @@ static void attach(struct prof_thread *thread, struct home *home)
     if (!feed)
         return;
     feed->thread = thread;
+    feed->start_ns = thread->start_ns;
     feed->losses = &thread->losses;
     feed->assembler.names = &prof_process_names;
     feed->assembler.thread = thread->id;
@@ -162,7 +163,7 @@ static void place_ring(struct prof_thread *thread)
     } else {
         attach(thread, &home);
     }
-    bool moved_in = thread->ring == wanted;
+    bool moved_in = thread->feed && thread->ring == wanted;
     const char *path = moved_in ? thread->feed->ring_path : home.path;
     if (path)
         prof_crash_safe_publish_ring(path, moved_in);
@@ -220,7 +221,7 @@ prof_thread_info prof_feed_thread_info(const struct prof_feed *feed)
                              .tid = thread->tid,
                              .parent = atomic_load(&thread->parent),
                              .name = thread->name ? thread->name : feed->system_name,
-                             .start_ns = thread->start_ns,
+                             .start_ns = feed->start_ns,
                              .end_ns = feed->exit_ns};
     return info;
 }

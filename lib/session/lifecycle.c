@@ -135,6 +135,8 @@ void prof_lifecycle_tap_closed(struct prof_session_state *session)
         prof_crash_safe_end();
         prof_engine.crash_safe_session = NULL;
     }
+    if (session->store && prof_store_sink_forgets(session->store))
+        prof_catalogue_repeat_metadata(&session->store->sink);
     prof_lifecycle_publish(session);
     if (session->store)
         prof_store_sink_set_running(session->store, false);
@@ -174,7 +176,7 @@ static bool is_drained(const struct prof_session_state *session, uint64_t ticket
     return true;
 }
 
-void prof_lifecycle_drain(struct prof_session_state *session)
+int prof_lifecycle_drain(struct prof_session_state *session)
 {
     uint64_t ticket = ++session->flush_ticket;
     for (struct prof_feed *feed = prof_engine.feeds; feed && session->phase == PROF_PHASE_STARTED;
@@ -187,9 +189,19 @@ void prof_lifecycle_drain(struct prof_session_state *session)
         else
             prof_tap_order(tap, PROF_URGENCY_FLUSH, 0);
     }
-    /* The wake-up comes when no tap at all is waiting, which other flushes may put off. */
+    struct prof_patience patience = {0};
+    if (__builtin_add_overflow(patience_of(session),
+                               prof_session_setting(session, PROF_SETTING_TIMEOUT),
+                               &patience.timeout_ns))
+        patience.timeout_ns = PROF_FOREVER;
+    if (patience.timeout_ns < PROF_SECOND)
+        patience.timeout_ns = PROF_SECOND;
     while (!is_drained(session, ticket))
-        prof_engine_wait(5 * PROF_MILLISECOND);
+        if (!prof_patience_wait(&patience, atomic_load(&prof_capture.progress),
+                                &prof_engine.changed, &prof_engine.mutex))
+            return PROF_FAIL(ETIMEDOUT,
+                             "a stuck callback or disk of another session holds up the flush");
+    return 0;
 }
 
 void prof_lifecycle_tick(struct prof_session_state *session)

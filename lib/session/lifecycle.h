@@ -11,9 +11,9 @@ int prof_lifecycle_start(struct prof_session_state *session, uint32_t ring_gener
 /* A started session takes nothing more from now on. Workers finish the stop. */
 void prof_lifecycle_begin_stop(struct prof_session_state *session);
 
-/* Waits until all that has been recorded has been passed to the sinks. This needs no deadline of
- * its own: workers wait only for sinks, and those have one. */
-void prof_lifecycle_drain(struct prof_session_state *session);
+/* Waits until all that has been recorded has been passed to the sinks. Fails with a message if
+ * another session's sink holds up the rings for longer than this session is willing to wait. */
+int prof_lifecycle_drain(struct prof_session_state *session);
 
 /* The periodic work of a started session. */
 void prof_lifecycle_tick(struct prof_session_state *session);

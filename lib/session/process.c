@@ -16,8 +16,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Each is an entry in libc's list for good. */
+enum {
+    MOST_EXIT_RENEWALS = 4096
+};
+
 static pthread_once_t fork_once = PTHREAD_ONCE_INIT;
-static pthread_once_t exit_once = PTHREAD_ONCE_INIT;
 static atomic_bool is_pinned;
 static _Atomic int recorder_pid;
 
@@ -109,11 +113,12 @@ void prof_consumer_prepare(void)
     prof_process_prepare();
 }
 
-/* exit() from a signal handler may find a lock held, and a child made without the fork handlers
- * has no threads. The store is then left as a kill would leave it. */
+/* exit() from a signal handler may find a call half done, and a child made without the fork
+ * handlers has no threads. The store is then left as a kill would leave it. */
 static bool can_wind_up(void)
 {
-    return !prof_holds_lock() && atomic_load(&recorder_pid) == getpid();
+    return !prof_holds_lock() && !prof_is_in_session_call() &&
+           atomic_load(&recorder_pid) == getpid();
 }
 
 static bool has_callbacks(const struct prof_session_state *session, const void *unused)
@@ -158,12 +163,16 @@ __attribute__((destructor(101))) static void after_destructors(void)
     wind_up(is_any);
 }
 
-static void watch_exit(void)
-{
-    atexit(at_exit);
-}
-
 void prof_process_watch_exit(void)
 {
-    pthread_once(&exit_once, watch_exit);
+    static atomic_flag is_watching = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&is_watching))
+        atexit(at_exit);
+}
+
+void prof_process_renew_exit_watch(void)
+{
+    static _Atomic unsigned renewals;
+    if (atomic_fetch_add(&renewals, 1) < MOST_EXIT_RENEWALS)
+        atexit(at_exit);
 }

@@ -5,8 +5,11 @@
 /* Call before the recorder gets any state, and without a lock: it may take the loader's. */
 void prof_process_prepare(void);
 
-/* Exit handlers run newest first, so the later this is first called, the more of the host's static
- * objects are still alive for the last callbacks. */
+/* Has sessions stopped and tools ended at exit. */
 void prof_process_watch_exit(void);
+
+/* Exit handlers run newest first. Call this after user code that may have made static objects, so
+ * that those are still alive for the last callbacks. */
+void prof_process_renew_exit_watch(void);
 
 #endif

@@ -16,6 +16,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static PROF_THREAD_LOCAL volatile unsigned calls_in_progress;
+
+bool prof_is_in_session_call(void)
+{
+    return calls_in_progress > 0;
+}
+
 int prof_session_enter(prof_session *handle, struct prof_session_state **session)
 {
     int error;
@@ -26,12 +33,14 @@ int prof_session_enter(prof_session *handle, struct prof_session_state **session
         return error < 0 ? error : -EBADF;
     }
     (*session)->callers++;
+    calls_in_progress++;
     return 0;
 }
 
 void prof_session_leave(struct prof_session_state *session)
 {
     session->callers--;
+    calls_in_progress--;
     if (session->is_destroyed)
         prof_event_wake_all(&prof_engine.changed);
     prof_engine_unlock();
@@ -133,11 +142,23 @@ static int prepare_start(struct prof_session_state *session, uint32_t *ring_gene
     return error;
 }
 
+/* Recovery can pair an end only with a begin that it knows, and those of regions that another
+ * session saw begin are in no ring file. */
+static void store_inherited_stacks(struct prof_session_state *session)
+{
+    if (prof_engine.started_count < 2 || prof_lifecycle_drain(session))
+        return;
+    prof_engine_unlock();
+    prof_store_sink_resume(session->store);
+    prof_engine_lock();
+}
+
 static int start(struct prof_session_state *session)
 {
     while (session->is_changing || session->phase == PROF_PHASE_STOPPING) {
-        if (session->phase == PROF_PHASE_STOPPING && prof_is_in_callback())
-            return PROF_FAIL(EBUSY, "the session is still stopping, and a callback cannot wait");
+        if (prof_is_in_callback())
+            return PROF_FAIL(
+                EBUSY, "the session is still starting or stopping, and a callback cannot wait");
         prof_engine_wait(PROF_FOREVER);
     }
     if (session->is_destroyed)
@@ -150,6 +171,7 @@ static int start(struct prof_session_state *session)
         prof_engine.crash_safe_session = session;
 
     session->is_changing = true;
+    session->wants_stop = false;
     uint32_t ring_generation = 0;
     int error = prepare_start(session, &ring_generation);
     if (!error)
@@ -158,6 +180,8 @@ static int start(struct prof_session_state *session)
         prof_crash_safe_end();
         prof_engine.crash_safe_session = NULL;
     }
+    if (!error && prof_session_setting(session, PROF_SETTING_CRASH_SAFE) && !prof_is_in_callback())
+        store_inherited_stacks(session);
     if (!error) {
         prof_engine_unlock();
         prof_sources_start(&session->sources);
@@ -166,17 +190,6 @@ static int start(struct prof_session_state *session)
     session->is_changing = false;
     prof_event_wake_all(&prof_engine.changed);
     prof_background_reschedule();
-    return error;
-}
-
-int prof_local_session_start(prof_session *handle)
-{
-    struct prof_session_state *session;
-    int error = prof_session_enter(handle, &session);
-    if (error)
-        return error;
-    error = start(session);
-    prof_session_leave(session);
     return error;
 }
 
@@ -195,17 +208,22 @@ static int settle_sinks(struct prof_session_state *session, bool is_stopping)
         }
         prof_engine_lock();
     }
-    if (error)
-        return PROF_FAIL(-error, "%s", message);
-    if (session->lender) {
-        prof_engine_unlock();
-        error = prof_local_session_flush(session->lender);
-        prof_engine_lock();
-    }
-    return error;
+    return error ? PROF_FAIL(-error, "%s", message) : 0;
 }
 
-int prof_local_session_flush(prof_session *handle)
+static int flush(struct prof_session_state *session)
+{
+    if (prof_is_in_callback())
+        return PROF_FAIL(EDEADLK, "a callback cannot flush: that would wait for callbacks");
+    prof_engine_unlock();
+    prof_sources_flush(&session->sources, prof_session_setting(session, PROF_SETTING_TIMEOUT));
+    prof_engine_lock();
+    int error = prof_lifecycle_drain(session);
+    return error ? error : settle_sinks(session, false);
+}
+
+/* Runs `action`, and then flushes the session whose store this one borrows, if any. */
+static int act_and_store(prof_session *handle, int (*action)(struct prof_session_state *))
 {
     if (prof_handle_is_inherited(handle))
         return 0;
@@ -213,17 +231,19 @@ int prof_local_session_flush(prof_session *handle)
     int error = prof_session_enter(handle, &session);
     if (error)
         return error;
-    if (prof_is_in_callback()) {
-        error = PROF_FAIL(EDEADLK, "a callback cannot flush: that would wait for callbacks");
-    } else {
-        prof_engine_unlock();
-        prof_sources_flush(&session->sources, prof_session_setting(session, PROF_SETTING_TIMEOUT));
-        prof_engine_lock();
-        prof_lifecycle_drain(session);
-        error = settle_sinks(session, false);
-    }
+    error = action(session);
+    prof_session *lender = prof_is_in_callback() ? NULL : session->lender;
+    prof_session_leave(session);
+    if (error || !lender || prof_session_enter(lender, &session))
+        return error;
+    error = flush(session);
     prof_session_leave(session);
     return error;
+}
+
+int prof_local_session_flush(prof_session *handle)
+{
+    return act_and_store(handle, flush);
 }
 
 /* Their last records must get in before the taps close. But from a callback, emitting could wait
@@ -242,6 +262,11 @@ static void stop_sources(struct prof_session_state *session)
 
 static int stop(struct prof_session_state *session)
 {
+    /* The thread that is making the change may be waiting for this callback. */
+    if (session->is_changing && prof_is_in_callback()) {
+        session->wants_stop = true;
+        return 0;
+    }
     while (session->is_changing)
         prof_engine_wait(PROF_FOREVER);
     if (session->phase == PROF_PHASE_STARTED)
@@ -258,17 +283,22 @@ static int stop(struct prof_session_state *session)
     return settle_sinks(session, true);
 }
 
-int prof_local_session_stop(prof_session *handle)
+int prof_local_session_start(prof_session *handle)
 {
-    if (prof_handle_is_inherited(handle))
-        return 0;
     struct prof_session_state *session;
     int error = prof_session_enter(handle, &session);
     if (error)
         return error;
-    error = stop(session);
+    error = start(session);
+    if (!error && session->wants_stop)
+        stop(session);
     prof_session_leave(session);
     return error;
+}
+
+int prof_local_session_stop(prof_session *handle)
+{
+    return act_and_store(handle, stop);
 }
 
 static void remove_session(struct prof_session_state *session)
@@ -304,7 +334,7 @@ int prof_local_session_destroy(prof_session *handle)
     remove_session(session);
     while (session->callers > 1)
         prof_engine_wait(PROF_FOREVER);
-    prof_engine_unlock();
+    prof_session_leave(session);
     free_session(session);
     return error;
 }

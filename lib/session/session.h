@@ -26,12 +26,15 @@ int prof_local_buffer_stats(prof_buffer *handle, prof_stats *stats);
 int prof_session_enter(prof_session *handle, struct prof_session_state **session);
 void prof_session_leave(struct prof_session_state *session);
 
+/* Whether the calling thread is between those two, as a signal handler may find it. */
+bool prof_is_in_session_call(void);
+
 /* Calls `action` for each session that `selects`, which runs under the engine's lock. Failures are
  * warned of, as there is no caller to tell. */
 void prof_sessions_apply(bool (*selects)(const struct prof_session_state *session, const void *key),
                          const void *key, int (*action)(prof_session *handle));
 
-/* Destroys a tool's buffers in sessions that are not its own, pausing those if need be. */
+/* Flushes and ends a tool's buffers in sessions that are not its own. */
 void prof_buffers_destroy_owned(const void *owner);
 
 #endif

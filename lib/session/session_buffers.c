@@ -116,6 +116,21 @@ static struct prof_buffer_state *find_owned(const void *owner)
     return NULL;
 }
 
+/* Stopping someone else's session would cut its regions short, so the buffer stays, unheard. */
+static void mute(prof_session *session, prof_buffer *handle)
+{
+    struct prof_session_state *state;
+    int error = prof_session_enter(session, &state);
+    if (error)
+        return;
+    struct prof_buffer_state *buffer = prof_handle_object(PROF_HANDLE_BUFFER, handle, &error);
+    prof_engine_unlock();
+    if (buffer)
+        prof_buffer_mute(buffer);
+    prof_engine_lock();
+    prof_session_leave(state);
+}
+
 void prof_buffers_destroy_owned(const void *owner)
 {
     for (;;) {
@@ -128,13 +143,10 @@ void prof_buffers_destroy_owned(const void *owner)
         buffer->owner = NULL;
         prof_buffer *handle = (prof_buffer *)(uintptr_t)buffer->handle;
         prof_session *session = (prof_session *)(uintptr_t)buffer->session->handle;
-        bool was_started = buffer->session->phase == PROF_PHASE_STARTED;
         prof_engine_unlock();
 
-        if (was_started)
-            prof_local_session_stop(session);
-        prof_local_buffer_destroy(handle);
-        if (was_started)
-            prof_local_session_start(session);
+        prof_local_session_flush(session);
+        if (prof_local_buffer_destroy(handle) == -EBUSY)
+            mute(session, handle);
     }
 }

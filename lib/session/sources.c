@@ -94,6 +94,8 @@ void prof_source_describe_thread(const prof_thread_info *seen)
     if (feed) {
         if (seen->name)
             snprintf(feed->system_name, sizeof feed->system_name, "%s", seen->name);
+        if (seen->start_ns && seen->start_ns < feed->start_ns)
+            feed->start_ns = seen->start_ns;
         info = prof_feed_thread_info(feed);
         info.header.flags = seen->header.flags;
         if (seen->end_ns)

@@ -9,6 +9,7 @@
 #define QUEUE_BYTES ((size_t)2 << 20)
 /* A flush that had gigabytes to sync would look like a disk that does not answer. */
 #define WRITEBACK_STEP (UINT64_C(16) << 20)
+#define SUMMARY_ALLOWANCE (UINT64_C(2) << 20)
 #define HEARTBEAT PROF_SECOND
 /* Recovery converts ticks by the clock line in the status, which should be recent. */
 #define CRASH_SAFE_HEARTBEAT (100 * PROF_MILLISECOND)
@@ -21,6 +22,7 @@ struct round {
     bool is_running;
     bool syncs;
     bool summarises;
+    bool renews_summary;
 };
 
 static void lead_with(struct prof_store_queue *queue, struct round *round, struct prof_chunk *chunk,
@@ -40,8 +42,12 @@ static void lead_with(struct prof_store_queue *queue, struct round *round, struc
 
 static struct round take_round(struct prof_store_queue *queue)
 {
-    struct round round = {queue->frames,     queue->queued_bytes, queue->requested,
-                          queue->is_running, queue->wants_sync,   queue->wants_summary};
+    struct round round = {.frames = queue->frames,
+                          .bytes = queue->queued_bytes,
+                          .number = queue->requested,
+                          .is_running = queue->is_running,
+                          .syncs = queue->wants_sync,
+                          .summarises = queue->wants_summary};
     queue->frames = NULL;
     queue->frames_end = &queue->frames;
     queue->part.status.unstored += queue->unframed_drops;
@@ -52,7 +58,9 @@ static struct round take_round(struct prof_store_queue *queue)
     struct prof_bytes *pins = &queue->part.retention.pins;
     if (pins->size < queue->pins.size)
         prof_bytes_put(pins, queue->pins.data + pins->size, queue->pins.size - pins->size);
-    lead_with(queue, &round, &queue->late_threads, PROF_FRAME_EVENTS);
+    /* Only a new summary lets older volumes go. */
+    round.renews_summary = queue->is_summary && !prof_chunk_is_empty(&queue->late_descriptions);
+    lead_with(queue, &round, &queue->late_descriptions, PROF_FRAME_EVENTS);
     lead_with(queue, &round, &queue->descriptions, PROF_FRAME_DESCRIPTIONS);
     return round;
 }
@@ -60,7 +68,7 @@ static struct round take_round(struct prof_store_queue *queue)
 static void add_summary(struct prof_store_queue *queue, struct round *round)
 {
     prof_lock(&queue->summary_mutex);
-    bool changed = queue->summary.changed;
+    bool changed = queue->summary.changed || round->renews_summary;
     struct prof_frame *frame = changed ? prof_summary_snapshot(&queue->summary) : NULL;
     prof_unlock(&queue->summary_mutex);
     if (changed && !frame)
@@ -75,7 +83,7 @@ static void write_round(struct prof_store_queue *queue, struct round *round)
 {
     struct prof_part_writer *part = &queue->part;
     bool was_running = part->status.state != PROF_PART_COMPLETE;
-    if (round->summarises)
+    if (round->summarises || round->renews_summary)
         add_summary(queue, round);
     if (round->is_running || was_running)
         part->status.last_ns = prof_local_now();
@@ -116,7 +124,7 @@ static void free_queue(struct prof_store_queue *queue, bool discard)
         prof_part_close(&queue->part);
     prof_frames_free(queue->frames);
     prof_chunk_release(&queue->descriptions);
-    prof_chunk_release(&queue->late_threads);
+    prof_chunk_release(&queue->late_descriptions);
     prof_bytes_free(&queue->pins);
     prof_summary_free(&queue->summary);
     free(queue);
@@ -173,8 +181,10 @@ int prof_store_queue_create(const struct prof_part_opts *opts, uint64_t timeout_
     queue->is_crash_safe = opts->flags & PROF_SESSION_CRASH_SAFE;
     queue->frames_end = &queue->frames;
     queue->is_running = true;
-    queue->thread_allowance =
+    queue->description_allowance =
         opts->disk_budget ? prof_retention_catalogue_share(opts->disk_budget) : UINT64_MAX;
+    if (queue->is_summary)
+        queue->description_allowance = SUMMARY_ALLOWANCE;
     queue->summary.names = &prof_process_names;
 
     struct prof_write_guard guard;

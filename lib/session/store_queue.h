@@ -21,10 +21,9 @@ struct prof_store_queue {
     struct prof_frame **frames_end;
     size_t queued_bytes; /* including those being written */
     struct prof_chunk descriptions;
-    /* Under a disk budget, threads past `thread_allowance` bytes are described in evictable frames.
-     */
-    struct prof_chunk late_threads;
-    uint64_t thread_allowance;
+    /* Where the size is bounded, threads and metadata past the allowance go in evictable frames. */
+    struct prof_chunk late_descriptions;
+    uint64_t description_allowance;
     struct prof_bytes pins;
     bool pins_are_full;
     bool is_running;

@@ -212,11 +212,12 @@ static void describe(struct prof_sink *sink, const prof_record *record)
         return;
     prof_lock(&queue->mutex);
     struct prof_chunk *chunk = &queue->descriptions;
-    if (record->kind == PROF_KIND_THREAD) {
+    if (record->kind == PROF_KIND_THREAD || record->kind == PROF_KIND_METADATA) {
         uint64_t size = prof_record_deep_size(record) + DESCRIPTION_OVERHEAD;
-        queue->thread_allowance -= size < queue->thread_allowance ? size : queue->thread_allowance;
-        if (!queue->thread_allowance)
-            chunk = &queue->late_threads;
+        queue->description_allowance -=
+            size < queue->description_allowance ? size : queue->description_allowance;
+        if (!queue->description_allowance)
+            chunk = &queue->late_descriptions;
     }
     prof_chunk_add_record(chunk, record);
     if (prof_chunk_is_full(chunk, ((struct prof_store_sink *)sink)->chunk_target))
@@ -233,7 +234,7 @@ static void publish(struct prof_sink *sink)
     queue->wants_summary |= queue->is_summary && seen != queue->summarised;
     queue->summarised = seen;
     if (queue->wants_summary || !prof_chunk_is_empty(&queue->descriptions) ||
-        !prof_chunk_is_empty(&queue->late_threads))
+        !prof_chunk_is_empty(&queue->late_descriptions))
         prof_store_queue_request(queue);
     prof_unlock(&queue->mutex);
 }
@@ -308,6 +309,14 @@ void prof_store_sink_resume(struct prof_store_sink *store)
         prof_store_queue_wait(store->queue, false);
     prof_store_sink_set_running(store, true);
     prof_store_queue_wait(store->queue, false);
+}
+
+bool prof_store_sink_forgets(struct prof_store_sink *store)
+{
+    prof_lock(&store->queue->mutex);
+    bool forgets = !store->queue->description_allowance;
+    prof_unlock(&store->queue->mutex);
+    return forgets;
 }
 
 const char *prof_store_sink_directory(const struct prof_store_sink *store)

@@ -22,6 +22,9 @@ void prof_store_sink_set_running(struct prof_store_sink *store, bool is_running)
 /* Waits until the store says that it is running, so that a kill after a restart is seen as one. */
 void prof_store_sink_resume(struct prof_store_sink *store);
 
+/* Whether metadata may have been evicted, and should be given again at a stop. */
+bool prof_store_sink_forgets(struct prof_store_sink *store);
+
 const char *prof_store_sink_directory(const struct prof_store_sink *store);
 int prof_store_sink_pin(struct prof_store_sink *store, uint64_t from_ns, uint64_t to_ns);
 prof_stats prof_store_sink_stats(struct prof_store_sink *store);

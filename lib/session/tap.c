@@ -15,6 +15,8 @@ struct prof_tap *prof_tap_create(struct prof_session_state *session, struct prof
     tap->from = tap->flushed_position = prof_feed_head(feed);
     tap->first_correlation = feed->thread ? atomic_load(&feed->thread->correlation) : 0;
     tap->epoch = atomic_load(&prof_capture.epoch);
+    tap->has_backlog =
+        prof_session_setting(session, PROF_SETTING_CRASH_SAFE) && prof_engine.started_count;
     tap->orders.until = PROF_UNBOUNDED;
     tap->orders.flush_ticket = tap->flushed_ticket = session->flush_ticket;
     prof_tap_count_losses(tap);
@@ -102,7 +104,7 @@ static struct prof_lane lane_of(struct prof_tap *tap, const struct prof_sink *si
 
 static void give_spans(struct prof_tap *tap, const struct prof_span *spans, size_t count)
 {
-    for (struct prof_sink *sink = tap->session->sinks; sink && count; sink = sink->next)
+    for (struct prof_sink *sink = tap->session->sinks; sink; sink = sink->next)
         sink->ops->spans(sink, lane_of(tap, sink), spans, count);
 }
 
@@ -135,6 +137,10 @@ void prof_tap_event(struct prof_tap *tap, const prof_record *record)
                ((const prof_range_record *)record)->start_ns + conversion_error_ns <
                    tap->session->start_ns) {
         prof_range_record range = *(const prof_range_record *)record;
+        /* This session may never have heard of the thread that began it. */
+        range.start_thread = 0;
+        if (range.header.flags & PROF_RECORD_OPEN)
+            range.header.thread = 0;
         clip(tap, &range.header, &range.start_ns, range.end_ns);
         give_event(tap, &range.header);
     } else {
@@ -144,19 +150,15 @@ void prof_tap_event(struct prof_tap *tap, const prof_record *record)
 
 void prof_tap_spans(struct prof_tap *tap, const struct prof_span *spans, size_t count)
 {
-    size_t given = 0;
-    for (size_t i = 0; tap->inherited_depth && i < count; i++) {
-        if (spans[i].depth >= tap->inherited_depth)
-            continue;
-        give_spans(tap, spans + given, i - given);
-        given = i + 1;
-        const struct prof_assembler *origin = &tap->feed->assembler;
-        prof_region region;
-        prof_span_expand(&spans[i], prof_site_by_id(origin->names, spans[i].site), origin->thread,
-                         &region);
-        prof_tap_event(tap, &region.header);
+    /* An inherited region comes alone: see the assembler's floor_depth. */
+    if (spans[0].depth >= tap->inherited_depth) {
+        give_spans(tap, spans, count);
+        return;
     }
-    give_spans(tap, spans + given, count - given);
+    const struct prof_assembler *origin = &tap->feed->assembler;
+    prof_region region;
+    prof_span_expand(spans, prof_site_by_id(origin->names, spans->site), origin->thread, &region);
+    prof_tap_event(tap, &region.header);
 }
 
 void prof_tap_loss(struct prof_tap *tap, const prof_loss *loss, const char *category)

@@ -86,7 +86,7 @@ static int initialize(struct tool *tool)
     initializing = tool;
     int result = tool->callbacks.initialize(PROF_VERSION, tool->callbacks.user);
     initializing = outer;
-    prof_process_watch_exit();
+    prof_process_renew_exit_watch();
     int error = 0;
     if (result && result != PROF_TOOL_DECLINE) {
         error = PROF_FAIL_SYSTEM(result < 0 ? -result : EINVAL, "the tool %s failed to start",

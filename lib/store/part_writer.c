@@ -19,14 +19,32 @@ static int create_permanent_volume(struct prof_part_writer *part, uint32_t layou
     return prof_volume_create(&part->permanent, path, layout);
 }
 
-static int create_files(struct prof_part_writer *part, uint32_t layout)
+static int open_status(struct prof_part_writer *part, int flags)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" PROF_STATUS_FILE, part->directory);
-    part->status_descriptor = prof_open(path, O_WRONLY | O_CREAT | O_EXCL);
-    if (part->status_descriptor < 0)
-        return part->status_descriptor;
-    int error = prof_status_write(part->status_descriptor, &part->status);
+    part->status_descriptor = prof_open(path, O_WRONLY | flags);
+    part->status_identity = prof_file_identity(part->status_descriptor);
+    return part->status_descriptor < 0 ? part->status_descriptor : 0;
+}
+
+static bool status_is_open(const struct prof_part_writer *part)
+{
+    return part->status_descriptor >= 0 &&
+           prof_file_identity(part->status_descriptor) == part->status_identity;
+}
+
+int prof_part_save_status(struct prof_part_writer *part)
+{
+    int error = status_is_open(part) ? 0 : open_status(part, 0);
+    return error ? error : prof_status_write(part->status_descriptor, &part->status);
+}
+
+static int create_files(struct prof_part_writer *part, uint32_t layout)
+{
+    int error = open_status(part, O_CREAT | O_EXCL);
+    if (!error)
+        error = prof_part_save_status(part);
     if (error)
         return error;
 
@@ -35,7 +53,7 @@ static int create_files(struct prof_part_writer *part, uint32_t layout)
     /* LMDB also fails where files cannot be mapped, which no list foresees. */
     else if (!prof_lmdb_suits(part->directory) || create_permanent_volume(part, PROF_LAYOUT_LMDB))
         error = create_permanent_volume(part, PROF_LAYOUT_LOG);
-    return error ? error : prof_status_write(part->status_descriptor, &part->status);
+    return error ? error : prof_part_save_status(part);
 }
 
 int prof_part_create(struct prof_part_writer *part, const struct prof_part_opts *opts)
@@ -66,7 +84,7 @@ void prof_part_close(struct prof_part_writer *part)
 {
     prof_volume_close(&part->permanent);
     prof_retention_free(&part->retention);
-    if (part->status_descriptor >= 0)
+    if (status_is_open(part))
         close(part->status_descriptor);
     free(part->directory);
 }
@@ -98,7 +116,8 @@ int prof_part_fail(struct prof_part_writer *part, int error)
     if (part->error || !error)
         return part->error;
     char buffer[100];
-    const char *reason = strerror_r(-error, buffer, sizeof buffer);
+    const char *reason = error == -EBADF ? "the program closed its file descriptor"
+                                         : strerror_r(-error, buffer, sizeof buffer);
     part->error = error;
     snprintf(part->status.problem, sizeof part->status.problem, "writing failed: %s", reason);
     snprintf(part->message, sizeof part->message,
@@ -163,7 +182,7 @@ static void write_status(struct prof_part_writer *part)
 {
     if (part->error)
         part->status.state = PROF_PART_FAILED;
-    prof_part_fail(part, prof_status_write(part->status_descriptor, &part->status));
+    prof_part_fail(part, prof_part_save_status(part));
 }
 
 int prof_part_write(struct prof_part_writer *part, struct prof_frame *frames)

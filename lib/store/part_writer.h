@@ -26,6 +26,7 @@ struct prof_part_writer {
     const struct prof_names *names;
     struct prof_names_mark saved_names;
     int status_descriptor;
+    uint64_t status_identity;
     struct prof_status status;
     bool directory_is_synced;
     bool parents_are_synced;
@@ -53,7 +54,8 @@ int prof_part_sync(struct prof_part_writer *part);
 
 int prof_part_fail(struct prof_part_writer *part, int error);
 
-/* For retention.c: numbers and appends the frames before `end`. */
+/* For retention.c. The second numbers and appends the frames before `end`. */
+int prof_part_save_status(struct prof_part_writer *part);
 int prof_part_append(struct prof_part_writer *part, struct prof_volume_writer *volume,
                      struct prof_frame *first, const struct prof_frame *end);
 

@@ -168,8 +168,7 @@ static void evict_oldest(struct prof_part_writer *part)
     /* What moved must be safe, and the status must explain the gap, before the gap exists. */
     if (retention->pinned_bytes)
         prof_part_fail(part, prof_volume_sync(&part->permanent));
-    if (!part->error &&
-        !prof_part_fail(part, prof_status_write(part->status_descriptor, &part->status)))
+    if (!part->error && !prof_part_fail(part, prof_part_save_status(part)))
         unlink(path);
 }
 
@@ -210,9 +209,10 @@ static struct prof_frame *write_within_budget(struct prof_part_writer *part,
         rotate(part);
     make_room(part, incoming);
     append_data(part, first, end);
-    if (first != frame)
-        free(first);
-    return end;
+    if (first == frame)
+        return end;
+    free(first);
+    return frame->next;
 }
 
 /* A summary replaces those before it, so a volume may go once a later one begins with a summary.

@@ -29,7 +29,13 @@ int prof_volume_create(struct prof_volume_writer *volume, const char *path, uint
         error = volume->descriptor < 0 ? volume->descriptor : 0;
     }
     volume->is_open = !error;
+    volume->identity = error ? 0 : prof_file_identity(volume->descriptor);
     return error;
+}
+
+static bool is_still_ours(const struct prof_volume_writer *volume)
+{
+    return volume->is_open && prof_file_identity(volume->descriptor) == volume->identity;
 }
 
 static int append_to_log(struct prof_volume_writer *volume, struct prof_frame *first,
@@ -52,6 +58,8 @@ static int append_to_log(struct prof_volume_writer *volume, struct prof_frame *f
 int prof_volume_append(struct prof_volume_writer *volume, struct prof_frame *first,
                        const struct prof_frame *end)
 {
+    if (!is_still_ours(volume))
+        return -EBADF;
     volume->is_synced = false;
     return volume->environment ? prof_lmdb_append(volume, first, end)
                                : append_to_log(volume, first, end);
@@ -77,9 +85,10 @@ int prof_volume_sync(struct prof_volume_writer *volume)
 
 void prof_volume_close(struct prof_volume_writer *volume)
 {
-    if (volume->environment)
+    bool is_ours = is_still_ours(volume);
+    if (is_ours && volume->environment)
         prof_lmdb_close(volume);
-    else if (volume->is_open)
+    else if (is_ours)
         close(volume->descriptor);
     *volume = (struct prof_volume_writer){0};
 }

@@ -10,6 +10,7 @@ struct prof_volume_writer {
     bool is_open;
     bool is_synced;
     int descriptor;
+    uint64_t identity;
     uint64_t size;
     uint64_t size_at_writeback;
     struct MDB_env *environment; /* NULL for a log */

@@ -60,8 +60,9 @@ static void mix_batch(const prof_batch *batch, void *digest)
 {
     PROF_BATCH_FOREACH (record, batch) {
         const prof_schema *schema = prof_kind_schema(record->kind);
-        const uint32_t header[] = {record->kind, record->flags, record->thread, record->agent};
-        mix(digest, header, sizeof header);
+        const uint32_t fields[] = {record->kind, record->flags, record->thread, record->agent};
+        uint8_t header[sizeof fields];
+        mix(digest, memcpy(header, fields, sizeof fields), sizeof header);
         for (uint32_t i = 0; i < schema->field_count; i++)
             mix_field(digest, record, &schema->fields[i]);
     }
@@ -113,6 +114,6 @@ Test(format_1, rings_pins_and_late_names_still_read)
     struct tally budget = tally_query(store, "budget", NULL);
     ASSERT_EQ(budget.events + budget.losses[PROF_LOSS_EVICTED], 60002);
     ASSERT_EQ(tally_named(&budget, "pinned"), 1);
-    ASSERT_EQ(tally_named(&budget, "(unknown name)"), 0);
+    ASSERT_CONTAINS(budget.names[TALLY_NAMES - 1].name, "name 3");
     ASSERT_EQ(budget.dropped, 0);
 }

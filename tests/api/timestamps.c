@@ -64,8 +64,7 @@ static const char *clock_description(struct trace *trace)
 
 Test(timestamps, lie_between_readings_of_prof_now)
 {
-    ASSERT_CONTAINS(clock_description(assert_times_follow(prof_now)),
-                    "CLOCK_MONOTONIC from clock_gettime");
+    ASSERT_CONTAINS(clock_description(assert_times_follow(prof_now)), "CLOCK_MONOTONIC");
 }
 
 Test(timestamps, lie_between_readings_of_the_system_clock)

@@ -17,7 +17,7 @@ declare -A may_use=(
     [adapters]=""
     [analysis]="base/"
     [export]="base/ analysis/"
-    [cli]="base/ analysis/ export/ session/source.h session/setting"
+    [cli]="base/ analysis/ export/ session/source.h session/setting store/job.h"
     [prof]=""
 )
 

@@ -16,6 +16,10 @@ foreach(function malloc calloc realloc strdup strndup aligned_alloc mmap pthread
     target_link_options(faults_victim_with_bad_allocator PRIVATE "LINKER:--wrap=${function}")
 endforeach()
 
+add_executable(faults_careless_host victims/careless_host.c)
+target_compile_definitions(faults_careless_host PRIVATE _GNU_SOURCE)
+target_link_libraries(faults_careless_host PRIVATE prof)
+
 # A library with and without a copy of the archive, and programs with and without one to load it.
 add_library(faults_linked_library MODULE victims/library.c)
 target_link_libraries(faults_linked_library PRIVATE prof)
@@ -37,7 +41,7 @@ set_target_properties(faults_exporting_loader PROPERTIES ENABLE_EXPORTS ON)
 # The tests know each program's path by its name in capitals.
 add_library(faults_harness STATIC job.c ledger.c salvage.c stacks.c)
 target_link_libraries(faults_harness PUBLIC prof_test_support)
-foreach(program IN LISTS victims loaders ITEMS linked_library bare_library)
+foreach(program IN LISTS victims loaders ITEMS careless_host linked_library bare_library)
     string(TOUPPER ${program} macro)
     target_compile_definitions(faults_harness PUBLIC ${macro}="$<TARGET_FILE:faults_${program}>")
     add_dependencies(faults_harness faults_${program})
@@ -53,7 +57,7 @@ target_compile_definitions(faults_harness PUBLIC SANITIZED=$<BOOL:${sanitized}>
     THREAD_SANITIZED=$<BOOL:${thread_sanitized}>)
 
 prof_add_test_suite(faults LIBRARIES faults_harness
-    SOURCES budget.c crash_safe.c damage.c disk.c forks.c hangs.c kills.c limits.c memory.c
-        network.c summary.c unload.c wrong_paths.c)
+    SOURCES budget.c careless_host.c crash_safe.c damage.c disk.c forks.c hangs.c kills.c limits.c
+        memory.c network.c summary.c unload.c wrong_paths.c)
 prof_add_test_suite(faults_concurrent LIBRARIES faults_harness LABELS concurrent
     SOURCES shutdown.c threads.c)
