@@ -1,0 +1,49 @@
+#include "sources/hsa/collector.h"
+
+#include "base/clock.h"
+#include "sources/hsa/lane.h"
+#include "sources/hsa/pc_sampler.h"
+#include "sources/hsa/timeline.h"
+
+#define TICK_NS (25 * PROF_MILLISECOND)
+
+enum {
+    TICKS_PER_FLUSH = 4,
+    TICKS_PER_SYNC = 40
+};
+
+static pthread_t thread;
+static _Atomic bool is_running;
+static struct prof_event stopping;
+
+static void run(void *unused)
+{
+    (void)unused;
+    for (uint64_t tick = 1;; tick++) {
+        uint32_t ticket = prof_event_ticket(&stopping);
+        if (!atomic_load(&is_running))
+            return;
+        prof_event_sleep(&stopping, ticket, TICK_NS);
+        if (tick % TICKS_PER_SYNC == 0)
+            prof_hsa_timeline_sync();
+        bool is_thorough = tick % TICKS_PER_FLUSH == 0;
+        /* A lane that is busy is being looked after. */
+        prof_hsa_lanes_collect(is_thorough ? PROF_HSA_ENDED : PROF_HSA_OLDEST, prof_local_now());
+        if (is_thorough)
+            prof_hsa_sampler_flush();
+    }
+}
+
+void prof_hsa_collector_start(void)
+{
+    if (!atomic_exchange(&is_running, true) && prof_spawn(&thread, "prof-hsa", run, NULL) != 0)
+        atomic_store(&is_running, false);
+}
+
+void prof_hsa_collector_stop(void)
+{
+    if (!atomic_exchange(&is_running, false))
+        return;
+    prof_event_wake_all(&stopping);
+    pthread_join(thread, NULL);
+}
