@@ -1,0 +1,27 @@
+/* The preload library: one session for each process, from before main() to exit or exec. */
+#ifndef PROF_ADAPTERS_PRELOAD_H
+#define PROF_ADAPTERS_PRELOAD_H
+
+#include <prof/common.h>
+
+#include <stdbool.h>
+
+/* The definition that this library hides, looked up once and kept in *cache. */
+void *prof_next_definition(void *_Atomic *cache, const char *name);
+
+#define PROF_NEXT(name)                                          \
+    __extension__({                                              \
+        static void *_Atomic cache;                              \
+        (__typeof__(name) *)prof_next_definition(&cache, #name); \
+    })
+
+/* Runs `open_files`, gives what it opens high descriptors, and keeps the host from closing those.
+ */
+void prof_preload_shelter(void (*open_files)(void));
+
+/* Before the process's image goes without exit(): completes the store. True if it stopped the
+ * session, which is then resumed if the process goes on after all. Both keep errno. */
+bool prof_preload_suspend(void);
+void prof_preload_resume(void);
+
+#endif

@@ -1,0 +1,156 @@
+/* What prof run hands to its command. */
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/run.h"
+#include "store/job.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PRELOAD_NAME "libprof_preload.so"
+#define NVTX_NAME "libprof-nvtx.so"
+#define BUILD_TREE_FOLDER "../lib/prof"
+#ifndef PROF_PRELOAD_FOLDER
+#define PROF_PRELOAD_FOLDER BUILD_TREE_FOLDER
+#endif
+
+char *prof_run_find_preload(void)
+{
+    char *folder = realpath("/proc/self/exe", NULL);
+    if (!folder)
+        return NULL;
+    *strrchr(folder, '/') = '\0';
+    char *found = NULL;
+    static const char *const places[] = {PROF_PRELOAD_FOLDER, BUILD_TREE_FOLDER};
+    for (size_t i = 0; i < PROF_LENGTH_OF(places) && !found; i++) {
+        char path[PATH_MAX];
+        if (snprintf(path, sizeof path, "%s/%s/" PRELOAD_NAME, folder, places[i]) < PATH_MAX)
+            found = realpath(path, NULL);
+    }
+    free(folder);
+    return found;
+}
+
+static int set(const char *name, const char *value, bool replaces)
+{
+    if (setenv(name, value, replaces) != 0)
+        return prof_fail("cannot set %s: %s", name, strerror(errno));
+    return PROF_EXIT_DONE;
+}
+
+/* Last, since a sanitizer's runtime or an allocator that is there already wants to be first. */
+static int append(const char *name, const char *item)
+{
+    const char *before = getenv(name);
+    if (!before || !*before)
+        return set(name, item, true);
+    char *list;
+    if (asprintf(&list, "%s:%s", before, item) < 0)
+        return prof_fail("out of memory");
+    int status = set(name, list, true);
+    free(list);
+    return status;
+}
+
+static bool has_gpu_setting(void)
+{
+    for (size_t i = 0; prof_setting_at(i); i++) {
+        char variable[PROF_LONGEST_SETTING];
+        prof_setting_variable(prof_setting_at(i), variable);
+        const char *value =
+            strncmp(prof_setting_at(i)->name, "gpu", 3) == 0 ? getenv(variable) : NULL;
+        bool is_on = true;
+        if (value && *value && (!prof_parse_boolean(value, &is_on) || is_on))
+            return true;
+    }
+    return false;
+}
+
+/* NVTX loads this at its first call, if a program makes any. */
+static int offer_nvtx_adapter(const char *preload_path)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s/" NVTX_NAME, (int)(strrchr(preload_path, '/') - preload_path),
+             preload_path);
+    if (!has_gpu_setting() || access(path, R_OK) != 0)
+        return PROF_EXIT_DONE;
+    return set("NVTX_INJECTION64_PATH", path, false);
+}
+
+static int preload(char *path)
+{
+    if (strpbrk(path, ":;$"))
+        return prof_fail("the loader cannot preload %s: move prof to a path without : ; or $",
+                         path);
+    /* Two copies would make two sessions, as under a prof run inside another. */
+    const char *before = getenv("LD_PRELOAD");
+    if (before && strstr(before, PRELOAD_NAME))
+        return PROF_EXIT_DONE;
+    if (!strchr(path, ' '))
+        return append("LD_PRELOAD", path);
+    /* LD_PRELOAD is split at spaces, but the search path is not. */
+    *strrchr(path, '/') = '\0';
+    int status = append("LD_LIBRARY_PATH", path);
+    return status ? status : append("LD_PRELOAD", PRELOAD_NAME);
+}
+
+/* Absolute, since children may start in other folders. */
+static int set_store(const char *store)
+{
+    char absolute[PATH_MAX];
+    int error = -prof_make_directories(store);
+    if (!error && (!realpath(store, absolute) || access(absolute, W_OK | X_OK) != 0))
+        error = errno;
+    if (error)
+        return prof_fail("cannot create the store %s: %s", store, strerror(error));
+    return set("PROF_RUN_STORE", absolute, true);
+}
+
+static int name_run(void)
+{
+    /* Under a launcher each rank has a prof run of its own, and the job's id unites them. */
+    const char *given = getenv("PROF_RUN_ID");
+    if ((given && *given) || prof_job_rank() >= 0)
+        return PROF_EXIT_DONE;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char name[64];
+    snprintf(name, sizeof name, "%jd-%d-%05lx", (intmax_t)now.tv_sec, (int)getpid(),
+             now.tv_nsec & 0xfffff);
+    return set("PROF_RUN_ID", name, true);
+}
+
+static int set_settings(const struct prof_run_request *request)
+{
+    int status = set(PROF_SETTING_PREFIX "THREADS", "on", false);
+    for (size_t i = 0; prof_setting_at(i) && !status; i++) {
+        char variable[PROF_LONGEST_SETTING];
+        prof_setting_variable(prof_setting_at(i), variable);
+        if (request->values[i])
+            status = set(variable, request->values[i], true);
+    }
+    return status;
+}
+
+int prof_run_set_environment(const struct prof_run_request *request)
+{
+    char *library = prof_run_find_preload();
+    if (!library)
+        return prof_fail("cannot find " PRELOAD_NAME " in " PROF_PRELOAD_FOLDER
+                         ", as seen from the folder of prof; install prof again");
+    int status = set_settings(request);
+    if (!status)
+        status = offer_nvtx_adapter(library);
+    if (!status)
+        status = preload(library);
+    free(library);
+    if (!status)
+        status = set_store(request->store);
+    return status ? status : name_run();
+}

@@ -1,0 +1,65 @@
+/* Tells the programs that no library can be preloaded into, which would leave an empty store. */
+#include "base/file.h"
+#include "cli/output.h"
+#include "cli/run.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int open_as_exec_would(const char *program)
+{
+    const char *folders = getenv("PATH");
+    if (strchr(program, '/'))
+        return prof_open(program, O_RDONLY | O_NONBLOCK);
+    while (folders && *folders) {
+        int length = (int)strcspn(folders, ":");
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s%s%s", length, folders, length ? "/" : "", program);
+        if (access(path, X_OK) == 0)
+            return prof_open(path, O_RDONLY | O_NONBLOCK);
+        folders += length + (folders[length] == ':');
+    }
+    return -1;
+}
+
+static const char *obstacle(int descriptor)
+{
+    ElfW(Ehdr) header;
+    struct stat file;
+    if (fstat(descriptor, &file) != 0 ||
+        prof_read_at(descriptor, &header, sizeof header, 0) != sizeof header ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+        return NULL;
+    if ((file.st_mode & S_ISUID && file.st_uid != getuid()) ||
+        (file.st_mode & S_ISGID && file.st_gid != getgid()))
+        return "changes its user or group";
+    if (header.e_ident[EI_CLASS] != ELFCLASS64)
+        return "is a 32-bit program";
+    for (unsigned i = 0; i < header.e_phnum; i++) {
+        ElfW(Phdr) segment;
+        uint64_t offset = header.e_phoff + i * sizeof segment;
+        if (prof_read_at(descriptor, &segment, sizeof segment, offset) != sizeof segment ||
+            segment.p_type == PT_INTERP)
+            return NULL;
+    }
+    return "is linked statically";
+}
+
+void prof_run_warn_if_unreachable(const char *program)
+{
+    int descriptor = open_as_exec_would(program);
+    if (descriptor < 0)
+        return;
+    const char *why = obstacle(descriptor);
+    close(descriptor);
+    if (why)
+        prof_tell("%s %s, so nothing is preloaded; it is recorded only if it links libprof.a and "
+                  "starts a session",
+                  program, why);
+}

@@ -1,0 +1,245 @@
+#include "sources/sampling/cfi.h"
+
+#if PROF_HAVE_ELFUTILS
+
+#include "base/bytes.h"
+#include "base/map.h"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+/* Past this many addresses in one module, what is remembered of it is dropped and learnt anew. */
+#define MOST_RULES 65536
+
+/* clang-format off */
+#define FUNCTIONS(X)                                                                             \
+    X(elf_version) X(elf_begin) X(elf_memory) X(elf_cntl) X(elf_end) X(dwarf_getcfi_elf)         \
+    X(dwarf_cfi_end) X(dwarf_cfi_addrframe) X(dwarf_frame_info) X(dwarf_frame_cfa)               \
+    X(dwarf_frame_register)
+/* clang-format on */
+
+static struct {
+#define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
+    FUNCTIONS(DECLARE)
+    bool is_complete;
+} dw;
+
+/* elfutils interprets a function's program anew for each question, so its answers are kept. */
+struct rule {
+    enum prof_step step;
+    uint8_t return_register;
+    uint8_t recipe_count;
+    uint32_t first_operation;
+    /* The first is for the frame address. Their operations lie one after another. */
+    struct recipe {
+        uint8_t target;
+        uint8_t length;
+        bool gives_address;
+    } recipes[1 + PROF_REGISTER_COUNT];
+};
+
+struct prof_cfi {
+    void *copy; /* of the vDSO */
+    Elf *elf;
+    Dwarf_CFI *table;
+    struct prof_map number_by_address;
+    struct prof_bytes rules;
+    struct prof_bytes operations;
+};
+
+static void open_elfutils(void)
+{
+    void *library = dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL);
+    bool is_complete = library != NULL;
+#define LOOK_UP(name) is_complete &= library && (*(void **)&dw.name = dlsym(library, #name));
+    FUNCTIONS(LOOK_UP)
+    /* The host's next dlerror() must not be about us. */
+    dlerror();
+    dw.is_complete = is_complete && dw.elf_version(EV_CURRENT) != EV_NONE;
+}
+
+const char *prof_cfi_prepare(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_elfutils);
+    return dw.is_complete ? NULL : "libdw.so.1 cannot be loaded";
+}
+
+static void open_image(struct prof_cfi *cfi, const struct prof_module *module)
+{
+    if (strcmp(module->path, PROF_VDSO_PATH) == 0) {
+        cfi->copy = module->image.size ? malloc(module->image.size) : NULL;
+        if (!cfi->copy)
+            return;
+        memcpy(cfi->copy, (const void *)getauxval(AT_SYSINFO_EHDR), module->image.size);
+        cfi->elf = dw.elf_memory(cfi->copy, module->image.size);
+        return;
+    }
+    int descriptor = prof_module_open(module);
+    if (descriptor < 0)
+        return;
+    cfi->elf = dw.elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    if (cfi->elf)
+        dw.elf_cntl(cfi->elf, ELF_C_FDREAD);
+    close(descriptor);
+}
+
+static void forget_rules(struct prof_cfi *cfi)
+{
+    prof_map_free(&cfi->number_by_address);
+    cfi->number_by_address = (struct prof_map){0};
+    prof_bytes_clear(&cfi->rules);
+    prof_bytes_clear(&cfi->operations);
+}
+
+void prof_cfi_destroy(struct prof_cfi *cfi)
+{
+    if (!cfi)
+        return;
+    if (cfi->table)
+        dw.dwarf_cfi_end(cfi->table);
+    if (cfi->elf)
+        dw.elf_end(cfi->elf);
+    prof_map_free(&cfi->number_by_address);
+    prof_bytes_free(&cfi->rules);
+    prof_bytes_free(&cfi->operations);
+    free(cfi->copy);
+    free(cfi);
+}
+
+/* `ops` is a DWARF location: an address, unless its last operation says that it is the value. */
+static void add_recipe(struct prof_cfi *cfi, struct rule *rule, int target, const Dwarf_Op *ops,
+                       size_t count)
+{
+    uint8_t last = ops[count - 1].atom;
+    count -= last == DW_OP_stack_value;
+    if (count > UINT8_MAX)
+        count = 0;
+    rule->recipes[rule->recipe_count++] = (struct recipe){
+        (uint8_t)target, (uint8_t)count, last != DW_OP_stack_value && last != DW_OP_regx};
+    for (size_t i = 0; i < count; i++) {
+        struct prof_operation operation = {ops[i].atom, ops[i].number, ops[i].number2};
+        prof_bytes_put(&cfi->operations, &operation, sizeof operation);
+    }
+}
+
+static enum prof_step translate(struct prof_cfi *cfi, Dwarf_Frame *frame, struct rule *rule)
+{
+    bool is_signal = false;
+    int return_register = dw.dwarf_frame_info(frame, NULL, NULL, &is_signal);
+    Dwarf_Op *ops;
+    size_t count;
+    if (return_register < 0 || return_register >= PROF_REGISTER_COUNT ||
+        dw.dwarf_frame_cfa(frame, &ops, &count) != 0 || !count)
+        return PROF_STEP_NO_RULE;
+    rule->return_register = (uint8_t)return_register;
+    add_recipe(cfi, rule, PROF_REGISTER_SP, ops, count);
+    for (int number = 0; number < PROF_REGISTER_COUNT; number++) {
+        Dwarf_Op room[3];
+        if (dw.dwarf_frame_register(frame, number, room, &ops, &count) != 0)
+            continue;
+        /* Without operations, NULL means "unchanged", and anything else "undefined". */
+        if (count)
+            add_recipe(cfi, rule, number, ops, count);
+        else if (number == return_register && ops)
+            return PROF_STEP_OUTERMOST;
+    }
+    return is_signal ? PROF_STEP_TO_INTERRUPTED : PROF_STEP_TO_CALLER;
+}
+
+static const struct rule *rule_at(struct prof_cfi *cfi, uint64_t address)
+{
+    uint64_t number = prof_map_get(&cfi->number_by_address, address + 1);
+    if (number)
+        return (const struct rule *)(const void *)cfi->rules.data + number - 1;
+    if (cfi->number_by_address.count >= MOST_RULES)
+        forget_rules(cfi);
+
+    struct rule rule = {.step = PROF_STEP_NO_RULE,
+                        .first_operation =
+                            (uint32_t)(cfi->operations.size / sizeof(struct prof_operation))};
+    Dwarf_Frame *frame = NULL;
+    if (dw.dwarf_cfi_addrframe(cfi->table, address, &frame) == 0) {
+        rule.step = translate(cfi, frame, &rule);
+        free(frame);
+    }
+    prof_bytes_put(&cfi->rules, &rule, sizeof rule);
+    number = cfi->rules.size / sizeof rule;
+    if (cfi->rules.failed || cfi->operations.failed ||
+        !prof_map_set(&cfi->number_by_address, address + 1, number)) {
+        forget_rules(cfi);
+        return NULL;
+    }
+    return (const struct rule *)(const void *)cfi->rules.data + number - 1;
+}
+
+static enum prof_step apply(const struct prof_cfi *cfi, const struct rule *rule,
+                            struct prof_machine *machine)
+{
+    const struct prof_operation *operations =
+        (const struct prof_operation *)(const void *)cfi->operations.data + rule->first_operation;
+    uint64_t frame_address;
+    if (!prof_machine_evaluate(machine, operations, rule->recipes[0].length, 0, &frame_address))
+        return PROF_STEP_FAILED;
+    uint64_t caller[PROF_REGISTER_COUNT];
+    memcpy(caller, machine->registers, sizeof caller);
+    caller[PROF_REGISTER_SP] = frame_address;
+    for (size_t i = 1; i < rule->recipe_count; i++) {
+        operations += rule->recipes[i - 1].length;
+        struct recipe recipe = rule->recipes[i];
+        uint64_t value;
+        /* An epilogue pops registers without saying so. Their slots are then below the stack
+         * pointer and so outside the copy, and the registers are rightly left as they are. */
+        if (prof_machine_evaluate(machine, operations, recipe.length, frame_address, &value) &&
+            (!recipe.gives_address || prof_machine_load(machine, value, &value)))
+            caller[recipe.target] = value;
+        else if (recipe.target == rule->return_register)
+            return PROF_STEP_FAILED;
+    }
+    caller[PROF_REGISTER_IP] = prof_plain_return_address(caller[rule->return_register]);
+    memcpy(machine->registers, caller, sizeof caller);
+    return rule->step;
+}
+
+enum prof_step prof_cfi_step(struct prof_module *module, uint64_t address,
+                             struct prof_machine *machine)
+{
+    if (!module->cfi && dw.is_complete && (module->cfi = calloc(1, sizeof *module->cfi))) {
+        open_image(module->cfi, module);
+        module->cfi->table = module->cfi->elf ? dw.dwarf_getcfi_elf(module->cfi->elf) : NULL;
+    }
+    const struct rule *rule =
+        module->cfi && module->cfi->table ? rule_at(module->cfi, address) : NULL;
+    if (!rule)
+        return PROF_STEP_NO_RULE;
+    bool has_caller = rule->step == PROF_STEP_TO_CALLER || rule->step == PROF_STEP_TO_INTERRUPTED;
+    return has_caller ? apply(module->cfi, rule, machine) : rule->step;
+}
+
+#else
+
+const char *prof_cfi_prepare(void)
+{
+    return "prof was built without elfutils";
+}
+
+enum prof_step prof_cfi_step(struct prof_module *module, uint64_t address,
+                             struct prof_machine *machine)
+{
+    (void)module;
+    (void)address;
+    (void)machine;
+    return PROF_STEP_NO_RULE;
+}
+
+void prof_cfi_destroy(struct prof_cfi *cfi)
+{
+    (void)cfi;
+}
+
+#endif

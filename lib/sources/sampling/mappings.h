@@ -1,0 +1,40 @@
+/* Which code was at an address at a time. Samples are looked at some milliseconds late, by when a
+ * library may have gone and another taken its place. */
+#ifndef PROF_SOURCES_SAMPLING_MAPPINGS_H
+#define PROF_SOURCES_SAMPLING_MAPPINGS_H
+
+#include "base/bytes.h"
+#include "sources/sampling/modules.h"
+
+struct prof_mapping {
+    uint64_t start;
+    uint64_t end;
+    uint64_t file_offset;
+    uint64_t inode;
+    uint64_t since_ns;
+    struct prof_module *module; /* NULL for generated code */
+};
+
+/* Starts as all zero. */
+struct prof_mappings {
+    struct prof_bytes settled; /* by address, without overlaps */
+    struct prof_bytes recent;  /* those that samples still to come may be older than */
+    uint64_t next_reading_ns;
+};
+
+void prof_mappings_add(struct prof_mappings *mappings, struct prof_mapping mapping,
+                       const char *path);
+
+/* Adds what /proc shows now, unless that was read very lately. */
+void prof_mappings_refresh(struct prof_mappings *mappings);
+
+/* Valid until the next call. NULL if no code is known to have been there. */
+const struct prof_mapping *prof_mappings_find(struct prof_mappings *mappings, uint64_t address,
+                                              uint64_t time_ns);
+
+/* No sample from before this time will come any more. */
+void prof_mappings_settle(struct prof_mappings *mappings, uint64_t time_ns);
+
+void prof_mappings_free(struct prof_mappings *mappings);
+
+#endif

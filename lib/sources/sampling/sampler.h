@@ -1,0 +1,19 @@
+/* The thread that empties the buffers. It runs while any session or an observer wants samples. */
+#ifndef PROF_SOURCES_SAMPLING_SAMPLER_H
+#define PROF_SOURCES_SAMPLING_SAMPLER_H
+
+#include "sources/sampling/method.h"
+
+extern const struct prof_source prof_sampling_source;
+
+/* For a session. The first request decides for all. False, and why in `status`, if it cannot. */
+bool prof_sampler_join(const struct prof_sample_request *request,
+                       struct prof_source_status *status);
+void prof_sampler_leave(uint64_t timeout_ns);
+
+/* Between those two: waits until the samples so far have been emitted. */
+void prof_sampler_flush(uint64_t timeout_ns);
+
+void prof_sampler_forget(void);
+
+#endif
