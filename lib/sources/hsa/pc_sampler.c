@@ -9,9 +9,12 @@
 #include <stdlib.h>
 
 #define DEFAULT_INTERVAL_NS 500000
-#define BUFFER_BYTES (2 << 20)
 #define LATENCY_MICROSECONDS 1000
 #define MAX_CONFIGS 16
+
+/* ROCr 6.3 clears four times this much device memory, taking bytes for words. It carves the buffer
+ * from a block of 2 MiB, which the overrun should not leave. */
+#define BUFFER_BYTES (256 << 10)
 
 /* ROCm 6 passes on the driver's offer of stochastic sampling and accepts such a session, but has no
  * buffer for it, and crashes in the flush. */
