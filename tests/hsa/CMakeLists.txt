@@ -1,0 +1,54 @@
+include(Rig.cmake)
+if(NOT PROF_HAVE_HSA_RIG)
+    prof_add_test(hsa COMMAND sh -c
+        "echo '[SKIP] hsa: the summary from CMake says what it needs' && exit 77")
+    return()
+endif()
+
+# The loader must not link the runtime: the workload brings it.
+add_library(hsa_workload MODULE programs/workload.c)
+target_link_libraries(hsa_workload PRIVATE hsa_host)
+add_executable(hsa_loader programs/loader.c)
+target_compile_definitions(hsa_loader PRIVATE WORKLOAD_LIBRARY="$<TARGET_FILE:hsa_workload>")
+target_link_libraries(hsa_loader PRIVATE prof ${CMAKE_DL_LIBS})
+add_dependencies(hsa_loader hsa_workload)
+
+set(companions hsa_loader)
+set(definitions LOADER_PROGRAM="$<TARGET_FILE:hsa_loader>" LLVM_NM="${PROF_LLVM_NM}"
+    LLVM_ADDR2LINE="${PROF_LLVM_ADDR2LINE}" LLVM_READELF="${PROF_LLVM_READELF}")
+
+find_program(PROF_HIPCC hipcc HINTS "$ENV{ROCM_PATH}" /opt/rocm PATH_SUFFIXES bin)
+find_library(PROF_HIP_LIBRARY amdhip64 PATHS "$ENV{ROCM_PATH}" /opt/rocm PATH_SUFFIXES lib)
+if(PROF_HIPCC AND PROF_HIP_LIBRARY AND CMAKE_CXX_COMPILER)
+    add_custom_command(OUTPUT hip_program.o
+        COMMAND ${PROF_HIPCC} --offload-arch=${PROF_TEST_AMD_ARCH} -O2 -fPIC -Wall -Wextra
+            "-I${PROJECT_SOURCE_DIR}/include" -c
+            "${CMAKE_CURRENT_SOURCE_DIR}/programs/hip_program.hip" -o hip_program.o
+        DEPENDS programs/hip_program.hip programs/job_kernel.h device/job.h prof
+        VERBATIM)
+    add_executable(hsa_hip_program "${CMAKE_CURRENT_BINARY_DIR}/hip_program.o")
+    set_target_properties(hsa_hip_program PROPERTIES LINKER_LANGUAGE CXX)
+    target_link_libraries(hsa_hip_program PRIVATE prof ${PROF_HIP_LIBRARY})
+    list(APPEND companions hsa_hip_program)
+    list(APPEND definitions HIP_PROGRAM="$<TARGET_FILE:hsa_hip_program>")
+endif()
+
+set(leaks "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0")
+prof_glob(sources *.c helpers/*.c)
+prof_add_test_suite(hsa
+    SOURCES ${sources} ../api/helpers/fields.c ../api/helpers/listener.c ../api/helpers/trace.c
+        ../cli/command.c ../cli/maker.c
+    LIBRARIES hsa_host ${CMAKE_DL_LIBS} DEFINITIONS ${definitions} DEPENDS ${companions}
+    ENVIRONMENT "LD_LIBRARY_PATH=${PROF_HSA_RIG_DIR}/device" "${leaks}")
+
+if(CMAKE_CXX_COMPILER)
+    add_executable(hsa_header_check programs/header_check.cpp)
+    prof_use_internals(hsa_header_check)
+    target_include_directories(hsa_header_check SYSTEM PRIVATE ${PROF_HSA_INCLUDE})
+    target_link_libraries(hsa_header_check PRIVATE prof)
+    prof_add_test(hsa.header COMMAND hsa_header_check)
+
+    prof_add_test(hsa.rocr6 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/rocr6.sh"
+        "${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}"
+        LABELS suite ENVIRONMENT "${leaks}" TIMEOUT 900)
+endif()
