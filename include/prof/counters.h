@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 enum prof_counter_flag {
-    /** It only grows. prof records the growth since the first reading after a start. */
+    /** It only grows. prof records how much it has grown while it was sampled. */
     PROF_COUNTER_CUMULATIVE = 1,
     /** Reading it is slow or has side effects, so no wildcard chooses it. */
     PROF_COUNTER_OPT_IN = 2,
@@ -30,7 +30,7 @@ typedef struct prof_counter_spec {
     const char *unit; /**< after scaling, as in "bytes", "W" or "%" */
     const char *description;
     /** NULL for the process or the node. A device is known by its pci_address ("0000:c1:00.0"), or
-     *  without one by its name. Its header, id and node are ignored. */
+     *  without one by its name. Its header, id, node and properties are ignored. */
     const prof_agent_info *agent;
     uint64_t key;   /**< the provider's own number for this counter and agent */
     double scale;   /**< readings are multiplied by it; 0 means 1 */
@@ -46,8 +46,8 @@ typedef struct prof_counter_spec {
 typedef void prof_counter_visitor(const prof_counter_spec *counter, void *context);
 
 /** Visits the counters that `names` and `agents` choose, as the settings `counters` and
- *  `counter-agents` would; NULL chooses all. -EINVAL, with the nearest match, for one that is
- *  unknown. No session is needed. */
+ *  `counter-agents` would, but a wildcard also finds those that are opt-in. NULL chooses all.
+ *  -EINVAL, with the nearest match, for one that is unknown. No session is needed. */
 PROF_API int prof_counters_list(const char *names, const char *agents, prof_counter_visitor *visit,
                                 void *context);
 

@@ -1,0 +1,237 @@
+#include "sources/counters/bank.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "sources/counters/meter.h"
+#include "sources/counters/problems.h"
+#include "sources/counters/registry.h"
+#include "sources/counters/series.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SLOW_READ (250 * PROF_MILLISECOND)
+
+/* A counter that can be read. */
+struct channel {
+    const prof_counter_spec *spec;
+    struct prof_series *series;
+    struct prof_meter meter;
+    uint64_t values;
+    uint64_t gaps;
+};
+
+/* The channels of one provider. */
+struct group {
+    const prof_counter_provider *provider;
+    struct channel *channels;
+    prof_counter_reading *readings;
+    size_t count;
+    prof_counter_set set; /* the provider may write to it, so nothing is taken back from it */
+    bool is_open;
+    bool is_slow;
+};
+
+struct prof_bank {
+    struct prof_counter_catalog chosen;
+    struct channel *channels;
+    prof_counter_reading *readings;
+    size_t channel_count;
+    struct group *groups;
+    size_t group_count;
+    struct prof_series *missed_series;
+    uint64_t missed_ticks;
+};
+
+static const prof_counter_spec missed_ticks_spec = {
+    .name = PROF_SAMPLER_NAME ".missed_ticks",
+    .unit = "ticks",
+    .description = "Times at which the counters were due, but the sampler was late",
+    .flags = PROF_COUNTER_CUMULATIVE};
+
+static bool add_channel(struct prof_bank *bank, const struct prof_listed_counter *counter)
+{
+    size_t index = bank->channel_count++;
+    if (!bank->group_count || bank->groups[bank->group_count - 1].provider != counter->provider)
+        bank->groups[bank->group_count++] = (struct group){.provider = counter->provider,
+                                                           .channels = &bank->channels[index],
+                                                           .readings = &bank->readings[index]};
+    bank->groups[bank->group_count - 1].count++;
+    bank->channels[index].spec = &counter->spec;
+    bank->channels[index].series = prof_series_borrow(&counter->spec);
+    return bank->channels[index].series != NULL;
+}
+
+static bool add_channels(struct prof_bank *bank)
+{
+    size_t most = bank->chosen.count ? bank->chosen.count : 1;
+    bank->channels = calloc(most, sizeof *bank->channels);
+    bank->readings = calloc(most, sizeof *bank->readings);
+    bank->groups = calloc(most, sizeof *bank->groups);
+    if (!bank->channels || !bank->readings || !bank->groups)
+        return false;
+    for (size_t i = 0; i < bank->chosen.count; i++)
+        if (!bank->chosen.counters[i].spec.reason && !add_channel(bank, &bank->chosen.counters[i]))
+            return false;
+    return true;
+}
+
+int prof_bank_create(const struct prof_counter_request *request, struct prof_bank **bank)
+{
+    *bank = calloc(1, sizeof **bank);
+    if (!*bank)
+        return PROF_FAIL_SYSTEM(ENOMEM, "cannot choose the counters");
+    int error = prof_counters_choose(request, &(*bank)->chosen);
+    if (!error && !add_channels(*bank))
+        error = PROF_FAIL_SYSTEM(ENOMEM, "cannot choose the counters");
+    if (error) {
+        prof_bank_destroy(*bank);
+        *bank = NULL;
+    }
+    return error;
+}
+
+void prof_bank_destroy(struct prof_bank *bank)
+{
+    if (!bank)
+        return;
+    for (size_t i = 0; i < bank->channel_count; i++)
+        prof_series_return(bank->channels[i].series);
+    prof_series_return(bank->missed_series);
+    prof_counter_catalog_free(&bank->chosen);
+    free(bank->channels);
+    free(bank->readings);
+    free(bank->groups);
+    free(bank);
+}
+
+bool prof_banks_have_same_counters(const struct prof_bank *left, const struct prof_bank *right)
+{
+    if (left->chosen.count != right->chosen.count)
+        return false;
+    for (size_t i = 0; i < left->chosen.count; i++) {
+        const prof_counter_spec *a = &left->chosen.counters[i].spec;
+        const prof_counter_spec *b = &right->chosen.counters[i].spec;
+        if (a->key != b->key || strcmp(a->name, b->name) != 0)
+            return false;
+    }
+    return true;
+}
+
+static void clear_readings(struct group *group)
+{
+    for (size_t i = 0; i < group->count; i++)
+        group->readings[i] = (prof_counter_reading){.key = group->channels[i].spec->key};
+}
+
+static void open_group(struct group *group, struct prof_source_status *status)
+{
+    for (size_t i = 0; i < group->count; i++) {
+        prof_meter_pause(&group->channels[i].meter);
+        group->channels[i].values = group->channels[i].gaps = 0;
+    }
+    clear_readings(group);
+    group->set = (prof_counter_set){.size = sizeof group->set,
+                                    .readings = group->readings,
+                                    .count = group->count,
+                                    .user = group->provider->user};
+    int error = group->provider->open ? group->provider->open(&group->set) : 0;
+    group->set.reason[sizeof group->set.reason - 1] = '\0';
+    group->is_open = !error;
+    group->is_slow = false;
+    if (!error)
+        return;
+    prof_set_error(abs(error), true, "cannot open its counters");
+    prof_counter_problem(status, group->provider->name,
+                         group->set.reason[0] ? group->set.reason : prof_local_last_error(),
+                         PROF_SEE_COUNTERS);
+}
+
+bool prof_bank_open(struct prof_bank *bank, struct prof_source_status *status)
+{
+    for (size_t i = 0; i < bank->chosen.count; i++)
+        if (bank->chosen.counters[i].spec.reason)
+            prof_counter_is_unavailable(status, &bank->chosen.counters[i].spec);
+    bool is_any_open = false;
+    for (size_t i = 0; i < bank->group_count; i++) {
+        open_group(&bank->groups[i], status);
+        is_any_open |= bank->groups[i].is_open;
+    }
+    return is_any_open;
+}
+
+static void sample_group(struct group *group)
+{
+    clear_readings(group);
+    uint64_t before_ns = prof_local_now();
+    group->provider->read(&group->set);
+    uint64_t taken_ns = prof_local_now() - before_ns;
+    group->set.reason[sizeof group->set.reason - 1] = '\0';
+    group->is_slow = taken_ns > SLOW_READ;
+
+    for (size_t i = 0; i < group->count; i++) {
+        struct channel *channel = &group->channels[i];
+        double value;
+        if (prof_meter_take(&channel->meter, channel->spec, group->readings[i], &value)) {
+            prof_series_emit(channel->series, before_ns + taken_ns / 2, value);
+            channel->values++;
+        } else {
+            channel->gaps++;
+        }
+    }
+}
+
+void prof_bank_sample(struct prof_bank *bank, bool is_in_a_hurry)
+{
+    for (size_t i = 0; i < bank->group_count; i++)
+        if (bank->groups[i].is_open && !(is_in_a_hurry && bank->groups[i].is_slow))
+            sample_group(&bank->groups[i]);
+}
+
+void prof_bank_count_missed_ticks(struct prof_bank *bank, uint64_t count)
+{
+    if (!count)
+        return;
+    bank->missed_ticks += count;
+    if (!bank->missed_series)
+        bank->missed_series = prof_series_borrow(&missed_ticks_spec);
+    if (bank->missed_series)
+        prof_series_emit(bank->missed_series, prof_local_now(), (double)bank->missed_ticks);
+}
+
+void prof_bank_close(struct prof_bank *bank)
+{
+    for (size_t i = 0; i < bank->group_count; i++) {
+        struct group *group = &bank->groups[i];
+        if (group->is_open && group->provider->close)
+            group->provider->close(&group->set);
+        group->is_open = false;
+    }
+}
+
+static void review_channel(const struct group *group, const struct channel *channel,
+                           struct prof_source_status *status)
+{
+    char cause[sizeof status->reason];
+    snprintf(cause, sizeof cause, "%s%s%.200s",
+             channel->values ? "some readings are missing" : "it gave no reading",
+             group->set.reason[0] ? ": " : "", group->set.reason);
+    prof_counter_problem_of(status, channel->spec, cause,
+                            channel->values ? NULL : PROF_SEE_COUNTERS);
+}
+
+bool prof_bank_review(const struct prof_bank *bank, struct prof_source_status *status)
+{
+    bool has_gaps = false;
+    for (const struct group *group = bank->groups; group < bank->groups + bank->group_count;
+         group++) {
+        for (size_t i = 0; i < group->count; i++) {
+            if (group->channels[i].gaps) {
+                review_channel(group, &group->channels[i], status);
+                has_gaps = true;
+            }
+        }
+    }
+    return has_gaps;
+}

@@ -1,0 +1,116 @@
+/* perf events, summed over the threads of this process. */
+#include "base/file.h"
+#include "sources/counters/perf_events.h"
+#include "sources/counters/providers/built_in.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* One event of one thread and its descendants. */
+struct tap {
+    struct prof_perf_file file;
+    struct prof_perf_count previous;
+    size_t reading;
+};
+
+struct taps {
+    uint64_t totals[PROF_PERF_EVENT_COUNT]; /* by reading */
+    size_t count;
+    struct tap taps[];
+};
+
+static void list_counters(prof_counter_visitor *visit, void *context, void *user)
+{
+    (void)user;
+    for (size_t i = 0; i < PROF_PERF_EVENT_COUNT; i++) {
+        struct prof_perf_refusal refusal = prof_perf_try(i);
+        prof_counter_spec spec = {.size = sizeof spec,
+                                  .name = prof_perf_events[i].name + strlen(PROF_PERF_PREFIX),
+                                  .unit = prof_perf_events[i].unit,
+                                  .description = prof_perf_events[i].description,
+                                  .key = i,
+                                  .flags = PROF_COUNTER_CUMULATIVE,
+                                  .reason = refusal.reason,
+                                  .remedy = refusal.remedy};
+        visit(&spec, context);
+    }
+}
+
+static void close_counters(prof_counter_set *set)
+{
+    struct taps *taps = set->state;
+    for (size_t i = 0; i < taps->count; i++)
+        prof_perf_close(taps->taps[i].file);
+    free(taps);
+}
+
+static int tap_thread(prof_counter_set *set, pid_t tid)
+{
+    struct taps *taps = set->state;
+    for (size_t i = 0; i < set->count; i++) {
+        struct tap *tap = &taps->taps[taps->count];
+        int error = prof_perf_open_inherited(set->readings[i].key, tid, &tap->file);
+        /* The thread has ended since it was listed. */
+        if (error == -ESRCH)
+            return 0;
+        if (error) {
+            struct prof_perf_refusal refusal = prof_perf_explain(set->readings[i].key, error);
+            snprintf(set->reason, sizeof set->reason, "%s%s%s", refusal.reason,
+                     refusal.remedy ? "; " : "", refusal.remedy ? refusal.remedy : "");
+            return error;
+        }
+        tap->reading = i;
+        taps->count++;
+    }
+    return 0;
+}
+
+/* The kernel has no counter for a whole process: each thread that exists needs its own. */
+static int open_counters(prof_counter_set *set)
+{
+    struct prof_listing threads;
+    int error = prof_list_directory("/proc/self/task", "", &threads);
+    if (error)
+        return error;
+    set->state = calloc(1, sizeof(struct taps) + threads.count * set->count * sizeof(struct tap));
+    if (!set->state)
+        error = -ENOMEM;
+    for (size_t i = 0; i < threads.count && !error; i++)
+        error = tap_thread(set, (pid_t)strtol(threads.names[i], NULL, 10));
+    prof_listing_free(&threads);
+    if (error && set->state)
+        close_counters(set);
+    return error;
+}
+
+static void read_counters(prof_counter_set *set)
+{
+    struct taps *taps = set->state;
+    bool is_lost[PROF_PERF_EVENT_COUNT] = {false};
+    for (struct tap *tap = taps->taps; tap < taps->taps + taps->count; tap++) {
+        struct prof_perf_count now;
+        uint64_t growth;
+        if (!prof_perf_read(tap->file, &now)) {
+            is_lost[tap->reading] = true;
+            snprintf(set->reason, sizeof set->reason, "its descriptor was closed");
+        } else if (prof_perf_growth(tap->previous, now, &growth)) {
+            /* Otherwise this stretch is estimated along with the next. */
+            taps->totals[tap->reading] += growth;
+            tap->previous = now;
+        }
+    }
+    for (size_t i = 0; i < set->count; i++)
+        if (!is_lost[i])
+            prof_reading_set_count(&set->readings[i], taps->totals[i]);
+}
+
+const prof_counter_provider prof_perf_provider = {
+    .size = sizeof prof_perf_provider,
+    .name = "perf",
+    .list = list_counters,
+    .open = open_counters,
+    .read = read_counters,
+    .close = close_counters,
+};
