@@ -1,0 +1,1 @@
+prof_add_example(counter_provider counter_provider.c)
