@@ -10,6 +10,11 @@ static inline uint64_t prof_capped_sum(uint64_t a, uint64_t b)
     return sum < a ? UINT64_MAX : sum;
 }
 
+static inline void prof_capped_add(uint64_t *sum, uint64_t more)
+{
+    *sum = prof_capped_sum(*sum, more);
+}
+
 static inline uint64_t prof_floored_difference(uint64_t a, uint64_t b)
 {
     return a > b ? a - b : 0;

@@ -136,6 +136,7 @@ int prof_call_tree_graft(struct prof_call_tree *tree, uint32_t placeholder, uint
         waiting = from->next_sibling;
 
         into->open += from->open;
+        prof_capped_add(&into->gpu_ns, from->gpu_ns);
         if (prof_durations_merge(&into->durations, &from->durations))
             err = -ENOMEM;
         hand_over_children(tree, from->first_child, from->parent, &waiting);

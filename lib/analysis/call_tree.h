@@ -25,6 +25,7 @@ struct prof_call_node {
     uint32_t first_child;
     uint32_t next_sibling;
     uint64_t open;
+    uint64_t gpu_ns; /**< of the work that it launched itself */
     struct prof_durations durations;
 };
 

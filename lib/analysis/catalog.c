@@ -1,6 +1,8 @@
 #include "analysis/catalog.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 static int add_process(struct prof_catalog *catalog, const prof_process_info *info)
 {
@@ -19,16 +21,66 @@ static int add_thread(struct prof_catalog *catalog, const prof_thread_info *info
         prof_keyed_obtain(&catalog->threads, info->id, sizeof *thread);
     if (!thread)
         return -ENOMEM;
-    *thread = (struct prof_catalog_thread){info->id, info->process, info->tid, NULL};
+    *thread = (struct prof_catalog_thread){
+        .id = info->id,
+        .process = info->process,
+        .tid = info->tid,
+        .parent = info->parent,
+        .start_ns = info->start_ns,
+        .end_ns = info->end_ns,
+    };
     return prof_strings_keep(catalog->strings, info->name, &thread->name);
 }
 
-static int add_label(struct prof_catalog *catalog, uint64_t key, const char *name, const char *unit)
+/* NULL without memory. */
+static struct prof_catalog_label *add_label(struct prof_catalog *catalog, uint32_t kind,
+                                            uint32_t id, const char *name)
 {
-    struct prof_catalog_label *label = prof_keyed_obtain(&catalog->labels, key, sizeof *label);
-    if (!label || prof_strings_keep(catalog->strings, name, &label->name))
+    struct prof_catalog_label *label =
+        prof_keyed_obtain(&catalog->labels, prof_pair(kind, id), sizeof *label);
+    return label && !prof_strings_keep(catalog->strings, name, &label->name) ? label : NULL;
+}
+
+static int add_counter(struct prof_catalog *catalog, const prof_counter_info *info)
+{
+    struct prof_catalog_label *label = add_label(catalog, PROF_KIND_COUNTER, info->id, info->name);
+    if (!label || prof_strings_keep(catalog->strings, info->unit, &label->unit))
         return -ENOMEM;
-    return prof_strings_keep(catalog->strings, unit, &label->unit);
+    label->agent = info->header.agent;
+    label->cumulative = info->cumulative != 0;
+    uint32_t *id = prof_keyed_obtain(&catalog->counter_ids, (uintptr_t)label->name, sizeof *id);
+    if (!id)
+        return -ENOMEM;
+    *id = info->id;
+    return 0;
+}
+
+static int add_agent(struct prof_catalog *catalog, const prof_agent_info *info)
+{
+    char numbered[32];
+    const char *address = info->pci_address;
+    if (!address && (info->type == PROF_AGENT_CPU || info->type == PROF_AGENT_GPU)) {
+        snprintf(numbered, sizeof numbered, "%s%" PRIu32,
+                 info->type == PROF_AGENT_CPU ? "cpu" : "gpu", info->index);
+        address = numbered;
+    }
+    struct prof_catalog_agent *agent = prof_keyed_obtain(&catalog->agents, info->id, sizeof *agent);
+    if (!agent || prof_strings_keep(catalog->strings, info->name, &agent->name))
+        return -ENOMEM;
+    return prof_strings_keep(catalog->strings, address ? address : info->name, &agent->address);
+}
+
+static int add_source(struct prof_catalog *catalog, const prof_source_info *info)
+{
+    struct prof_strings *strings = catalog->strings;
+    struct prof_catalog_source *source =
+        prof_keyed_obtain(&catalog->sources, info->id, sizeof *source);
+    if (!source ||
+        prof_strings_keep(strings, info->name ? info->name : PROF_UNNAMED, &source->name) ||
+        prof_strings_keep(strings, info->reason, &source->reason))
+        return -ENOMEM;
+    source->state = info->state;
+    return prof_strings_keep(strings, info->remedy, &source->remedy);
 }
 
 int prof_catalog_add(struct prof_catalog *catalog, const prof_record *record)
@@ -40,14 +92,19 @@ int prof_catalog_add(struct prof_catalog *catalog, const prof_record *record)
         return add_thread(catalog, (const prof_thread_info *)record);
     case PROF_KIND_KERNEL: {
         const prof_kernel_info *kernel = (const prof_kernel_info *)record;
-        return add_label(catalog, prof_pair(record->kind, kernel->id),
-                         kernel->name ? kernel->name : kernel->mangled_name, NULL);
+        const char *name = kernel->name ? kernel->name : kernel->mangled_name;
+        return add_label(catalog, record->kind, kernel->id, name) ? 0 : -ENOMEM;
     }
-    case PROF_KIND_COUNTER: {
-        const prof_counter_info *counter = (const prof_counter_info *)record;
-        return add_label(catalog, prof_pair(record->kind, counter->id), counter->name,
-                         counter->unit);
+    case PROF_KIND_CODE_OBJECT: {
+        const prof_code_object_info *code = (const prof_code_object_info *)record;
+        return add_label(catalog, record->kind, code->id, code->uri) ? 0 : -ENOMEM;
     }
+    case PROF_KIND_COUNTER:
+        return add_counter(catalog, (const prof_counter_info *)record);
+    case PROF_KIND_AGENT:
+        return add_agent(catalog, (const prof_agent_info *)record);
+    case PROF_KIND_SOURCE:
+        return add_source(catalog, (const prof_source_info *)record);
     default:
         return 0;
     }
@@ -66,6 +123,23 @@ struct prof_catalog_label prof_catalog_label(const struct prof_catalog *catalog,
     const struct prof_catalog_label *label =
         prof_keyed_find(&catalog->labels, prof_pair(kind, id), sizeof *label);
     return label ? *label : (struct prof_catalog_label){0};
+}
+
+struct prof_catalog_label prof_catalog_counter_named(const struct prof_catalog *catalog,
+                                                     const char *name)
+{
+    const char *kept =
+        catalog->counter_ids.list.count ? prof_strings_find(catalog->strings, name) : NULL;
+    const uint32_t *id =
+        kept ? prof_keyed_find(&catalog->counter_ids, (uintptr_t)kept, sizeof *id) : NULL;
+    return id ? prof_catalog_label(catalog, PROF_KIND_COUNTER, *id)
+              : (struct prof_catalog_label){0};
+}
+
+struct prof_catalog_agent prof_catalog_agent(const struct prof_catalog *catalog, uint32_t id)
+{
+    const struct prof_catalog_agent *agent = prof_keyed_find(&catalog->agents, id, sizeof *agent);
+    return agent ? *agent : (struct prof_catalog_agent){0};
 }
 
 struct prof_catalog_process prof_catalog_process_of(const struct prof_catalog *catalog,
@@ -90,4 +164,7 @@ void prof_catalog_free(struct prof_catalog *catalog)
     prof_keyed_free(&catalog->processes);
     prof_keyed_free(&catalog->threads);
     prof_keyed_free(&catalog->labels);
+    prof_keyed_free(&catalog->counter_ids);
+    prof_keyed_free(&catalog->agents);
+    prof_keyed_free(&catalog->sources);
 }

@@ -16,12 +16,29 @@ struct prof_catalog_thread {
     uint32_t process;
     uint32_t tid;
     const char *name;
+    uint32_t parent;
+    uint64_t start_ns;
+    uint64_t end_ns;
 };
 
-/** A kernel or counter. */
+struct prof_catalog_agent {
+    const char *address; /**< what tells it apart: its PCI address, else as in "gpu0", else name */
+    const char *name;
+};
+
+struct prof_catalog_source {
+    const char *name;
+    const char *reason;
+    const char *remedy;
+    uint64_t state; /**< so wide that the struct has no padding, and can be a key */
+};
+
+/** A kernel, code object or counter. */
 struct prof_catalog_label {
     const char *name;
     const char *unit;
+    uint32_t agent;
+    bool cumulative;
 };
 
 /** Set the first two members, and the rest to zero. */
@@ -31,6 +48,9 @@ struct prof_catalog {
     struct prof_keyed_list processes;
     struct prof_keyed_list threads;
     struct prof_keyed_list labels;
+    struct prof_keyed_list counter_ids; /**< by the address of the name */
+    struct prof_keyed_list agents;
+    struct prof_keyed_list sources;
 };
 
 /** Takes any record, and ignores those that it has no use for. 0 or -ENOMEM. */
@@ -40,6 +60,9 @@ int prof_catalog_add(struct prof_catalog *catalog, const prof_record *record);
 struct prof_catalog_thread prof_catalog_thread(const struct prof_catalog *catalog, uint32_t id);
 struct prof_catalog_label prof_catalog_label(const struct prof_catalog *catalog, uint32_t kind,
                                              uint32_t id);
+struct prof_catalog_label prof_catalog_counter_named(const struct prof_catalog *catalog,
+                                                     const char *name);
+struct prof_catalog_agent prof_catalog_agent(const struct prof_catalog *catalog, uint32_t id);
 
 /** The process of a thread, or the part's first if that is unknown. The launcher's rank counts
  *  before the described one. */

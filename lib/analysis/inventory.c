@@ -3,6 +3,13 @@
 #include "analysis/scan.h"
 
 #include <errno.h>
+#include <prof/sampling.h>
+
+struct thread_notes {
+    uint64_t events;
+    uint32_t creator;
+    const char *created_in;
+};
 
 struct count {
     struct prof_inventory *inventory;
@@ -11,7 +18,7 @@ struct count {
     struct prof_catalog catalog;
     struct prof_period span;
     bool by_thread;
-    struct prof_keyed_list thread_events;
+    struct prof_keyed_list thread_notes;
 };
 
 static int add_fact(struct count *count, const prof_metadata_info *metadata)
@@ -40,16 +47,29 @@ static void add_events(struct count *count, uint32_t kind, uint64_t events)
     }
 }
 
+static int add_creation(struct count *count, const prof_thread_create *creation)
+{
+    struct thread_notes *child =
+        prof_keyed_obtain(&count->thread_notes, creation->child, sizeof *child);
+    if (!child)
+        return -ENOMEM;
+    child->creator = creation->header.thread;
+    return prof_strings_keep(&count->inventory->strings, creation->region, &child->created_in);
+}
+
 static int add_event(struct count *count, const prof_record *record)
 {
     add_events(count, record->kind, 1);
     prof_period_cover(&count->span, prof_period_of(record));
     if (!count->by_thread)
         return 0;
-    uint64_t *events = prof_keyed_obtain(&count->thread_events, record->thread, sizeof *events);
-    if (!events)
+    struct thread_notes *notes =
+        prof_keyed_obtain(&count->thread_notes, record->thread, sizeof *notes);
+    if (!notes)
         return -ENOMEM;
-    ++*events;
+    notes->events++;
+    if (record->kind == PROF_KIND_THREAD_CREATE)
+        return add_creation(count, (const prof_thread_create *)record);
     return 0;
 }
 
@@ -84,7 +104,13 @@ static int visit_batch(const prof_batch *batch, void *count)
     return 0;
 }
 
-static int list_threads_of(const struct count *count)
+/* 0 stands for an unknown time. */
+static uint64_t shifted_if_known(uint64_t ns, int64_t shift)
+{
+    return ns ? prof_shifted(ns, shift) : 0;
+}
+
+static int list_threads_of(const struct count *count, int64_t shift)
 {
     const struct prof_catalog_thread *described = count->catalog.threads.list.items;
     for (uint32_t i = 0; i < count->catalog.threads.list.count; i++) {
@@ -93,13 +119,18 @@ static int list_threads_of(const struct count *count)
         if (!thread)
             return -ENOMEM;
         uint32_t id = described[i].id;
-        const uint64_t *events = prof_keyed_find(&count->thread_events, id, sizeof *events);
+        const struct thread_notes *notes = prof_keyed_find(&count->thread_notes, id, sizeof *notes);
         *thread = (struct prof_inventory_thread){
             .part = count->index,
             .rank = prof_catalog_process_of(&count->catalog, id).rank,
             .description = described[i],
-            .events = events ? *events : 0,
+            .created_in = notes ? notes->created_in : NULL,
+            .events = notes ? notes->events : 0,
         };
+        thread->description.start_ns = shifted_if_known(described[i].start_ns, shift);
+        thread->description.end_ns = shifted_if_known(described[i].end_ns, shift);
+        if (notes && !described[i].parent)
+            thread->description.parent = notes->creator;
     }
     return 0;
 }
@@ -156,11 +187,14 @@ int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, b
             .by_thread = list_threads,
         };
         err = prof_scan_part(reader, i, (prof_query){0}, visit_batch, &count);
+        int64_t shift = prof_timeline_shift(&timeline, &part->info);
         if (!err && list_threads)
-            err = list_threads_of(&count);
-        add_to_run(&count, prof_timeline_shift(&timeline, &part->info));
+            err = list_threads_of(&count, shift);
+        if (!err)
+            err = prof_source_states_add(&inventory->sources, &count.catalog);
+        add_to_run(&count, shift);
         prof_catalog_free(&count.catalog);
-        prof_keyed_free(&count.thread_events);
+        prof_keyed_free(&count.thread_notes);
     }
     return err;
 }
@@ -170,5 +204,6 @@ void prof_inventory_free(struct prof_inventory *inventory)
     prof_list_free(&inventory->parts);
     prof_list_free(&inventory->threads);
     prof_keyed_free(&inventory->facts);
+    prof_source_states_free(&inventory->sources);
     prof_strings_free(&inventory->strings);
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/catalog.h"
 #include "analysis/health.h"
+#include "analysis/source_states.h"
 #include "analysis/timeline.h"
 
 enum {
@@ -21,7 +22,8 @@ struct prof_inventory_part {
 struct prof_inventory_thread {
     uint32_t part;
     int64_t rank;
-    struct prof_catalog_thread description;
+    struct prof_catalog_thread description; /**< with its times on the run's timeline */
+    const char *created_in;                 /**< the region of its parent, or NULL */
     uint64_t events;
 };
 
@@ -38,6 +40,7 @@ struct prof_inventory {
     struct prof_list parts;
     struct prof_list threads; /**< only if asked for */
     struct prof_keyed_list facts;
+    struct prof_source_states sources;
     uint64_t process_count;
     uint64_t thread_count;
     uint64_t events; /**< with those that summaries stand for */

@@ -86,6 +86,20 @@ void *prof_keyed_obtain(struct prof_keyed_list *keyed, uint64_t key, size_t item
     return item;
 }
 
+void *prof_keyed_match(struct prof_keyed_list *keyed, const void *key, size_t key_size,
+                       size_t item_size)
+{
+    /* A key whose hash is taken by another one gets the next free number. */
+    uint64_t hash = prof_key_of_bytes(key, key_size);
+    void *item = prof_keyed_find(keyed, hash, item_size);
+    while (item && memcmp(item, key, key_size) != 0)
+        item = prof_keyed_find(keyed, ++hash, item_size);
+    if (item)
+        return item;
+    item = prof_keyed_obtain(keyed, hash, item_size);
+    return item ? memcpy(item, key, key_size) : NULL;
+}
+
 void prof_keyed_free(struct prof_keyed_list *keyed)
 {
     prof_list_free(&keyed->list);

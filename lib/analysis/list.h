@@ -38,7 +38,21 @@ void *prof_keyed_find(const struct prof_keyed_list *keyed, uint64_t key, size_t 
 /** The item of this key, zeroed if it is new. NULL without memory. */
 void *prof_keyed_obtain(struct prof_keyed_list *keyed, uint64_t key, size_t item_size);
 
+/** For a list whose items begin with a key of `key_size` bytes, which has no padding. A new item is
+ *  zero after its key. NULL without memory. */
+void *prof_keyed_match(struct prof_keyed_list *keyed, const void *key, size_t key_size,
+                       size_t item_size);
+
 void prof_keyed_free(struct prof_keyed_list *keyed);
+
+/** FNV-1a. */
+static inline uint64_t prof_key_of_bytes(const void *bytes, size_t size)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
 
 /** Spreads keys that differ in few bits. */
 static inline uint32_t prof_key_scatter(uint64_t key)

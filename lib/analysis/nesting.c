@@ -164,6 +164,10 @@ static int add_to_nodes(struct prof_call_tree *tree, struct prof_stretch *stretc
         if (!call->node)
             return -ENOMEM;
         struct prof_call_node *node = prof_call_tree_node(tree, call->node);
+        if (stretch->gpu_ns) {
+            prof_capped_add(&node->gpu_ns, stretch->gpu_ns[i]);
+            continue;
+        }
         node->open += call->open;
         if (prof_durations_add(&node->durations, call->end_ns - call->start_ns))
             return -ENOMEM;

@@ -30,6 +30,8 @@ struct prof_call {
 struct prof_stretch {
     uint32_t thread;
     uint32_t count;
+    /** Unless it is NULL, the calls are counted elsewhere, and each adds only its GPU time. */
+    const uint64_t *gpu_ns;
     struct prof_call calls[PROF_STRETCH_CAPACITY];
 };
 
@@ -43,6 +45,11 @@ struct prof_nesting {
 /** Adds the stretch to the tree, and empties it. 0 or -ENOMEM. */
 int prof_nesting_add(struct prof_nesting *nesting, struct prof_call_tree *tree,
                      struct prof_stretch *stretch);
+
+static inline bool prof_loss_leaves_gap(const prof_loss *loss)
+{
+    return PROF_LOSS_IS_DROP(loss->cause) || loss->cause == PROF_LOSS_EVICTED;
+}
 
 /** Says that regions are missing here, so that those before and after may differ in parent. */
 static inline void prof_nesting_note_gap(struct prof_nesting *nesting)

@@ -1,6 +1,8 @@
 /* For each kind of event that has totals: the name that it counts under, and its value. */
 #include "analysis/totals.h"
 
+#include <prof/gpu.h>
+
 typedef void observer(const prof_record *record, const struct prof_catalog *catalog,
                       struct prof_observation *observation);
 
@@ -31,6 +33,8 @@ static void observe_counter_value(const prof_record *record, const struct prof_c
     observation->name = sample->name ? sample->name : label.name;
     observation->unit = label.unit;
     observation->value = sample->value;
+    observation->cumulative = label.cumulative;
+    observation->agent = prof_catalog_agent(catalog, record->agent ? record->agent : label.agent);
 }
 
 static void observe_dispatch(const prof_record *record, const struct prof_catalog *catalog,
@@ -73,6 +77,29 @@ static void observe_allocation(const prof_record *record, const struct prof_cata
     observation->value = (double)allocation->bytes;
 }
 
+static void observe_api_call(const prof_record *record, const struct prof_catalog *catalog,
+                             struct prof_observation *observation)
+{
+    (void)catalog;
+    const prof_api_call *call = (const prof_api_call *)record;
+    observation->name = call->name;
+    observation->category = call->category;
+}
+
+static void observe_dispatch_counter(const prof_record *record, const struct prof_catalog *catalog,
+                                     struct prof_observation *observation)
+{
+    const prof_dispatch_counter *reading = (const prof_dispatch_counter *)record;
+    struct prof_catalog_label label =
+        prof_catalog_label(catalog, PROF_KIND_COUNTER, reading->counter);
+    observation->name = reading->name ? reading->name : label.name;
+    observation->within = reading->kernel_name;
+    if (!reading->kernel_name)
+        observation->within = prof_catalog_label(catalog, PROF_KIND_KERNEL, reading->kernel).name;
+    observation->unit = label.unit;
+    observation->value = reading->value;
+}
+
 static observer *const observers[PROF_KIND_SUMMARY] = {
     [PROF_KIND_MARK] = observe_mark,
     [PROF_KIND_RANGE] = observe_range,
@@ -80,17 +107,19 @@ static observer *const observers[PROF_KIND_SUMMARY] = {
     [PROF_KIND_DISPATCH] = observe_dispatch,
     [PROF_KIND_COPY] = observe_copy,
     [PROF_KIND_ALLOCATION] = observe_allocation,
+    [PROF_KIND_API_CALL] = observe_api_call,
+    [PROF_KIND_DISPATCH_COUNTER] = observe_dispatch_counter,
 };
 
 bool prof_observe(const prof_record *record, const struct prof_catalog *catalog,
                   struct prof_observation *observation)
 {
-    if (record->kind >= PROF_KIND_SUMMARY || !observers[record->kind])
-        return false;
     *observation = (struct prof_observation){
         .span = prof_period_of(record),
         .open = record->flags & PROF_RECORD_OPEN,
     };
+    if (record->kind >= PROF_KIND_SUMMARY || !observers[record->kind])
+        return false;
     observers[record->kind](record, catalog, observation);
     return true;
 }

@@ -23,6 +23,7 @@ static void free_totals(struct prof_profile *profile)
 {
     for (uint32_t kind = 0; kind < PROF_KIND_SUMMARY; kind++)
         prof_totals_free(&profile->totals[kind]);
+    prof_breakdown_free(&profile->breakdown);
     prof_call_tree_free(&profile->calls);
 }
 
@@ -64,7 +65,7 @@ static uint32_t name_in_tree(struct prof_profile *profile, const char *name, con
     if (!prof_filter_takes_category(profile->filter, category))
         return PROF_CALL_HIDDEN;
     uint32_t number = 0;
-    if (prof_strings_number(&profile->strings, name ? name : "(unnamed)", &number) ||
+    if (prof_strings_number(&profile->strings, name ? name : PROF_UNNAMED, &number) ||
         prof_strings_keep(&profile->strings, category, &category))
         return 0;
     struct prof_attribute *known =
@@ -88,6 +89,16 @@ static uint32_t name_of_region(struct prof_profile_part *part, const prof_region
             *cached = name;
     }
     return name;
+}
+
+/* A counter's growth cannot be cut to a window, so only the calls that it leaves whole count. */
+static int add_arguments(struct prof_profile_part *part, const prof_region *region,
+                         struct prof_period cut, uint32_t name)
+{
+    if (!part->profile->breaks_down || name == PROF_CALL_HIDDEN ||
+        cut.start_ns != region->start_ns || cut.end_ns != region->end_ns)
+        return 0;
+    return prof_breakdown_add_region(&part->profile->breakdown, &part->catalog, region);
 }
 
 /* Takes the regions of one thread from *next on, and leaves *next at the record after them. */
@@ -115,7 +126,7 @@ static int add_regions(struct prof_profile_part *part, const prof_batch *batch,
         if (!wanted || !prof_period_cut(&span, window))
             continue;
         uint32_t name = name_of_region(part, region);
-        if (!name)
+        if (!name || (region->arg_count && add_arguments(part, region, span, name)))
             return -ENOMEM;
         shown += name != PROF_CALL_HIDDEN;
         stretch->calls[count++] = (struct prof_call){
@@ -136,14 +147,23 @@ static int add_event(struct prof_profile_part *part, const prof_record *record)
 {
     struct prof_profile *profile = part->profile;
     struct prof_observation seen;
-    if (!prof_observe(record, &part->catalog, &seen) ||
-        !prof_filter_takes_thread(profile->filter, &part->catalog, record->thread) ||
+    bool has_totals = prof_observe(record, &part->catalog, &seen);
+    if (!prof_filter_takes_thread(profile->filter, &part->catalog, record->thread) ||
         !prof_filter_takes_category(profile->filter, seen.category) ||
         !prof_period_cut(&seen.span, part->window))
         return 0;
     seen.span.start_ns = prof_shifted(seen.span.start_ns, part->shift);
     seen.span.end_ns = prof_shifted(seen.span.end_ns, part->shift);
     profile->events++;
+    if (seen.cumulative &&
+        prof_counter_series_advance(&part->counter_series, (const prof_counter_value *)record,
+                                    &seen.growth))
+        return -ENOMEM;
+    if (profile->breaks_down &&
+        prof_breakdown_add_event(&profile->breakdown, &part->catalog, record, seen))
+        return -ENOMEM;
+    if (!has_totals)
+        return 0;
     return prof_totals_add(&profile->totals[record->kind], &profile->strings, &seen);
 }
 
@@ -181,7 +201,7 @@ static int add_summary(struct prof_profile_part *part, const prof_summary *summa
         return add_region_summary(part, summary);
     if (!shown)
         return 0;
-    return prof_totals_add_summary(&profile->totals[summary->of_kind], &profile->strings, summary);
+    return prof_totals_add_summary(&profile->totals[summary->of_kind], &part->catalog, summary);
 }
 
 static int add_loss(struct prof_profile_part *part, const prof_loss *loss)
@@ -192,7 +212,7 @@ static int add_loss(struct prof_profile_part *part, const prof_loss *loss)
     if (thread ? prof_filter_takes_thread(profile->filter, &part->catalog, thread)
                : prof_filter_takes_rank(profile->filter, &part->catalog, thread))
         prof_health_add_loss(&profile->health, loss);
-    if (!PROF_LOSS_IS_DROP(loss->cause) && loss->cause != PROF_LOSS_EVICTED)
+    if (!prof_loss_leaves_gap(loss))
         return 0;
     int err = prof_nesting_add(&part->nesting, &profile->calls, &profile->stretch);
     prof_nesting_note_gap(&part->nesting);
@@ -207,6 +227,10 @@ static int add_other(struct prof_profile_part *part, const prof_record *record)
         return add_summary(part, (const prof_summary *)record);
     if (record->kind == PROF_KIND_LOSS)
         return add_loss(part, (const prof_loss *)record);
+    struct prof_breakdown *breakdown = &part->profile->breakdown;
+    if (record->kind == PROF_KIND_MODULE && part->profile->breaks_down)
+        return prof_functions_add_module(&breakdown->functions, breakdown->part,
+                                         (const prof_module_info *)record);
     return prof_catalog_add(&part->catalog, record);
 }
 
@@ -240,6 +264,7 @@ int prof_profile_add_batch(struct prof_profile_part *part, const prof_batch *bat
 int prof_profile_finish_part(struct prof_profile_part *part)
 {
     prof_catalog_free(&part->catalog);
+    prof_counter_series_free(&part->counter_series);
     prof_list_free(&part->site_names);
     prof_keyed_free(&part->paths);
     return prof_nesting_finish(&part->nesting, &part->profile->calls);

@@ -3,6 +3,8 @@
 #ifndef PROF_ANALYSIS_PROFILE_H
 #define PROF_ANALYSIS_PROFILE_H
 
+#include "analysis/breakdown.h"
+#include "analysis/counter_series.h"
 #include "analysis/filter.h"
 #include "analysis/health.h"
 #include "analysis/nesting.h"
@@ -15,6 +17,9 @@ struct prof_profile {
     struct prof_call_tree calls;
     struct prof_list region_categories;           /**< prof_attribute, by the number of the name */
     struct prof_totals totals[PROF_KIND_SUMMARY]; /**< by kind */
+    /** Set it before prof_profile_read() to have the breakdown, and GPU time in the tree. */
+    bool breaks_down;
+    struct prof_breakdown breakdown;
     struct prof_health health;
     uint64_t events; /**< those that passed the filter */
     /** Events left out because only their summaries are stored, which have no thread or time. */
@@ -44,6 +49,7 @@ struct prof_profile_part {
     struct prof_profile *profile;
     struct prof_catalog catalog;
     struct prof_nesting nesting;
+    struct prof_counter_series counter_series;
     struct prof_list site_names;  /**< by prof_region.site: its name in the call tree, or 0 */
     struct prof_keyed_list paths; /**< by prof_summary.path: its node in the call tree */
     struct prof_period window;    /**< on the part's own timeline */

@@ -1,10 +1,37 @@
 /* Feeds a whole run to a profile, and lets the reader skip what the filter rules out. */
+#include "analysis/gpu_launches.h"
 #include "analysis/profile.h"
 #include "analysis/scan.h"
 
-static int visit_batch(const prof_batch *batch, void *part)
+struct reading {
+    prof_reader *reader;
+    struct prof_profile_part *part;
+};
+
+static int place_launches(struct prof_profile *profile, prof_reader *reader)
 {
-    return prof_profile_add_batch(part, batch);
+    return prof_launches_place(&profile->breakdown.launches, reader, profile->breakdown.part,
+                               &profile->strings, &profile->calls);
+}
+
+static int visit_batch(const prof_batch *batch, void *user)
+{
+    const struct reading *reading = user;
+    struct prof_profile *profile = reading->part->profile;
+    int err = prof_profile_add_batch(reading->part, batch);
+    if (!err && profile->breakdown.launches.count >= PROF_LAUNCHES_AT_ONCE)
+        err = place_launches(profile, reading->reader);
+    return err;
+}
+
+static int finish_breakdown(const struct prof_profile_part *part, prof_reader *reader)
+{
+    struct prof_profile *profile = part->profile;
+    prof_functions_finish_part(&profile->breakdown.functions);
+    int err = place_launches(profile, reader);
+    if (!err && prof_filter_takes_rank(profile->filter, &part->catalog, 0))
+        err = prof_source_states_add(&profile->breakdown.sources, &part->catalog);
+    return err;
 }
 
 static struct prof_period window_of(const struct prof_filter *filter, uint64_t origin_ns,
@@ -35,7 +62,10 @@ static int read_part(struct prof_profile *profile, prof_reader *reader, uint32_t
         .to_ns = filter->to_ns ? part.window.end_ns : 0,
         .thread = prof_filter_only_thread(filter),
     };
-    int err = prof_scan_part(reader, index, query, visit_batch, &part);
+    profile->breakdown.part = index;
+    int err = prof_scan_part(reader, index, query, visit_batch, &(struct reading){reader, &part});
+    if (!err && profile->breaks_down)
+        err = finish_breakdown(&part, reader);
     int finish_err = prof_profile_finish_part(&part);
     return err ? err : finish_err;
 }

@@ -9,6 +9,7 @@ struct walk {
     struct prof_keyed_list rows; /* by parent row and name */
     uint64_t self_ns;
     uint64_t top_ns;
+    uint64_t gpu_ns;     /* of the nodes entered so far */
     uint32_t *enclosing; /* flat: for each name, how many of the present ancestors have it */
     uint32_t parent_row; /* tree: as prof_region_row.parent, for the node that comes next */
 };
@@ -69,8 +70,12 @@ static int enter(struct walk *walk, struct prof_call_node *node)
     row->name = node->name;
     row->self_ns = prof_capped_sum(row->self_ns, self_ns);
     row->open += node->open;
-    if (!recursive)
+    if (!recursive) {
         row->total_ns = prof_capped_sum(row->total_ns, node->durations.sum_ns);
+        row->gpu_ns_on_entry = walk->gpu_ns;
+    }
+    prof_capped_add(&row->gpu_self_ns, node->gpu_ns);
+    prof_capped_add(&walk->gpu_ns, node->gpu_ns);
     return add_durations(row, &node->durations);
 }
 
@@ -78,11 +83,16 @@ static void leave(struct walk *walk, const struct prof_call_node *node)
 {
     if (node->name == PROF_CALL_HIDDEN)
         return;
-    const struct prof_region_row *rows = walk->rows.list.items;
-    if (walk->view == PROF_VIEW_FLAT)
-        walk->enclosing[node->name]--;
-    else if (walk->parent_row)
-        walk->parent_row = rows[walk->parent_row - 1].parent;
+    struct prof_region_row *row = NULL;
+    if (walk->view == PROF_VIEW_FLAT) {
+        if (!--walk->enclosing[node->name] && walk->gpu_ns)
+            row = prof_keyed_find(&walk->rows, prof_pair(0, node->name), sizeof *row);
+    } else if (walk->parent_row) {
+        row = (struct prof_region_row *)walk->rows.list.items + (walk->parent_row - 1);
+        walk->parent_row = row->parent;
+    }
+    if (row)
+        prof_capped_add(&row->gpu_total_ns, walk->gpu_ns - row->gpu_ns_on_entry);
 }
 
 /* Leaves a node that has no children to visit, and each ancestor that is then done too. */

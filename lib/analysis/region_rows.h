@@ -19,6 +19,9 @@ struct prof_region_row {
     uint64_t total_ns; /**< flat: a region inside another of its name adds nothing */
     uint64_t self_ns;
     uint64_t open;
+    uint64_t gpu_total_ns; /**< with that of the regions inside; counts once, like total_ns */
+    uint64_t gpu_self_ns;
+    uint64_t gpu_ns_on_entry; /**< used while the rows are built */
 };
 
 /** Valid until the tree changes. A parent comes before its children. */

@@ -4,13 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* FNV-1a. */
-static uint64_t hash_text(const char *text)
+/* Sets *key to the text's, or to the one that it would get. */
+static char **find_text(const struct prof_strings *strings, const char *text, uint64_t *key)
 {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
-    return hash;
+    /* A text whose hash is taken by another one gets the next free key. */
+    *key = prof_key_of_bytes(text, strlen(text));
+    char **entry = prof_keyed_find(&strings->texts, *key, sizeof *entry);
+    while (entry && strcmp(*entry, text) != 0)
+        entry = prof_keyed_find(&strings->texts, ++*key, sizeof *entry);
+    return entry;
 }
 
 static char **add_text(struct prof_strings *strings, uint64_t key, const char *text)
@@ -30,11 +32,8 @@ int prof_strings_number(struct prof_strings *strings, const char *text, uint32_t
     if (!text)
         return 0;
 
-    /* A text whose hash is taken by another one gets the next free key. */
-    uint64_t key = hash_text(text);
-    char **entry = prof_keyed_find(&strings->texts, key, sizeof *entry);
-    while (entry && strcmp(*entry, text) != 0)
-        entry = prof_keyed_find(&strings->texts, ++key, sizeof *entry);
+    uint64_t key = 0;
+    char **entry = find_text(strings, text, &key);
     if (!entry)
         entry = add_text(strings, key, text);
     if (!entry)
@@ -49,6 +48,13 @@ int prof_strings_keep(struct prof_strings *strings, const char *text, const char
     int err = prof_strings_number(strings, text, &number);
     *copy = prof_strings_text(strings, number);
     return err;
+}
+
+const char *prof_strings_find(const struct prof_strings *strings, const char *text)
+{
+    uint64_t key = 0;
+    char **entry = text ? find_text(strings, text, &key) : NULL;
+    return entry ? *entry : NULL;
 }
 
 void prof_strings_free(struct prof_strings *strings)

@@ -4,6 +4,9 @@
 
 #include "analysis/list.h"
 
+/** Stands in for a name that is missing. */
+#define PROF_UNNAMED "(unnamed)"
+
 /** Starts as all zero. */
 struct prof_strings {
     struct prof_keyed_list texts;
@@ -14,6 +17,9 @@ int prof_strings_number(struct prof_strings *strings, const char *text, uint32_t
 
 /** Like prof_strings_number(), but gives the copy, which lives as long as `strings`. */
 int prof_strings_keep(struct prof_strings *strings, const char *text, const char **copy);
+
+/** The copy, or NULL if there is none. */
+const char *prof_strings_find(const struct prof_strings *strings, const char *text);
 
 static inline const char *prof_strings_text(const struct prof_strings *strings, uint32_t number)
 {

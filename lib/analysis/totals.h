@@ -6,17 +6,27 @@
 #include "analysis/durations.h"
 #include "analysis/timeline.h"
 
+/** By how much a cumulative counter grew, and in what time. */
+struct prof_growth {
+    double increase;
+    uint64_t ns;
+};
+
 /** What one event adds to the totals. */
 struct prof_observation {
     const char *name;
+    const char *within; /**< a kernel, region or agent, for each of which the name has a row */
     const char *category;
     const char *unit;
+    struct prof_catalog_agent agent;
     struct prof_period span;
     double value; /**< of a counter, or a number of bytes */
+    struct prof_growth growth;
+    bool cumulative;
     bool open;
 };
 
-/** False for a kind that has no totals. */
+/** Takes any event. False for a kind that has no totals, whose observation is only its span. */
 bool prof_observe(const prof_record *record, const struct prof_catalog *catalog,
                   struct prof_observation *observation);
 
@@ -31,7 +41,7 @@ struct prof_values {
     bool has_last;
 };
 
-/** The category or unit of a name. It is NULL once two events have disagreed on it. */
+/** The category, unit or agent of a name. It is NULL once two events have disagreed on it. */
 struct prof_attribute {
     const char *text;
     bool set;
@@ -46,8 +56,13 @@ static inline void prof_attribute_offer(struct prof_attribute *attribute, const 
 
 struct prof_totals_row {
     const char *name;
+    const char *within;
     struct prof_attribute category;
     struct prof_attribute unit;
+    struct prof_attribute agent;
+    struct prof_attribute agent_name;
+    bool cumulative;
+    struct prof_growth growth;
     uint64_t open;
     struct prof_durations durations;
     struct prof_values values;
@@ -61,7 +76,7 @@ struct prof_totals {
 /** Both return 0 or -ENOMEM. */
 int prof_totals_add(struct prof_totals *totals, struct prof_strings *strings,
                     const struct prof_observation *observation);
-int prof_totals_add_summary(struct prof_totals *totals, struct prof_strings *strings,
+int prof_totals_add_summary(struct prof_totals *totals, const struct prof_catalog *catalog,
                             const prof_summary *summary);
 
 void prof_totals_free(struct prof_totals *totals);

@@ -2,6 +2,7 @@
 #include "cli/escape.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     OPTION_COLUMN = 24
@@ -9,8 +10,8 @@ enum {
 
 void prof_help_overview(const struct prof_command *const *commands)
 {
-    prof_put("Usage: prof COMMAND [OPTIONS] STORE\n\n");
-    prof_put_paragraph("Reads what a program has recorded with libprof.", 0);
+    prof_put("Usage: prof COMMAND [OPTIONS] [ARGUMENTS]\n\n");
+    prof_put_paragraph("Profiles a program, and reads what has been recorded.", 0);
     prof_put("\nCommands:\n");
     for (; *commands; commands++) {
         prof_print("  %-9s", (*commands)->name);
@@ -29,9 +30,12 @@ static void put_option(const struct prof_option *option)
     char forms[64];
     if (option->letter)
         snprintf(letter, sizeof letter, "-%c,", option->letter);
-    snprintf(forms, sizeof forms, "  %-3s --%s %s", letter, option->name,
+    snprintf(forms, sizeof forms, "  %-3s --%s%s%s", letter, option->name, option->value ? " " : "",
              option->value ? option->value : "");
-    prof_print("%-*s ", OPTION_COLUMN - 1, forms);
+    if (strlen(forms) < OPTION_COLUMN)
+        prof_print("%-*s", OPTION_COLUMN, forms);
+    else
+        prof_print("%s\n%*s", forms, OPTION_COLUMN, "");
     prof_put_paragraph(option->help, OPTION_COLUMN);
 }
 

@@ -3,6 +3,7 @@
 #include "cli/escape.h"
 #include "cli/info_tables.h"
 #include "cli/notes.h"
+#include "cli/source_table.h"
 #include "cli/units.h"
 
 #include <inttypes.h>
@@ -21,6 +22,7 @@ struct info {
     struct prof_inventory inventory;
     struct prof_table parts;
     struct prof_table threads;
+    struct prof_table sources;
 };
 
 static const char *kind_name(uint32_t kind)
@@ -100,7 +102,12 @@ static void put_text(const struct info *info)
 {
     put_text_counts(info);
     prof_note_health(PROF_NOTES_IN_OUTPUT, &info->inventory.health);
+    prof_note_sources(PROF_NOTES_IN_OUTPUT, &info->inventory.sources, info->inventory.health.parts);
     put_text_metadata(&info->inventory);
+    if (info->sources.row_count) {
+        prof_put("\n");
+        prof_table_put_text(&info->sources);
+    }
     prof_put("\n");
     prof_table_put_text(&info->parts);
     if (info->lists_threads) {
@@ -167,6 +174,7 @@ static void put_json(const struct info *info)
     for (uint32_t i = 0; i < inventory->facts.list.count; i++)
         prof_json_text(&json, facts[i].key, facts[i].value);
     prof_json_end_object(&json);
+    prof_table_put_json(&info->sources, &json);
     prof_table_put_json(&info->parts, &json);
     if (info->lists_threads)
         prof_table_put_json(&info->threads, &json);
@@ -179,6 +187,9 @@ static int gather(struct info *info)
     int err = prof_inventory_read(&info->inventory, info->reader, info->lists_threads);
     info->parts = prof_parts_table(&info->inventory);
     info->threads = prof_threads_table(&info->inventory);
+    info->sources = prof_sources_table(&info->inventory.sources);
+    if (!err)
+        err = prof_table_arrange(&info->sources, NULL, 0);
     if (!err)
         err = prof_table_arrange(&info->parts, NULL, 0);
     return err ? err : prof_table_arrange(&info->threads, NULL, 0);
@@ -204,6 +215,7 @@ static int run_info(const struct prof_arguments *arguments)
 
     prof_table_free(&info.parts);
     prof_table_free(&info.threads);
+    prof_table_free(&info.sources);
     prof_inventory_free(&info.inventory);
     prof_reader_close(info.reader);
     return status;
@@ -213,7 +225,7 @@ const struct prof_command prof_info_command = {
     .name = "info",
     .summary = "Say what a store holds, and whether it is complete",
     .description = "Counts a run's processes, threads, records and losses, and lists its metadata, "
-                   "its parts with their state, and the store's other runs.",
+                   "its sources and parts with their state, and the store's other runs.",
     .examples = {"prof info run.prof", "prof info --format json --run 1 run.prof"},
     .operands = {"STORE"},
     .options = {&prof_text_or_json_option, &threads_option, &prof_run_option},

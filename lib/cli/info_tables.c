@@ -4,7 +4,6 @@
 #include "cli/units.h"
 
 #include <prof/session.h>
-#include <string.h>
 
 enum {
     NAME,
@@ -23,7 +22,12 @@ enum {
     BYTES,
     PROBLEM,
     ID,
-    TID
+    TID,
+    PARENT,
+    CREATED_IN,
+    START,
+    END,
+    LIFETIME
 };
 
 static const char *mode_of(uint32_t flags)
@@ -38,9 +42,8 @@ static struct prof_cell part_cell(const struct prof_table *table, uint32_t row, 
 {
     const struct prof_inventory_part *part = (const struct prof_inventory_part *)table->data + row;
     const prof_part_info *info = &part->info;
-    const char *slash = strrchr(info->path, '/');
     const struct prof_cell cells[] = {
-        [NAME] = prof_text_cell(slash ? slash + 1 : info->path),
+        [NAME] = prof_file_name_cell(info->path),
         [PATH] = prof_text_cell(info->path),
         [RANK] = prof_rank_cell(part->rank),
         [PID] = prof_count_cell(info->pid),
@@ -90,6 +93,8 @@ static struct prof_cell thread_cell(const struct prof_table *table, uint32_t row
 {
     const struct prof_inventory_thread *thread =
         (const struct prof_inventory_thread *)table->data + row;
+    const uint64_t start_ns = thread->description.start_ns;
+    const uint64_t end_ns = thread->description.end_ns;
     const struct prof_cell cells[] = {
         [NAME] = prof_text_cell(thread->description.name),
         [PART] = prof_count_cell(thread->part),
@@ -97,6 +102,11 @@ static struct prof_cell thread_cell(const struct prof_table *table, uint32_t row
         [EVENTS] = prof_count_cell(thread->events),
         [ID] = prof_count_cell(thread->description.id),
         [TID] = prof_count_cell(thread->description.tid),
+        [PARENT] = prof_nonzero_cell(thread->description.parent),
+        [CREATED_IN] = prof_text_cell(thread->created_in),
+        [START] = prof_nonzero_cell(start_ns),
+        [END] = prof_nonzero_cell(end_ns),
+        [LIFETIME] = prof_nonzero_cell(start_ns ? prof_floored_difference(end_ns, start_ns) : 0),
     };
     return cells[field];
 }
@@ -110,6 +120,11 @@ struct prof_table prof_threads_table(const struct prof_inventory *inventory)
         {"rank", "rank", PROF_COLUMN_NUMBER, RANK, 0},
         {"part", "part", PROF_COLUMN_NUMBER, PART, 1},
         {"records", "records", PROF_COLUMN_COUNT, EVENTS, 0},
+        {"start_ns", NULL, PROF_COLUMN_NUMBER, START, 0},
+        {"end_ns", NULL, PROF_COLUMN_NUMBER, END, 0},
+        {NULL, "lived", PROF_COLUMN_DURATION, LIFETIME, 4},
+        {"parent", "parent", PROF_COLUMN_NUMBER, PARENT, 0},
+        {"created_in", "created in", PROF_COLUMN_TEXT, CREATED_IN, 3},
     };
     return (struct prof_table){
         .key = "thread_list",

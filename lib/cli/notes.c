@@ -30,11 +30,8 @@ static void note_state(enum prof_note_place place, const struct prof_health *hea
     uint32_t count = health->parts_in_state[state];
     if (!count)
         return;
-    char which[160] = "";
-    if (health->parts > 1)
-        snprintf(which, sizeof which, " in %s of %s", prof_say_count(count).text,
-                 prof_say_amount(health->parts, "part").text);
-    prof_note(place, "the run is incomplete: %s%s%s%s.", what, which, *detail ? ": " : "", detail);
+    prof_note(place, "the run is incomplete: %s%s%s%s.", what,
+              prof_say_in_parts(count, health->parts).text, *detail ? ": " : "", detail);
 }
 
 static void note_drops(enum prof_note_place place, const struct prof_health *health)

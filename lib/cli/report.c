@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "cli/common_options.h"
+#include "cli/source_table.h"
 #include "cli/values.h"
 
 #include <errno.h>
@@ -12,8 +13,16 @@ enum {
 enum section_flag {
     FIXED = 1, /* JSON always has it */
     FLAT_ONLY = 2,
-    TREE_ONLY = 4
+    TREE_ONLY = 4,
+    UNLIMITED = 8 /* --top must not hide any of its rows */
 };
+
+static int sources_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    *table = prof_sources_table(&profile->breakdown.sources);
+    table->is_for_scripts = true;
+    return 0;
+}
 
 /* In the order of their columns in CSV, where scripts may count them: add new ones at the end. */
 static const struct section {
@@ -24,12 +33,23 @@ static const struct section {
     {"regions", prof_regions_section, FIXED | FLAT_ONLY},
     {"tree", prof_tree_section, FIXED | TREE_ONLY},
     {"kernels", prof_kernels_section, FIXED},
+    {"region_kernels", prof_region_kernels_section, 0},
+    {"kernel_counters", prof_kernel_counters_section, 0},
+    {"hot_spots", prof_hot_spots_section, 0},
+    {"stall_reasons", prof_stall_reasons_section, 0},
     {"functions", prof_functions_section, FIXED},
+    {"region_functions", prof_region_functions_section, 0},
+    {"source_lines", prof_source_lines_section, 0},
     {"counters", prof_counters_section, FIXED},
+    {"agent_counters", prof_agent_counters_section, 0},
+    {"region_counters", prof_region_counters_section, 0},
     {"marks", prof_marks_section, 0},
     {"ranges", prof_ranges_section, 0},
     {"copies", prof_copies_section, 0},
+    {"region_copies", prof_region_copies_section, 0},
     {"allocations", prof_allocations_section, 0},
+    {"api_calls", prof_api_calls_section, 0},
+    {"sources", sources_section, UNLIMITED},
 };
 
 static const struct format {
@@ -43,8 +63,8 @@ static const struct format {
     {"json", prof_report_as_json, true, 0},
 };
 
-static const char *const orders[] = {"name", "calls", "total", "self", "mean", "min",
-                                     "p50",  "p90",   "p99",   "max",  NULL};
+static const char *const orders[] = {"name", "calls", "total", "self", "mean",    "min", "p50",
+                                     "p90",  "p99",   "max",   "gpu",  "samples", NULL};
 
 static const struct prof_option format_option = {"format", 'f', "FORMAT",
                                                  "text (the default), csv or json."};
@@ -52,7 +72,8 @@ static const struct prof_option tree_option = {"tree", 't', NULL,
                                                "Show regions by call path, not by name."};
 static const struct prof_option sort_option = {
     "sort", 's', "COLUMN",
-    "name, calls, total, self, mean, min, p50, p90, p99 or max. Default: self, and total in the "
+    "name, calls, total, self, mean, min, p50, p90, p99, max, gpu or samples. Default: self, and "
+    "total in the "
     "tree."};
 static const struct prof_option top_option = {
     "top", 'n', "N", "Only the first N rows of each table. Default: all, but 50 on a terminal."};
@@ -103,7 +124,7 @@ static int build_table(const struct section *section, const struct request *requ
     table->key = section->key;
     /* Each table has a heading of its own for the names. */
     const char *heading = request->order == orders[0] ? table->columns[0].heading : request->order;
-    return prof_table_arrange(table, heading, request->limit);
+    return prof_table_arrange(table, heading, section->flags & UNLIMITED ? 0 : request->limit);
 }
 
 static int write_report(struct prof_report report, const struct request *request)
@@ -135,6 +156,8 @@ static int report_on(prof_reader *reader, const struct prof_arguments *arguments
         .run_was_picked = prof_argument(arguments, &prof_run_option) != NULL,
         .profile = profile,
     };
+    if (profile)
+        profile->breaks_down = true;
     int err = profile ? prof_profile_read(profile, reader) : -ENOMEM;
     if (!err)
         err = write_report(report, request);
@@ -159,9 +182,10 @@ static int run_report(const struct prof_arguments *arguments)
 const struct prof_command prof_report_command = {
     .name = "report",
     .summary = "Say where the time went",
-    .description = "Sums a run's regions, GPU kernels, counters and other events by name, over all "
-                   "threads and processes. Self time is a region's total less that of the regions "
-                   "inside it. Percentiles are within 1.6%; all else is exact.",
+    .description =
+        "Sums a run's regions, GPU work, samples, counters and other events by name, over all "
+        "threads and processes. Self time is a region's total less that of the regions "
+        "inside it. Percentiles are within 1.6%; all else is exact.",
     .examples = {"prof report run.prof", "prof report --tree --rank 0 --from 10s --to 20s run.prof",
                  "prof report --format json --sort total --top 5 run.prof"},
     .operands = {"STORE"},

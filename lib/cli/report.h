@@ -12,7 +12,10 @@ typedef int prof_section_builder(const struct prof_profile *profile, struct prof
 
 prof_section_builder prof_regions_section, prof_tree_section, prof_kernels_section,
     prof_functions_section, prof_counters_section, prof_marks_section, prof_ranges_section,
-    prof_copies_section, prof_allocations_section;
+    prof_copies_section, prof_allocations_section, prof_region_kernels_section,
+    prof_region_copies_section, prof_api_calls_section, prof_hot_spots_section,
+    prof_stall_reasons_section, prof_kernel_counters_section, prof_region_functions_section,
+    prof_source_lines_section, prof_agent_counters_section, prof_region_counters_section;
 
 struct prof_report {
     const char *store;

@@ -11,6 +11,8 @@ enum {
     TOTAL_SHARE,
     SELF,
     SELF_SHARE,
+    GPU_TOTAL,
+    GPU_SELF,
     OPEN,
     LINE,
     PARENT_LINE,
@@ -23,6 +25,8 @@ static const struct prof_column flat_columns[] = {
     {"total_ns", "total", PROF_COLUMN_DURATION, TOTAL, 0},
     {"self_ns", "self", PROF_COLUMN_DURATION, SELF, 0},
     {NULL, "self%", PROF_COLUMN_SHARE, SELF_SHARE, 1},
+    {"gpu_total_ns", "gpu", PROF_COLUMN_DURATION, GPU_TOTAL, 0},
+    {"gpu_self_ns", "gpu-self", PROF_COLUMN_DURATION, GPU_SELF, 2},
     PROF_SPREAD_COLUMNS,
     {"open", "open", PROF_COLUMN_RARE_COUNT, OPEN, 0},
     {"category", "category", PROF_COLUMN_TEXT, CATEGORY, 7},
@@ -34,6 +38,8 @@ static const struct prof_column tree_columns[] = {
     {"total_ns", "total", PROF_COLUMN_DURATION, TOTAL, 0},
     {NULL, "total%", PROF_COLUMN_SHARE, TOTAL_SHARE, 1},
     {"self_ns", "self", PROF_COLUMN_DURATION, SELF, 0},
+    {"gpu_total_ns", "gpu", PROF_COLUMN_DURATION, GPU_TOTAL, 0},
+    {"gpu_self_ns", "gpu-self", PROF_COLUMN_DURATION, GPU_SELF, 2},
     PROF_SPREAD_COLUMNS,
     {"open", "open", PROF_COLUMN_RARE_COUNT, OPEN, 0},
     {"category", "category", PROF_COLUMN_TEXT, CATEGORY, 7},
@@ -66,6 +72,10 @@ static struct prof_cell region_cell(const struct prof_table *table, uint32_t ind
         return prof_count_cell(row->self_ns);
     case SELF_SHARE:
         return prof_share_cell(row->self_ns, rows->self_ns);
+    case GPU_TOTAL:
+        return profile->breakdown.has_gpu_time ? prof_count_cell(row->gpu_total_ns) : PROF_NO_CELL;
+    case GPU_SELF:
+        return profile->breakdown.has_gpu_time ? prof_count_cell(row->gpu_self_ns) : PROF_NO_CELL;
     case OPEN:
         return prof_count_cell(row->open);
     case LINE:

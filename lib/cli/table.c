@@ -9,6 +9,7 @@
 struct ordering {
     const struct prof_table *table;
     const struct prof_column *column;
+    const struct prof_column *tie_column; /* may be NULL */
     struct prof_cell *keys;
 };
 
@@ -39,7 +40,23 @@ static int compare_cells(const struct prof_column *column, struct prof_cell a, s
     return (a.value.count < b.value.count) - (a.value.count > b.value.count);
 }
 
-/* Ties go by depth and name, so that the order does not depend on how the store was cut up. */
+/* By the columns that say which row it is, all rising. A tree's numbers follow from its order. */
+static int compare_identities(const struct prof_table *table, uint32_t a, uint32_t b)
+{
+    int order = 0;
+    for (size_t i = 0; i < table->column_count && !order; i++) {
+        const struct prof_column *column = &table->columns[i];
+        bool is_text = column->type == PROF_COLUMN_TEXT;
+        bool is_number = column->type == PROF_COLUMN_NUMBER || column->type == PROF_COLUMN_OFFSET;
+        if (is_text || (is_number && !table->parent))
+            order = compare_cells(column, table->cell(table, is_text ? a : b, column->field),
+                                  table->cell(table, is_text ? b : a, column->field));
+    }
+    return order;
+}
+
+/* The last ties go by depth and name, so that the order does not depend on how the store was cut
+ * up. */
 static int compare_rows(const void *left, const void *right, void *context)
 {
     const struct ordering *ordering = context;
@@ -47,16 +64,16 @@ static int compare_rows(const void *left, const void *right, void *context)
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;
     int order = compare_cells(ordering->column, ordering->keys[a], ordering->keys[b]);
+    const struct prof_column *tie = ordering->tie_column;
+    if (!order && tie)
+        order = compare_cells(tie, table->cell(table, a, tie->field),
+                              table->cell(table, b, tie->field));
     if (!order && table->depth) {
         uint32_t depth_a = table->depth(table, a);
         uint32_t depth_b = table->depth(table, b);
         order = (depth_a > depth_b) - (depth_a < depth_b);
     }
-    if (order)
-        return order;
-    const struct prof_column *name = &table->columns[0];
-    return compare_cells(name, table->cell(table, a, name->field),
-                         table->cell(table, b, name->field));
+    return order ? order : compare_identities(table, a, b);
 }
 
 static int sort_rows(struct prof_table *table, const struct prof_column *column)
@@ -69,7 +86,7 @@ static int sort_rows(struct prof_table *table, const struct prof_column *column)
         if (prof_column_is_real(column) && isnan(keys[row].value.real))
             keys[row] = PROF_NO_CELL;
     }
-    struct ordering ordering = {table, column, keys};
+    struct ordering ordering = {table, column, find_column(table, table->tie_order), keys};
     qsort_r(table->shown, table->row_count, sizeof *table->shown, compare_rows, &ordering);
     free(keys);
     return 0;

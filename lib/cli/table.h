@@ -5,10 +5,13 @@
 #include "cli/json.h"
 
 #include <stddef.h>
+#include <string.h>
 
 enum prof_column_type {
     PROF_COLUMN_TEXT,
     PROF_COLUMN_NUMBER, /**< names something, like a rank */
+    PROF_COLUMN_OFFSET, /**< text shows it in hexadecimal */
+    PROF_COLUMN_FLAG,   /**< a count of 0 or 1 */
     PROF_COLUMN_COUNT,
     PROF_COLUMN_RARE_COUNT, /**< text shows only those that are not 0 */
     PROF_COLUMN_DURATION,
@@ -46,6 +49,7 @@ struct prof_table {
     size_t column_count;
     struct prof_cell (*cell)(const struct prof_table *table, uint32_t row, int field);
     const char *usual_order; /**< a heading; NULL keeps the rows as they are */
+    const char *tie_order;   /**< a heading, or NULL: for rows that the order finds equal */
 
     /** Trees only: the enclosing row plus 1, or 0; and how many rows enclose it. */
     uint32_t (*parent)(const struct prof_table *table, uint32_t row);
@@ -56,6 +60,7 @@ struct prof_table {
     void (*release)(void *owned);
 
     uint32_t row_count;
+    bool is_for_scripts; /**< a report's text leaves it out, as it says the same elsewhere */
 
     /* Set by prof_table_arrange(). */
     uint32_t shown_count;
@@ -93,6 +98,19 @@ static inline struct prof_cell prof_text_cell(const char *text)
 static inline struct prof_cell prof_count_cell(uint64_t count)
 {
     return (struct prof_cell){.present = true, .value.count = count};
+}
+
+/** For a number whose 0 means that it is not known. */
+static inline struct prof_cell prof_nonzero_cell(uint64_t number)
+{
+    return number ? prof_count_cell(number) : PROF_NO_CELL;
+}
+
+/** The last component of a path, which may be NULL. */
+static inline struct prof_cell prof_file_name_cell(const char *path)
+{
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    return prof_text_cell(slash ? slash + 1 : path);
 }
 
 static inline struct prof_cell prof_real_cell(double real)

@@ -34,6 +34,8 @@ static void put_cell(const struct prof_column *column, struct prof_cell cell)
         return;
     if (column->type == PROF_COLUMN_TEXT)
         prof_put_csv_text(cell.value.text);
+    else if (column->type == PROF_COLUMN_FLAG)
+        prof_put(cell.value.count ? "true" : "false");
     else if (!prof_column_is_real(column))
         prof_print("%" PRIu64, cell.value.count);
     else if (isfinite(cell.value.real))

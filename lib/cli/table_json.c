@@ -9,6 +9,8 @@ static void put_cell(struct prof_json *json, const struct prof_column *column,
         prof_json_null(json, column->key);
     else if (column->type == PROF_COLUMN_TEXT)
         prof_json_text(json, column->key, cell.value.text);
+    else if (column->type == PROF_COLUMN_FLAG)
+        prof_json_bool(json, column->key, cell.value.count != 0);
     else if (prof_column_is_real(column))
         prof_json_real(json, column->key, cell.value.real);
     else

@@ -30,6 +30,11 @@ static struct prof_phrase say_number(const struct prof_column *column, struct pr
         return prof_say_duration(cell.value.count);
     case PROF_COLUMN_BYTES:
         return prof_say_bytes(cell.value.count);
+    case PROF_COLUMN_FLAG:
+        return cell.value.count ? (struct prof_phrase){"yes"} : phrase;
+    case PROF_COLUMN_OFFSET:
+        snprintf(phrase.text, sizeof phrase.text, "0x%" PRIx64, cell.value.count);
+        break;
     case PROF_COLUMN_REAL:
         snprintf(phrase.text, sizeof phrase.text, "%.6g", cell.value.real);
         break;

@@ -65,6 +65,15 @@ struct prof_phrase prof_say_amount(uint64_t count, const char *noun)
     return phrase;
 }
 
+struct prof_phrase prof_say_in_parts(uint32_t some, uint32_t all)
+{
+    struct prof_phrase phrase = {""};
+    if (all > 1)
+        snprintf(phrase.text, sizeof phrase.text, " in %.16s of %.24s", prof_say_count(some).text,
+                 prof_say_amount(all, "part").text);
+    return phrase;
+}
+
 struct prof_phrase prof_say_date(uint64_t unix_ns)
 {
     struct prof_phrase phrase = {"an unknown time"};

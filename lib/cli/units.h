@@ -17,6 +17,9 @@ struct prof_phrase prof_say_exact_real(double real); /**< reads back as the same
 /** "1 thread", "2 threads", "2 processes". */
 struct prof_phrase prof_say_amount(uint64_t count, const char *noun);
 
+/** " in 3 of 8 parts", or nothing if there is only one. */
+struct prof_phrase prof_say_in_parts(uint32_t some, uint32_t all);
+
 /* The words that text and JSON share. */
 const char *prof_say_part_state(uint32_t state);
 const char *prof_say_layout(uint32_t layout);

@@ -1,2 +1,10 @@
 # Each test runs the real command, on stores that it makes with the writer or with a session.
 prof_add_test_suite(cli)
+
+# functions.c makes samples of the test program itself, whose symbols the command then reads.
+set(build_id 0123456789abcdef0123456789abcdef01234567)
+set_source_files_properties(functions.c PROPERTIES
+    COMPILE_OPTIONS -g
+    COMPILE_DEFINITIONS
+        "OWN_BUILD_ID=\"${build_id}\";PROF_HAVE_ELFUTILS=$<BOOL:${PROF_HAVE_ELFUTILS}>")
+target_link_options(test_cli PRIVATE "LINKER:--build-id=0x${build_id}")

@@ -100,6 +100,73 @@ Test(check, saves_events_whose_thread_description_is_lost)
     assert_saved_whole();
 }
 
+/* Numbers get 7, ids 1 and texts the field's name, so a kind needs no code here. */
+static void put_filled_in(prof_writer *writer, uint32_t kind, bool with_references)
+{
+    static const uint64_t numbers[] = {7, 7};
+    const prof_schema *schema = prof_kind_schema(kind);
+    if (!schema)
+        return;
+    char *record = calloc(1, schema->struct_size);
+    REQUIRE(record);
+    const prof_record header = {
+        .size = schema->struct_size, .kind = (uint16_t)kind, .thread = with_references};
+    memcpy(record, &header, sizeof header);
+    for (const prof_field *field = schema->fields; field < schema->fields + schema->field_count;
+         field++) {
+        char *at = record + field->offset;
+        if (field->type == PROF_FIELD_U32)
+            memcpy(at, &(uint32_t){!field->refers_to || with_references}, sizeof(uint32_t));
+        else if (field->type == PROF_FIELD_U64 || field->type == PROF_FIELD_TIME)
+            memcpy(at, numbers, sizeof *numbers);
+        else if (field->type == PROF_FIELD_DOUBLE)
+            memcpy(at, &(double){7}, sizeof(double));
+        else if (field->type == PROF_FIELD_NAME || field->type == PROF_FIELD_TEXT)
+            memcpy(at, &field->name, sizeof(const char *));
+        else if (field->type == PROF_FIELD_U64S)
+            memcpy(at, (uint64_t[]){(uintptr_t)numbers, COUNT_OF(numbers)}, 2 * sizeof(uint64_t));
+    }
+    int err = prof_writer_put(writer, (const prof_record *)record);
+    free(record);
+    ASSERT_OK(err);
+}
+
+static uint64_t kinds_in(const char *store)
+{
+    prof_reader *reader = NULL;
+    prof_cursor *cursor = NULL;
+    ASSERT_OK(prof_reader_open(store, NULL, &reader));
+    ASSERT_OK(prof_cursor_open(reader, NULL, &cursor));
+    uint64_t kinds = 0;
+    for (const prof_batch *batch = NULL; !prof_cursor_next(cursor, &batch) && batch;) {
+        PROF_BATCH_FOREACH (record, batch)
+            kinds |= PROF_KIND_BIT(record->kind);
+    }
+    prof_cursor_close(cursor);
+    prof_reader_close(reader);
+    return kinds;
+}
+
+Test(check, saves_every_kind_of_record)
+{
+    prof_writer *writer = open_part();
+    for (uint32_t kind = PROF_KIND_NODE; kind < 64; kind++)
+        put_filled_in(writer, kind, false);
+    for (uint32_t kind = 1; kind < PROF_KIND_SUMMARY; kind++)
+        put_filled_in(writer, kind, true);
+    close_part(writer);
+
+    const char *saved = scratch_path("saved.prof");
+    assert_exit_status(PROF("check", the_store(), "-o", saved), 0);
+    ASSERT_EQ(kinds_in(saved), kinds_in(the_store()));
+    ASSERT_TEXT(jq(json_of_store("info", saved), "[.kinds[]] | unique"), "[1]");
+    const char *report = json_of_store("report", saved);
+    ASSERT_TEXT(report, JSON_OF("report"));
+    ASSERT_TEXT(
+        jq(report, "[.api_calls, .hot_spots, .kernel_counters, .functions, .sources | length]"),
+        "[1,1,1,1,1]");
+}
+
 Test(check, saves_to_no_existing_path)
 {
     make_solver_store();

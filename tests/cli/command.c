@@ -23,6 +23,26 @@ const char *jq(const char *json, const char *filter)
     return scratch_text("%.*s", *result ? (int)strlen(result) - 1 : 0, result);
 }
 
+const char *csv_row(const char *csv, const char *section)
+{
+    const char *cell = strstr(csv, scratch_text("\n%s,", section));
+    REQUIRE(cell);
+    cell = strchr(cell, ',');
+    const char *row = "";
+    for (const char *key = strchr(csv, ','); *key == ',';) {
+        REQUIRE(*cell == ',');
+        int key_length = (int)strcspn(++key, ",\n");
+        int length = (int)strcspn(++cell, ",\n");
+        if (length)
+            row =
+                scratch_text("%s%s%.*s=%.*s", row, *row ? " " : "", key_length, key, length, cell);
+        key += key_length;
+        cell += length;
+    }
+    REQUIRE(*cell == '\n');
+    return row;
+}
+
 struct outcome run_in_shell(const char *line)
 {
     return RUN("bash", "-o", "pipefail", "-c", line, PROF_COMMAND, the_store());

@@ -17,11 +17,19 @@
 #define TREE \
     "[.tree[] | \"\\(.depth) \\(.name) \\(.calls) \\(.total_ns) \\(.self_ns)\"] | join(\", \")"
 
+/** A filter that lists these values of each row of an array, as "a b, a b". */
+#define ROWS(array, values) \
+    "[." array "[] | [" values "] | map(tostring) | join(\" \")] | join(\", \")"
+
 const char *output_of(struct outcome outcome);
 
 /** What a filter makes of the JSON: compact, with bare strings, and without the last newline.
  *  The test fails unless the JSON is valid, as UTF-8 too. */
 const char *jq(const char *json, const char *filter);
+
+/** The cells of a section's first row that are not empty, as "key=value key=value". No cell of
+ *  that row may be quoted. */
+const char *csv_row(const char *csv, const char *section);
 
 /** Runs a line of bash, where $0 is the command and $1 the store. */
 struct outcome run_in_shell(const char *line);

@@ -124,11 +124,20 @@ Test(formats, csv_is_one_rectangle)
     put_region(writer, "solve", 0, 0, 10);
     PUT(writer, prof_counter_value, PROF_KIND_COUNTER_VALUE, 1, .name = "drift", .value = -0.1);
     close_part(writer);
-    ASSERT_TEXT(TEXT_OF("report", "--format", "csv"),
-                "section,name,calls,total_ns,self_ns,mean_ns,min_ns,p50_ns,p90_ns,p99_ns,max_ns,"
-                "open,category,self_samples,samples,min,mean,max,last,unit,bytes\n"
-                "regions,solve,1,10,10,10,10,10,10,10,10,0,,,,,,,,,\n"
-                "counters,drift,,,,,,,,,,,,,1,-0.1,-0.1,-0.1,-0.1,,\n");
+    const char *csv = TEXT_OF("report", "--format", "csv");
+    ASSERT_TEXT(scratch_text("%.*s", (int)strcspn(csv, "\n"), csv),
+                "section,name,calls,total_ns,self_ns,gpu_total_ns,gpu_self_ns,mean_ns,min_ns,"
+                "p50_ns,p90_ns,p99_ns,max_ns,open,category,region,kernel,total,min,mean,max,"
+                "unit,offset,samples,share,stalled_samples,stall_reason,instruction_type,file,"
+                "line,self_samples,self_share,total_samples,total_share,inlined,inlined_samples,"
+                "module,agent,last,cumulative,increase,rate,agent_name,bytes,state,reason,"
+                "remedy,parts");
+    ASSERT_EQ(count_of_text(csv, "\n"), 3);
+    ASSERT_TEXT(csv_row(csv, "regions"),
+                "name=solve calls=1 total_ns=10 self_ns=10 mean_ns=10 "
+                "min_ns=10 p50_ns=10 p90_ns=10 p99_ns=10 max_ns=10 open=0");
+    ASSERT_TEXT(csv_row(csv, "counters"),
+                "name=drift min=-0.1 mean=-0.1 max=-0.1 samples=1 last=-0.1 cumulative=false");
 }
 
 Test(formats, csv_holds_no_formula)

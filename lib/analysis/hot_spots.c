@@ -1,0 +1,106 @@
+#include "analysis/hot_spots.h"
+
+#include "analysis/arithmetic.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const char *kernel_of(const struct prof_catalog *catalog, const prof_pc_sample *sample)
+{
+    const char *name = sample->name;
+    if (!name)
+        name = prof_catalog_label(catalog, PROF_KIND_KERNEL, sample->kernel).name;
+    if (!name)
+        name = prof_catalog_label(catalog, PROF_KIND_CODE_OBJECT, sample->code_object).name;
+    return name ? name : PROF_UNNAMED;
+}
+
+static struct prof_hot_spot *spot_of(struct prof_hot_spots *hot_spots,
+                                     const struct prof_catalog *catalog,
+                                     const prof_pc_sample *sample)
+{
+    struct prof_strings *strings = catalog->strings;
+    struct prof_instruction instruction = {.offset = sample->offset, .line = sample->line};
+    if (prof_strings_keep(strings, kernel_of(catalog, sample), &instruction.kernel) ||
+        prof_strings_keep(strings, sample->file, &instruction.file))
+        return NULL;
+    struct prof_hot_spot *spot =
+        prof_keyed_match(&hot_spots->spots, &instruction, sizeof instruction, sizeof *spot);
+    if (spot && !spot->instruction_type &&
+        prof_strings_keep(strings, sample->instruction_type, &spot->instruction_type))
+        return NULL;
+    return spot;
+}
+
+/* Of equally common reasons the first by name wins, whatever the order of the samples. */
+static void offer_reason(struct prof_hot_spot *spot, const char *reason, uint64_t samples)
+{
+    if (!spot->commonest_reason || samples > spot->commonest_reason_samples ||
+        (samples == spot->commonest_reason_samples && strcmp(reason, spot->commonest_reason) < 0)) {
+        spot->commonest_reason = reason;
+        spot->commonest_reason_samples = samples;
+    }
+}
+
+static int add_stall(struct prof_hot_spots *hot_spots, struct prof_strings *strings,
+                     struct prof_hot_spot *spot, const char *reason, uint64_t samples)
+{
+    uint32_t number = 0;
+    if (prof_strings_number(strings, reason ? reason : PROF_UNNAMED, &number) || !number)
+        return -ENOMEM;
+    const struct prof_kernel_stall_key key = {spot->instruction.kernel,
+                                              prof_strings_text(strings, number)};
+    const struct prof_hot_spot *spots = hot_spots->spots.list.items;
+    uint64_t *at_spot = prof_keyed_obtain(
+        &hot_spots->spot_stalls, prof_pair((uint32_t)(spot - spots), number), sizeof *at_spot);
+    struct prof_kernel_stall *in_kernel =
+        prof_keyed_match(&hot_spots->kernel_stalls, &key, sizeof key, sizeof *in_kernel);
+    if (!at_spot || !in_kernel)
+        return -ENOMEM;
+
+    prof_capped_add(&spot->stalled_samples, samples);
+    prof_capped_add(&in_kernel->samples, samples);
+    prof_capped_add(at_spot, samples);
+    offer_reason(spot, key.reason, *at_spot);
+    return 0;
+}
+
+int prof_hot_spots_add(struct prof_hot_spots *hot_spots, const struct prof_catalog *catalog,
+                       const prof_pc_sample *sample)
+{
+    /* A writer that leaves the count out means the one sample. */
+    const uint64_t samples = prof_greater(sample->count, 1);
+    struct prof_hot_spot *spot = spot_of(hot_spots, catalog, sample);
+    if (!spot)
+        return -ENOMEM;
+    uint64_t *in_kernel = prof_keyed_obtain(&hot_spots->kernel_samples,
+                                            (uintptr_t)spot->instruction.kernel, sizeof *in_kernel);
+    if (!in_kernel)
+        return -ENOMEM;
+    prof_capped_add(in_kernel, samples);
+    prof_capped_add(&spot->samples, samples);
+    prof_capped_add(&hot_spots->samples, samples);
+
+    if (sample->issue == PROF_ISSUE_UNKNOWN && !sample->stall_reason)
+        return 0;
+    spot->knows_stalls = true;
+    if (sample->issue == PROF_ISSUE_ISSUED)
+        return 0;
+    return add_stall(hot_spots, catalog->strings, spot, sample->stall_reason, samples);
+}
+
+uint64_t prof_hot_spots_in_kernel(const struct prof_hot_spots *hot_spots, const char *kernel)
+{
+    const uint64_t *samples =
+        prof_keyed_find(&hot_spots->kernel_samples, (uintptr_t)kernel, sizeof *samples);
+    return samples ? *samples : 0;
+}
+
+void prof_hot_spots_free(struct prof_hot_spots *hot_spots)
+{
+    prof_keyed_free(&hot_spots->spots);
+    prof_keyed_free(&hot_spots->kernel_stalls);
+    prof_keyed_free(&hot_spots->spot_stalls);
+    prof_keyed_free(&hot_spots->kernel_samples);
+    *hot_spots = (struct prof_hot_spots){0};
+}
