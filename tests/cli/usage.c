@@ -18,11 +18,12 @@ Test(usage, every_command_has_help_with_an_example)
 {
     const char *overview = output_of(PROF("help"));
     ASSERT_TEXT(output_of(PROF("--help")), overview);
-    for (const char *const *name = STRINGS("report", "info", "check", "stacks", "top"); *name;
-         name++) {
+    for (const char *const *name = STRINGS("run", "report", "info", "check", "stacks", "top",
+                                           "causal", "counters", "doctor");
+         *name; name++) {
         ASSERT_CONTAINS(overview, scratch_text("\n  %s ", *name));
         const char *help = output_of(PROF(*name, "--help"));
-        ASSERT_CONTAINS(help, scratch_text("Examples:\n  prof %s ", *name));
+        ASSERT_CONTAINS(help, scratch_text("Examples:\n  prof %s", *name));
         ASSERT_TEXT(output_of(PROF("help", *name)), help);
         ASSERT_LE(longest_line(output_on_terminal(STRINGS(*name, "-h"), 80, 24)), 80);
     }
