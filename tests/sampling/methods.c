@@ -1,0 +1,107 @@
+/* The choice between perf_event and timers, and the settings. */
+#include "methods.h"
+
+#include "sources/sampling/cfi.h"
+#include "sources/sampling/perf.h"
+#include "support/scratch.h"
+#include "support/warnings.h"
+
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+struct collector *sample_by(const char *method)
+{
+    if (strcmp(method, "perf") == 0 &&
+        prof_perf_negotiate(&(struct prof_sample_plan){.period_ns = 1000000}) != 0)
+        cr_skip_test("perf_event_open is refused here");
+    return collector_start(scratch_text("cpu-sample = 1 kHz; cpu-sample-method = %s", method));
+}
+
+void need_elfutils(void)
+{
+    if (prof_cfi_prepare())
+        cr_skip_test("%s", prof_cfi_prepare());
+}
+
+/* As a container's policy does. */
+static void refuse_perf(void)
+{
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog program = {COUNT_OF(filter), filter};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program))
+        cr_skip_test("no seccomp filter can be installed here");
+}
+
+Test(methods, timers_take_over_where_perf_is_refused)
+{
+    refuse_perf();
+    warnings_capture();
+    struct collector *collector = collector_start("cpu-sample=1000");
+    BURN(200000);
+    collector_stop(collector);
+    ASSERT_EQ(collector->sampling.state, PROF_SOURCE_DEGRADED);
+    ASSERT_CONTAINS(warnings_text(), "perf_event_open is refused");
+    ASSERT_LE(5, collector->samples.count);
+}
+
+Test(methods, no_timer_is_used_if_perf_was_demanded)
+{
+    refuse_perf();
+    warnings_capture();
+    struct collector *collector = collector_start("cpu-sample=1000; cpu-sample-method=PERF");
+    BURN(30000);
+    collector_stop(collector);
+    ASSERT_EQ(collector->sampling.state, PROF_SOURCE_UNAVAILABLE);
+    ASSERT_EQ(collector->samples.count, 0);
+}
+
+static int try_settings(const char *settings)
+{
+    prof_session *session;
+    prof_session_opts opts = {.size = sizeof opts, .settings = settings};
+    int error = prof_session_create(&opts, &session);
+    prof_session_destroy(session);
+    return error;
+}
+
+Test(methods, rates_are_read_as_people_type_them)
+{
+    warnings_capture();
+    static const char *const good[] = {"99", "99 Hz", "2.5kHz", "1K", "OFF", "0", "20000"};
+    static const char *const bad[] = {"fast", "-1", "0.5", "20001", "1ms", "99999999999999999999"};
+    for (size_t i = 0; i < COUNT_OF(good); i++)
+        cr_assert_eq(try_settings(scratch_text("cpu-sample=%s", good[i])), 0, "%s", good[i]);
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        cr_assert_eq(try_settings(scratch_text("cpu-sample=%s", bad[i])), -EINVAL, "%s", bad[i]);
+    ASSERT_EQ(try_settings("cpu-stack-size=64KiB"), -EINVAL);
+}
+
+Test(methods, sampling_goes_on_for_the_session_that_remains)
+{
+    struct collector *first = sample_by("perf");
+    struct collector *second = sample_by("perf");
+    BURN(50000);
+    collector_stop(first);
+    uint64_t between_ns = prof_now();
+    BURN(50000);
+    collector_stop(second);
+    size_t later = 0;
+    uint64_t previous_ns = 0;
+    FOR_EACH_SAMPLE(sample, second)
+    {
+        later += sample->time_ns > between_ns;
+        cr_assert_neq(sample->time_ns, previous_ns, "a sample came twice");
+        previous_ns = sample->time_ns;
+    }
+    ASSERT_LE(1, first->samples.count);
+    ASSERT_LE(1, later);
+}
