@@ -1,0 +1,267 @@
+#include "sources/cuda/calls.h"
+
+#include "base/clock.h"
+#include "sources/cuda/buffers.h"
+#include "sources/cuda/dispatch_counters.h"
+#include "sources/cuda/kernels.h"
+#include "sources/cuda/origins.h"
+#include "sources/cuda/pc_sampling.h"
+#include "sources/cuda/roles.h"
+#include "sources/gpu/api_callbacks.h"
+
+#include <prof/gpu.h>
+
+#define MAX_DRIVER_FUNCTIONS 2048
+#define IDS_AT_A_TIME 256
+
+/* The call that the program made. The driver's calls inside it belong to it. */
+struct outer_call {
+    uint32_t period; /* 0 if there is none */
+    CUpti_CallbackDomain domain;
+    CUpti_CallbackId function;
+    bool has_callbacks;
+    struct prof_cuda_origin origin;
+    struct prof_gpu_call for_tools;
+};
+
+/* Too large for the static TLS that a plug-in gets, so not PROF_THREAD_LOCAL. */
+static _Thread_local struct caller {
+    bool is_muted;
+    bool expects_record;
+    bool is_counting;
+    uint64_t next_id;
+    uint64_t ids_left;
+    struct outer_call outer;
+} this_caller;
+
+static uint8_t roles[MAX_DRIVER_FUNCTIONS];
+static pthread_once_t roles_once = PTHREAD_ONCE_INIT;
+
+/* Changes when callbacks are turned off, since a call that spans this never gets its exit.
+ * 0 while calls are ignored. */
+static _Atomic uint32_t period;
+static _Atomic int open_captures;
+static _Atomic uint64_t failed_launches;
+
+static void learn_roles(void)
+{
+    for (uint32_t function = 1; function < MAX_DRIVER_FUNCTIONS; function++) {
+        const char *name = NULL;
+        CUptiResult result =
+            prof_cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, function, &name);
+        if (result == CUPTI_SUCCESS && name)
+            roles[function] = (uint8_t)prof_cuda_role_of(name);
+    }
+}
+
+CUptiResult prof_cuda_calls_watch(CUpti_SubscriberHandle subscriber)
+{
+    static uint32_t last_period;
+    static bool watched_all;
+    pthread_once(&roles_once, learn_roles);
+    if (!period) {
+        open_captures = 0;
+        failed_launches = 0;
+    }
+
+    bool wants_all =
+        prof_gpu_wants(&prof_cuda_selection, PROF_GPU_TRACE_API) || prof_gpu_has_callbacks();
+    CUptiResult result =
+        prof_cuda.cuptiEnableDomain(wants_all, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
+    for (uint32_t function = 1; function < MAX_DRIVER_FUNCTIONS && !result; function++)
+        if (roles[function] != PROF_CUDA_UNWATCHED)
+            result =
+                prof_cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, function);
+    if (!period || (watched_all && !wants_all))
+        period = ++last_period;
+    watched_all = wants_all;
+    return result;
+}
+
+uint64_t prof_cuda_calls_ignore(void)
+{
+    period = 0;
+    return failed_launches;
+}
+
+bool prof_cuda_calls_mute(bool is_muted)
+{
+    bool was_muted = this_caller.is_muted;
+    this_caller.is_muted = is_muted;
+    return was_muted;
+}
+
+/* Both cudaError_t and CUresult are enums, with 0 for success. */
+static uint32_t result_of(const CUpti_CallbackData *data)
+{
+    return data->functionReturnValue ? *(const uint32_t *)data->functionReturnValue : 0;
+}
+
+static void locate(struct prof_cuda_origin *origin)
+{
+    struct prof_context context = prof_capture_context();
+    origin->thread = context.thread;
+    origin->region = context.region;
+    origin->correlation = context.correlation;
+    origin->launch_ns = prof_local_now();
+}
+
+static uint64_t new_id(struct caller *caller)
+{
+    if (!caller->ids_left) {
+        caller->next_id = prof_gpu_new_ids(IDS_AT_A_TIME);
+        caller->ids_left = IDS_AT_A_TIME;
+    }
+    caller->ids_left--;
+    return caller->next_id++;
+}
+
+static void begin_outer(struct outer_call *outer, uint64_t id, const CUpti_CallbackData *data)
+{
+    outer->origin = (struct prof_cuda_origin){.id = id};
+    outer->has_callbacks = prof_gpu_has_callbacks();
+    if (outer->has_callbacks) {
+        outer->for_tools.event = (prof_api_event){.size = sizeof(prof_api_event),
+                                                  .name = data->functionName,
+                                                  .category = "cuda",
+                                                  .id = outer->origin.id,
+                                                  .arguments = data->functionParams};
+        prof_gpu_call_enter(&outer->for_tools);
+    }
+    locate(&outer->origin);
+}
+
+static void end_outer(struct outer_call *outer, const CUpti_CallbackData *data)
+{
+    const struct prof_cuda_origin *origin = &outer->origin;
+    if (prof_gpu_wants(&prof_cuda_selection, PROF_GPU_TRACE_API)) {
+        prof_api_call call = {.header = {sizeof call, PROF_KIND_API_CALL, .thread = origin->thread},
+                              .start_ns = origin->launch_ns,
+                              .end_ns = prof_local_now(),
+                              .name = data->functionName,
+                              .category = "cuda",
+                              .id = origin->id,
+                              .result = result_of(data),
+                              .region = origin->region,
+                              .correlation = origin->correlation};
+        prof_capture_emit(&call.header);
+    }
+    if (outer->has_callbacks)
+        prof_gpu_call_exit(&outer->for_tools, result_of(data));
+    outer->period = 0;
+}
+
+/* Chooses here where it can, so that dispatches are numbered in the order of their launches.
+ * Returns the kernel if it is chosen and had to be looked up. */
+static const struct prof_cuda_kernel *choose(struct prof_cuda_origin *origin, const char *name,
+                                             bool counts)
+{
+    origin->choice = PROF_CUDA_SELECTED;
+    if (!counts && prof_gpu_wants(&prof_cuda_selection, PROF_GPU_EVERY_DISPATCH))
+        return NULL;
+    struct prof_cuda_kernel *kernel = prof_cuda_kernel_named(name);
+    if (!kernel || prof_cuda_kernel_select(kernel))
+        return kernel;
+    origin->choice = PROF_CUDA_REJECTED;
+    return NULL;
+}
+
+static void begin_launch(struct caller *caller, struct prof_cuda_origin *origin, bool is_graph,
+                         const CUpti_CallbackData *data)
+{
+    /* During a capture, a launch may not run at all, and reading counters would break it. */
+    bool runs = open_captures <= 0;
+    if (runs)
+        prof_cuda_pc_sampling_attach(data->context);
+    caller->is_counting = prof_cuda_counters_are_on();
+    caller->expects_record = runs && !is_graph;
+    const struct prof_cuda_kernel *kernel =
+        caller->expects_record ? choose(origin, data->symbolName, caller->is_counting) : NULL;
+    if (caller->is_counting && prof_cuda_counters_begin(data, kernel, origin))
+        caller->expects_record = false;
+    origin->expects_kernel = caller->expects_record;
+}
+
+static void end_launch(struct caller *caller, const CUpti_CallbackData *data)
+{
+    if (caller->is_counting)
+        prof_cuda_counters_end(!result_of(data));
+    if (caller->expects_record && result_of(data))
+        failed_launches++;
+    caller->is_counting = false;
+    caller->expects_record = false;
+}
+
+static bool launches(enum prof_cuda_role role)
+{
+    return role == PROF_CUDA_LAUNCHES_KERNEL || role == PROF_CUDA_LAUNCHES_GRAPH;
+}
+
+static void note_work(struct caller *caller, struct prof_cuda_origin origin,
+                      enum prof_cuda_role role, const CUpti_CallbackData *data)
+{
+    const char *arguments = data->functionParams;
+    origin.call = data->correlationId;
+    if (role == PROF_CUDA_COPIES || role == PROF_CUDA_FILLS)
+        memcpy(&origin.destination_address, arguments, sizeof(CUdeviceptr));
+    if (role == PROF_CUDA_COPIES)
+        memcpy(&origin.source_address, arguments + sizeof(CUdeviceptr), sizeof(CUdeviceptr));
+    prof_cuda_buffers_throttle();
+    if (launches(role))
+        begin_launch(caller, &origin, role == PROF_CUDA_LAUNCHES_GRAPH, data);
+    prof_cuda_origins_add(&origin);
+}
+
+static bool makes_work(enum prof_cuda_role role)
+{
+    return role >= PROF_CUDA_LAUNCHES_KERNEL && role <= PROF_CUDA_MAKES_WORK;
+}
+
+static void on_enter(struct caller *caller, CUpti_CallbackDomain domain, CUpti_CallbackId function,
+                     enum prof_cuda_role role, const CUpti_CallbackData *data)
+{
+    struct outer_call *outer = &caller->outer;
+    uint32_t present_period = period;
+    if (!present_period)
+        return;
+    if (outer->period != present_period) {
+        outer->period = present_period;
+        outer->domain = domain;
+        outer->function = function;
+        begin_outer(outer, new_id(caller), data);
+    }
+    if (makes_work(role))
+        note_work(caller, outer->origin, role, data);
+}
+
+static void on_exit_of_call(struct caller *caller, CUpti_CallbackDomain domain,
+                            CUpti_CallbackId function, enum prof_cuda_role role,
+                            const CUpti_CallbackData *data)
+{
+    if (launches(role))
+        end_launch(caller, data);
+    else if (role == PROF_CUDA_BEGINS_CAPTURE && !result_of(data))
+        open_captures++;
+    else if (role == PROF_CUDA_ENDS_CAPTURE && open_captures > 0)
+        open_captures--;
+
+    struct outer_call *outer = &caller->outer;
+    if (outer->period && outer->domain == domain && outer->function == function)
+        end_outer(outer, data);
+}
+
+void prof_cuda_on_call(CUpti_CallbackDomain domain, CUpti_CallbackId function,
+                       const CUpti_CallbackData *data)
+{
+    struct caller *caller = &this_caller;
+    if (caller->is_muted)
+        return;
+    bool is_driver = domain == CUPTI_CB_DOMAIN_DRIVER_API && function < MAX_DRIVER_FUNCTIONS;
+    enum prof_cuda_role role = is_driver ? roles[function] : PROF_CUDA_UNWATCHED;
+    caller->is_muted = true;
+    if (data->callbackSite == CUPTI_API_ENTER)
+        on_enter(caller, domain, function, role, data);
+    else
+        on_exit_of_call(caller, domain, function, role, data);
+    caller->is_muted = false;
+}

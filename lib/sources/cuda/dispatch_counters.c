@@ -1,0 +1,232 @@
+#include "sources/cuda/dispatch_counters.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "sources/cuda/devices.h"
+#include "sources/cuda/problems.h"
+#include "sources/cuda/profiler.h"
+#include "sources/cuda/translate.h"
+
+#include <prof/gpu.h>
+
+#include <cupti.h>
+#include <stdlib.h>
+
+struct attachment {
+    struct attachment *next;
+    CUcontext context;
+    struct prof_cuda_profiler *profiler; /* NULL if the context's counters cannot be read */
+};
+
+struct measurement {
+    struct prof_cuda_profiler *profiler; /* NULL if the launch is not measured */
+    const struct prof_cuda_kernel *kernel;
+    struct prof_cuda_origin origin;
+    CUpti_ActivityKernel9 activity;
+};
+
+static struct counting {
+    pthread_mutex_t mutex; /* held from the begin of a launch to its end */
+    _Atomic bool is_on;
+    struct prof_cuda_metrics metrics;
+    uint32_t counter_ids[PROF_CUDA_MAX_METRICS];
+    struct attachment *attachments;
+    struct measurement running;
+} counting;
+
+static void remove_attachment(struct attachment **link)
+{
+    struct attachment *attachment = *link;
+    *link = attachment->next;
+    prof_cuda_profiler_destroy(attachment->profiler);
+    free(attachment);
+}
+
+static void remove_attachments(void)
+{
+    while (counting.attachments)
+        remove_attachment(&counting.attachments);
+}
+
+void prof_cuda_counters_start(const char *names)
+{
+    if (!prof_cuda.has_profiler) {
+        prof_cuda_problem(PROF_SOURCE_DEGRADED, PROF_CUPTI_NAME " has no range profiler",
+                          "use that of CUDA 12.6 or later for gpu-counters");
+        return;
+    }
+    pthread_mutex_lock(&counting.mutex);
+    remove_attachments();
+    memset(counting.counter_ids, 0, sizeof counting.counter_ids);
+    counting.is_on = prof_cuda_metrics_parse(names, &counting.metrics) == 0;
+    pthread_mutex_unlock(&counting.mutex);
+    if (!counting.is_on)
+        prof_cuda_problem(PROF_SOURCE_DEGRADED, prof_local_last_error(), "correct gpu-counters");
+}
+
+bool prof_cuda_counters_are_on(void)
+{
+    return counting.is_on;
+}
+
+void prof_cuda_counters_stop(uint64_t timeout_ns)
+{
+    if (!atomic_exchange(&counting.is_on, false))
+        return;
+    /* The kernel that is being measured may never end. */
+    for (uint64_t waited_ns = 0; pthread_mutex_trylock(&counting.mutex) != 0;
+         waited_ns += PROF_MILLISECOND) {
+        if (waited_ns >= timeout_ns)
+            return;
+        struct prof_event never = {0};
+        prof_event_sleep(&never, prof_event_ticket(&never), PROF_MILLISECOND);
+    }
+    remove_attachments();
+    pthread_mutex_unlock(&counting.mutex);
+}
+
+static void describe_counters(const struct prof_cuda_profiler *profiler)
+{
+    for (size_t i = 0; i < counting.metrics.count && !counting.counter_ids[i]; i++) {
+        prof_counter_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_COUNTER},
+                                  .id = prof_source_new_id(PROF_KIND_COUNTER)};
+        prof_cuda_profiler_explain(profiler, i, &info);
+        prof_source_describe(&info.header, true);
+        counting.counter_ids[i] = info.id;
+    }
+}
+
+static struct attachment **find(CUcontext context)
+{
+    struct attachment **link = &counting.attachments;
+    while (*link && (*link)->context != context)
+        link = &(*link)->next;
+    return link;
+}
+
+static struct attachment *attach(CUcontext context)
+{
+    struct attachment **link = find(context);
+    if (*link || !(*link = calloc(1, sizeof **link)))
+        return *link;
+    struct attachment *attachment = *link;
+    attachment->context = context;
+    attachment->profiler = prof_cuda_profiler_create(context, &counting.metrics);
+    if (attachment->profiler)
+        describe_counters(attachment->profiler);
+    return attachment;
+}
+
+/* The driver's oldest launch functions give no shape. */
+static CUlaunchConfig shape_of(const CUpti_CallbackData *launch)
+{
+    if (strstr(launch->functionName, "KernelEx")) {
+        const cuLaunchKernelEx_params *extended = launch->functionParams;
+        return extended->config ? *extended->config : (CUlaunchConfig){0};
+    }
+    if (!strstr(launch->functionName, "Kernel"))
+        return (CUlaunchConfig){0};
+    /* A cooperative launch starts with the same arguments. */
+    const cuLaunchKernel_params *plain = launch->functionParams;
+    return (CUlaunchConfig){plain->gridDimX,
+                            plain->gridDimY,
+                            plain->gridDimZ,
+                            plain->blockDimX,
+                            plain->blockDimY,
+                            plain->blockDimZ,
+                            plain->sharedMemBytes,
+                            plain->hStream,
+                            NULL,
+                            0};
+}
+
+static CUpti_ActivityKernel9 activity_of(const CUpti_CallbackData *launch)
+{
+    CUlaunchConfig shape = shape_of(launch);
+    uint32_t stream = 0;
+    bool is_per_thread = strstr(launch->functionName, "_ptsz");
+    prof_cuda.cuptiGetStreamIdEx(launch->context, shape.hStream, is_per_thread, &stream);
+    return (CUpti_ActivityKernel9){.start = prof_local_now(),
+                                   .deviceId = prof_cuda_device_of(launch->context),
+                                   .contextId = launch->contextUid,
+                                   .streamId = stream,
+                                   .gridX = (int32_t)shape.gridDimX,
+                                   .gridY = (int32_t)shape.gridDimY,
+                                   .gridZ = (int32_t)shape.gridDimZ,
+                                   .blockX = (int32_t)shape.blockDimX,
+                                   .blockY = (int32_t)shape.blockDimY,
+                                   .blockZ = (int32_t)shape.blockDimZ,
+                                   .dynamicSharedMemory = (int32_t)shape.sharedMemBytes};
+}
+
+bool prof_cuda_counters_begin(const CUpti_CallbackData *launch,
+                              const struct prof_cuda_kernel *kernel,
+                              const struct prof_cuda_origin *origin)
+{
+    pthread_mutex_lock(&counting.mutex);
+    counting.running.profiler = NULL;
+    struct attachment *attachment =
+        counting.is_on && kernel && launch->context ? attach(launch->context) : NULL;
+    if (!attachment || !attachment->profiler)
+        return false;
+    /* Its record would never be complete, and would keep its buffer from us. */
+    prof_cuda.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    if (!prof_cuda_profiler_begin(attachment->profiler)) {
+        prof_cuda.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+        return false;
+    }
+    counting.running =
+        (struct measurement){attachment->profiler, kernel, *origin, activity_of(launch)};
+    return true;
+}
+
+static void emit(struct measurement *run, const double *values)
+{
+    run->activity.end = run->activity.start + (uint64_t)values[counting.metrics.count];
+    prof_cuda_emit_dispatch(&run->activity, run->kernel, &run->origin);
+    prof_dispatch_counter record = {.header = {sizeof record, PROF_KIND_DISPATCH_COUNTER,
+                                               .thread = run->origin.thread,
+                                               .agent = prof_cuda_agent(run->activity.deviceId)},
+                                    .time_ns = run->activity.end,
+                                    .kernel_name = run->kernel->name,
+                                    .dispatch = run->origin.id,
+                                    .kernel = run->kernel->id,
+                                    .region = run->origin.region,
+                                    .correlation = run->origin.correlation};
+    for (size_t i = 0; i < counting.metrics.count; i++) {
+        record.name = counting.metrics.list[i].name;
+        record.counter = counting.counter_ids[i];
+        record.value = values[i];
+        prof_capture_emit(&record.header);
+    }
+}
+
+void prof_cuda_counters_end(bool was_launched)
+{
+    if (counting.running.profiler) {
+        double values[PROF_CUDA_MAX_METRICS + 1];
+        if (prof_cuda_profiler_end(counting.running.profiler, values))
+            emit(&counting.running, values);
+        else if (was_launched)
+            prof_cuda_emit_loss(PROF_KIND_DISPATCH, PROF_LOSS_LIMIT, 1,
+                                "CUPTI could not profile it");
+        prof_cuda.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    }
+    pthread_mutex_unlock(&counting.mutex);
+}
+
+void prof_cuda_counters_detach(CUcontext context)
+{
+    pthread_mutex_lock(&counting.mutex);
+    struct attachment **link = find(context);
+    if (*link)
+        remove_attachment(link);
+    pthread_mutex_unlock(&counting.mutex);
+}
+
+void prof_cuda_counters_forget(void)
+{
+    pthread_mutex_init(&counting.mutex, NULL);
+    counting.is_on = false;
+    counting.attachments = NULL;
+}

@@ -1,0 +1,187 @@
+#include "sources/cuda/nvml/library.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#define LIBRARY_NAME "libnvidia-ml.so.1"
+
+enum {
+    VALUE_UNSIGNED_INT = 1,
+    VALUE_SIGNED_LONG_LONG = 4,
+    ERROR_NOT_SUPPORTED = 3,
+    FIRST_NVLINK_THROUGHPUT = 138,
+    LAST_NVLINK_THROUGHPUT = 141
+};
+
+/* nvmlFieldValue_t */
+struct field {
+    unsigned id;
+    unsigned scope;
+    long long timestamp;
+    long long latency;
+    int type;
+    int error;
+    union {
+        uint32_t narrow;
+        uint64_t wide;
+    } value;
+};
+
+/* nvmlPciInfo_t */
+struct pci {
+    char legacy_address[16];
+    unsigned domain;
+    unsigned bus;
+    unsigned device;
+    unsigned device_id;
+    unsigned subsystem_id;
+    char address[32];
+};
+
+/* nvmlMemory_v2_t. The first version counts the driver's reserve as used. */
+struct memory {
+    unsigned version;
+    unsigned long long total;
+    unsigned long long reserved;
+    unsigned long long free;
+    unsigned long long used;
+};
+
+static struct {
+    int (*init)(void);
+    int (*shutdown)(void);
+    const char *(*error_text)(int);
+    int (*count)(unsigned *);
+    int (*handle)(unsigned, void **);
+    int (*name)(void *, char *, unsigned);
+    int (*pci)(void *, struct pci *);
+    int (*fields)(void *, int, struct field *);
+    int (*clock)(void *, unsigned, unsigned *);
+    int (*temperature)(void *, unsigned, unsigned *);
+    int (*utilization)(void *, unsigned *);
+    int (*memory)(void *, struct memory *);
+} nvml;
+
+static pthread_once_t load_once = PTHREAD_ONCE_INIT;
+static char load_failure[256];
+
+static void load(void)
+{
+    static const struct {
+        const char *name;
+        void *pointer;
+    } symbols[] = {
+        {"nvmlInit_v2", &nvml.init},
+        {"nvmlShutdown", &nvml.shutdown},
+        {"nvmlErrorString", &nvml.error_text},
+        {"nvmlDeviceGetCount_v2", &nvml.count},
+        {"nvmlDeviceGetHandleByIndex_v2", &nvml.handle},
+        {"nvmlDeviceGetName", &nvml.name},
+        {"nvmlDeviceGetPciInfo_v3", &nvml.pci},
+        {"nvmlDeviceGetFieldValues", &nvml.fields},
+        {"nvmlDeviceGetClockInfo", &nvml.clock},
+        {"nvmlDeviceGetTemperature", &nvml.temperature},
+        {"nvmlDeviceGetUtilizationRates", &nvml.utilization},
+        {"nvmlDeviceGetMemoryInfo_v2", &nvml.memory},
+    };
+    void *library = dlopen(LIBRARY_NAME, RTLD_LAZY);
+    if (!library) {
+        snprintf(load_failure, sizeof load_failure, "there is no NVIDIA driver (%s)", dlerror());
+        return;
+    }
+    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
+        void *address = dlsym(library, symbols[i].name);
+        if (!address)
+            snprintf(load_failure, sizeof load_failure, LIBRARY_NAME " lacks %s", symbols[i].name);
+        memcpy(symbols[i].pointer, &address, sizeof address);
+    }
+}
+
+bool prof_nvml_open(char *reason, size_t size)
+{
+    pthread_once(&load_once, load);
+    if (load_failure[0]) {
+        snprintf(reason, size, "%s", load_failure);
+        return false;
+    }
+    int error = nvml.init();
+    if (error)
+        snprintf(reason, size, "NVML does not start: %s", nvml.error_text(error));
+    return !error;
+}
+
+void prof_nvml_close(void)
+{
+    nvml.shutdown();
+}
+
+int prof_nvml_device_count(unsigned *count)
+{
+    return nvml.count(count);
+}
+
+int prof_nvml_identify(unsigned device, struct prof_nvml_identity *identity)
+{
+    void *handle;
+    struct pci pci = {0};
+    int error = nvml.handle(device, &handle);
+    if (!error)
+        error = nvml.name(handle, identity->name, sizeof identity->name);
+    if (!error)
+        error = nvml.pci(handle, &pci);
+    snprintf(identity->pci_address, sizeof identity->pci_address, "%04x:%02x:%02x.0", pci.domain,
+             pci.bus, pci.device);
+    return error;
+}
+
+static int read_field(void *handle, unsigned id, uint64_t *value)
+{
+    bool is_per_link = id >= FIRST_NVLINK_THROUGHPUT && id <= LAST_NVLINK_THROUGHPUT;
+    struct field field = {.id = id, .scope = is_per_link ? UINT_MAX : 0};
+    int error = nvml.fields(handle, 1, &field);
+    if (error || field.error)
+        return error ? error : field.error;
+    if (field.type < VALUE_UNSIGNED_INT || field.type > VALUE_SIGNED_LONG_LONG)
+        return ERROR_NOT_SUPPORTED;
+    *value = field.type == VALUE_UNSIGNED_INT ? field.value.narrow : field.value.wide;
+    return 0;
+}
+
+int prof_nvml_read(unsigned device, enum prof_nvml_query query, unsigned which, uint64_t *value)
+{
+    void *handle;
+    int error = nvml.handle(device, &handle);
+    if (error)
+        return error;
+    unsigned numbers[2] = {0};
+    struct memory memory = {.version = sizeof memory | 2U << 24};
+    switch (query) {
+    case PROF_NVML_FIELD:
+        return read_field(handle, which, value);
+    case PROF_NVML_CLOCK:
+        error = nvml.clock(handle, which, numbers);
+        *value = numbers[0];
+        break;
+    case PROF_NVML_TEMPERATURE:
+        error = nvml.temperature(handle, which, numbers);
+        *value = numbers[0];
+        break;
+    case PROF_NVML_BUSY:
+        error = nvml.utilization(handle, numbers);
+        *value = numbers[which];
+        break;
+    case PROF_NVML_MEMORY_USED:
+        error = nvml.memory(handle, &memory);
+        *value = memory.used;
+        break;
+    }
+    return error;
+}
+
+const char *prof_nvml_error_text(int error)
+{
+    return nvml.error_text(error);
+}

@@ -1,0 +1,19 @@
+/* CUPTI's PC sampling of one context. All samplers are used by one thread at a time. */
+#ifndef PROF_SOURCES_CUDA_SAMPLER_H
+#define PROF_SOURCES_CUDA_SAMPLER_H
+
+#include "sources/cuda/libraries.h"
+
+struct prof_cuda_sampler;
+
+/* `cycles` is a power of two. NULL, with the problem reported, on failure. */
+struct prof_cuda_sampler *prof_cuda_sampler_create(CUcontext context, uint32_t agent,
+                                                   uint64_t cycles);
+
+/* Emits the last samples first. NULL is fine. */
+void prof_cuda_sampler_destroy(struct prof_cuda_sampler *sampler);
+
+/* Emits the samples that CUPTI has decoded so far. */
+void prof_cuda_sampler_fetch(struct prof_cuda_sampler *sampler);
+
+#endif
