@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Usage: pytorch.sh PROF_COMMAND
+# An unmodified training loop: prof counts the kernels that torch.profiler does, and sees NVTX.
+prof=$(realpath "$1")
+folder=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+# shellcheck source=tests/support/script.sh
+source "$folder/../../support/script.sh"
+
+[[ -e /dev/nvidiactl ]] || skip cuda_pytorch "there is no NVIDIA GPU"
+need_commands cuda_pytorch python3 jq
+python3 -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("torch"))' ||
+    skip cuda_pytorch "PyTorch is not installed"
+
+python3 "$folder/train.py" --torch-profiler --count >torch.txt
+expected=$(awk '$1 == "kernels" { print $2 }' torch.txt)
+"$prof" run -o train.prof --gpu -- python3 "$folder/train.py"
+found=$("$prof" report --format json train.prof | jq '[.kernels[].calls] | add')
+echo "measured: torch.profiler counts $expected kernels, and prof $found"
+[[ $found == "$expected" ]] || fail "the counts differ"
+assert_whole "$prof" train.prof
+assert_calls "$prof" train.prof step 220
+assert_calls "$prof" train.prof forward 220
+
+# torch.profiler inside prof takes CUPTI's records. The program must live, and prof must say so.
+"$prof" run -o both.prof --gpu -- python3 "$folder/train.py" --torch-profiler 2>warnings.txt ||
+    fail "with both profilers: $(cat warnings.txt)"
+found=$("$prof" report --format json both.prof | jq '[.kernels[].calls] | add')
+echo "measured: beside torch.profiler, prof counts $found"
+[[ $found == "$expected" ]] || assert_matches warnings.txt 'another CUPTI client'

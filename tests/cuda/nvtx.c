@@ -1,0 +1,71 @@
+/* NVIDIA's own NVTX header, led to our library by NVTX_INJECTION64_PATH. */
+#include "support/trace.h"
+
+#include <nvtx3/nvToolsExt.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void inject(void)
+{
+    setenv("NVTX_INJECTION64_PATH", NVTX_LIBRARY, 1);
+}
+
+TestSuite(nvtx, .init = inject);
+
+Test(nvtx, pushes_nest_as_regions_and_a_stray_pop_ends_nothing)
+{
+    struct recording recording = recording_start(NULL);
+    prof_begin("own");
+    ASSERT_EQ(nvtxRangePushA("outer"), 0);
+    ASSERT_EQ(nvtxRangePushW(L"inner \u00e9\u20ac\U0001f600"), 1);
+    ASSERT_EQ(nvtxRangePop(), 1);
+    ASSERT_EQ(nvtxRangePop(), 0);
+    cr_assert(nvtxRangePop() < 0);
+    nvtxMarkA(NULL);
+    prof_end();
+    nvtxNameOsThreadA((uint32_t)gettid(), "trainer");
+    recording_finish(recording);
+
+    const prof_region *inner = trace_at(PROF_KIND_REGION, 0);
+    const prof_region *own = trace_at(PROF_KIND_REGION, 2);
+    const prof_mark_record *mark = trace_at(PROF_KIND_MARK, 0);
+    ASSERT_TEXT(inner->name, "inner \u00e9\u20ac\U0001f600");
+    ASSERT_TEXT(inner->category, "nvtx");
+    ASSERT_EQ(inner->depth, 2);
+    ASSERT_TEXT(mark->name, "(unnamed)");
+    ASSERT_LE(mark->time_ns, own->end_ns);
+    const prof_thread_info *thread = trace_described(PROF_KIND_THREAD, own->header.thread);
+    ASSERT_TEXT(thread->name, "trainer");
+}
+
+Test(nvtx, domains_registered_strings_and_payloads_are_kept)
+{
+    /* Before any session, as in a static constructor. */
+    nvtxDomainHandle_t domain = nvtxDomainCreateA("NCCL");
+    nvtxEventAttributes_t event = {.version = NVTX_VERSION,
+                                   .size = NVTX_EVENT_ATTRIB_STRUCT_SIZE,
+                                   .payloadType = NVTX_PAYLOAD_TYPE_INT32,
+                                   .payload.iValue = -7,
+                                   .messageType = NVTX_MESSAGE_TYPE_REGISTERED,
+                                   .message.registered =
+                                       nvtxDomainRegisterStringA(domain, "reduce")};
+    ASSERT_EQ(nvtxDomainCreateW(L"NCCL"), domain);
+    struct recording recording = recording_start(NULL);
+    nvtxDomainRangePushEx(domain, &event);
+    nvtxRangeId_t first = nvtxDomainRangeStartEx(domain, &event);
+    nvtxRangeId_t second = nvtxRangeStartA("overlapping");
+    nvtxDomainRangePop(domain);
+    nvtxDomainRangeEnd(domain, first);
+    nvtxRangeEnd(second);
+    nvtxDomainDestroy(domain);
+    recording_finish(recording);
+
+    const prof_region *region = trace_at(PROF_KIND_REGION, 0);
+    ASSERT_TEXT(region->name, "reduce");
+    ASSERT_TEXT(region->category, "NCCL");
+    ASSERT_EQ(region->arg_count, 1);
+    ASSERT_EQ(region->args[0].value.i, -7);
+    const prof_range_record *range = trace_at(PROF_KIND_RANGE, 1);
+    ASSERT_TEXT(range->name, "overlapping");
+    ASSERT_EQ(range->header.flags, 0);
+}

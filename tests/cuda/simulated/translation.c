@@ -1,0 +1,187 @@
+#include "sources/cuda/metrics.h"
+#include "sources/cuda/roles.h"
+#include "work.h"
+
+#include <errno.h>
+
+Test(translation, a_kernel_keeps_its_shape_and_origin)
+{
+    struct recording recording = record_device("gpu-api = on");
+    PROF_BEGIN("solve");
+    prof_correlation_push(42);
+    CUpti_ActivityKernel9 kernel = launch_kernel("_Z4axpyPfi");
+    prof_correlation_pop();
+    PROF_END();
+    kernel.deviceId = 1;
+    kernel.streamId = 13;
+    kernel.gridX = INT32_MAX, kernel.gridY = 3, kernel.gridZ = 1;
+    kernel.blockX = 128, kernel.blockY = 2, kernel.blockZ = 1;
+    kernel.staticSharedMemory = 100, kernel.dynamicSharedMemory = 20;
+    kernel.registersPerThread = 40;
+    COMPLETE(kernel);
+    recording_finish(recording);
+
+    assert_trace_is_whole();
+    const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, 0);
+    const prof_region *region = trace_at(PROF_KIND_REGION, 0);
+    ASSERT_TEXT(dispatch->name, "axpy(float*, int)");
+    ASSERT_EQ(dispatch->start_ns, kernel.start);
+    ASSERT_EQ(dispatch->end_ns, kernel.end);
+    ASSERT_EQ(dispatch->grid[0], UINT32_MAX);
+    ASSERT_EQ(dispatch->grid[1], 6);
+    ASSERT_EQ(dispatch->workgroup[0], 128);
+    ASSERT_EQ(dispatch->group_segment_bytes, 120);
+    ASSERT_TEXT(dispatch->region, "solve");
+    ASSERT_EQ(dispatch->correlation, 42);
+    ASSERT_EQ(dispatch->header.thread, region->header.thread);
+    ASSERT_EQ(trace_count(PROF_KIND_API_CALL), 1);
+    ASSERT_TEXT(trace_call(dispatch->id)->name, "cudaLaunchKernel");
+    ASSERT_EQ(trace_call(dispatch->id)->start_ns, dispatch->launch_ns);
+    const prof_kernel_info *described = trace_described(PROF_KIND_KERNEL, dispatch->kernel);
+    ASSERT_EQ(described->vector_registers, 40);
+    const prof_stream_info *stream = trace_described(PROF_KIND_STREAM, dispatch->stream);
+    ASSERT_EQ(stream->handle, 13);
+    const prof_agent_info *agent = trace_described(PROF_KIND_AGENT, dispatch->header.agent);
+    ASSERT_TEXT(agent->pci_address, "0000:c1:00.0");
+}
+
+Test(translation, a_kernel_never_starts_before_its_launch)
+{
+    struct recording recording = record_device("gpu = on");
+    CUpti_ActivityKernel9 kernel = launch_kernel("early");
+    kernel.start -= 1000000000, kernel.end -= 1000000000;
+    COMPLETE(kernel);
+    recording_finish(recording);
+    const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, 0);
+    ASSERT_EQ(dispatch->start_ns, dispatch->launch_ns);
+    ASSERT_EQ(dispatch->end_ns - dispatch->start_ns, 1000);
+    ASSERT_EQ(trace_count(PROF_KIND_API_CALL), 0);
+}
+
+Test(translation, the_nodes_of_a_graph_share_its_launch_and_pass_the_filters)
+{
+    struct recording recording = record_device("gpu = on; gpu-kernels = !skipped");
+    PROF_BEGIN("replay");
+    uint32_t call = simulated_call(NULL, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, NULL, NULL, 0);
+    PROF_END();
+    const char *const names[] = {"first", "skipped", "third"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        CUpti_ActivityKernel9 kernel = kernel_of(call, names[i]);
+        kernel.graphId = 1;
+        COMPLETE(kernel);
+        ASSERT_OK(prof_session_flush(recording.session));
+    }
+    run_kernel("skipped");
+    recording_finish(recording);
+    assert_trace_is_whole();
+    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 2);
+    const prof_dispatch *last = trace_at(PROF_KIND_DISPATCH, 1);
+    ASSERT_TEXT(last->name, "third");
+    ASSERT_TEXT(last->region, "replay");
+}
+
+Test(translation, copies_and_fills_keep_sizes_addresses_and_agents)
+{
+    struct recording recording = record_device("gpu = on");
+    const uint64_t addresses[] = {0x7000, 0x1000};
+    uint64_t later_ns = prof_now() + 1000000000;
+    CUpti_ActivityMemcpy5 upload = {
+        CUPTI_ACTIVITY_KIND_MEMCPY,
+        CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
+        .bytes = UINT64_C(5) << 32,
+        .start = later_ns,
+        .end = later_ns,
+        .correlationId =
+            simulated_call(NULL, CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoD_v2, addresses, NULL, 0)};
+    CUpti_ActivityMemset4 fill = {
+        CUPTI_ACTIVITY_KIND_MEMSET, .bytes = 3, .start = later_ns, .end = later_ns,
+        .correlationId =
+            simulated_call(NULL, CUPTI_DRIVER_TRACE_CBID_cuMemsetD8_v2, addresses, NULL, 0)};
+    CUpti_ActivityMemcpyPtoP4 peer = {CUPTI_ACTIVITY_KIND_MEMCPY2, .bytes = 9, .start = later_ns,
+                                      .end = later_ns, .dstDeviceId = 1};
+    COMPLETE(upload);
+    COMPLETE(fill);
+    COMPLETE(peer);
+    recording_finish(recording);
+
+    const prof_copy *copy = trace_at(PROF_KIND_COPY, 0);
+    ASSERT_EQ(copy->direction, PROF_COPY_HOST_TO_DEVICE);
+    ASSERT_EQ(copy->bytes, UINT64_C(5) << 32);
+    ASSERT_EQ(copy->destination_address, 0x7000);
+    ASSERT_EQ(copy->source_address, 0x1000);
+    ASSERT_EQ(copy->source_agent, 0);
+    ASSERT_EQ(copy->destination_agent, copy->header.agent);
+    copy = trace_at(PROF_KIND_COPY, 1);
+    ASSERT_EQ(copy->direction, PROF_COPY_FILL);
+    ASSERT_EQ(copy->source_address, 0);
+    copy = trace_at(PROF_KIND_COPY, 2);
+    ASSERT_EQ(copy->direction, PROF_COPY_DEVICE_TO_DEVICE);
+    ASSERT_EQ(copy->header.thread, 0);
+    const prof_agent_info *agent = trace_described(PROF_KIND_AGENT, copy->destination_agent);
+    ASSERT_TEXT(agent->name, "Simulated 1");
+}
+
+Test(translation, an_allocation_keeps_its_region)
+{
+    struct recording recording = record_device("gpu = on");
+    PROF_BEGIN("setup");
+    uint32_t call = simulated_call(NULL, CUPTI_DRIVER_TRACE_CBID_cuMemAlloc_v2, NULL, NULL, 0);
+    PROF_END();
+    CUpti_ActivityMemory3 memory = {.kind = CUPTI_ACTIVITY_KIND_MEMORY2,
+                                    .memoryOperationType =
+                                        CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION,
+                                    .memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_MANAGED,
+                                    .correlationId = call,
+                                    .bytes = 77,
+                                    .timestamp = prof_now()};
+    COMPLETE(memory);
+    recording_finish(recording);
+    const prof_allocation *allocation = trace_at(PROF_KIND_ALLOCATION, 0);
+    ASSERT_EQ(allocation->operation, PROF_ALLOCATION_ALLOCATE);
+    ASSERT_EQ(allocation->bytes, 77);
+    ASSERT_TEXT(allocation->name, "managed");
+    ASSERT_TEXT(allocation->region, "setup");
+}
+
+Test(translation, pc_samples_count_each_stall_once)
+{
+    struct recording recording = record_device("gpu-pc-sample = on; gpu-pc-interval = 4 us");
+    simulated_sample("_Z3hotv", 0x40, 3);
+    recording_finish(recording);
+    ASSERT_EQ(simulated_sampling_period, 12);
+    ASSERT_EQ(trace_count(PROF_KIND_PC_SAMPLE), 2);
+    const prof_pc_sample *issued = trace_at(PROF_KIND_PC_SAMPLE, 0);
+    const prof_pc_sample *stalled = trace_at(PROF_KIND_PC_SAMPLE, 1);
+    ASSERT_EQ(issued->issue, PROF_ISSUE_ISSUED);
+    ASSERT_EQ(issued->count, 5);
+    ASSERT_TEXT(stalled->name, "hot()");
+    ASSERT_TEXT(stalled->stall_reason, "barrier");
+    ASSERT_EQ(stalled->count, 7);
+    ASSERT_EQ(stalled->offset, 0x40);
+    ASSERT_EQ(trace_dropped(), 3);
+}
+
+Test(translation, driver_functions_have_their_roles)
+{
+    ASSERT_EQ(prof_cuda_role_of("cuLaunchKernelEx_ptsz"), PROF_CUDA_LAUNCHES_KERNEL);
+    ASSERT_EQ(prof_cuda_role_of("cuLaunchHostFunc"), PROF_CUDA_UNWATCHED);
+    ASSERT_EQ(prof_cuda_role_of("cuMemcpyDtoHAsync_v2_ptsz"), PROF_CUDA_COPIES);
+    /* These do not start with two addresses. */
+    ASSERT_EQ(prof_cuda_role_of("cuMemcpy2D_v2"), PROF_CUDA_MAKES_WORK);
+    ASSERT_EQ(prof_cuda_role_of("cuMemcpyHtoA_v2"), PROF_CUDA_MAKES_WORK);
+    ASSERT_EQ(prof_cuda_role_of("cuMemcpyPeerAsync"), PROF_CUDA_MAKES_WORK);
+    ASSERT_EQ(prof_cuda_role_of("cuGraphAddMemcpyNode"), PROF_CUDA_UNWATCHED);
+}
+
+Test(translation, counter_names_are_read_as_people_type_them)
+{
+    static struct prof_cuda_metrics metrics;
+    ASSERT_OK(
+        prof_cuda_metrics_parse(" Cycles,DRAM_bytes , cycles,LTS__t_bytes.sum\r\n", &metrics));
+    ASSERT_EQ(metrics.count, 3);
+    ASSERT_TEXT(metrics.list[1].name, "dram-bytes");
+    ASSERT_TEXT(metrics.list[2].cupti_name, "lts__t_bytes.sum");
+    ASSERT_FAILS(prof_cuda_metrics_parse("cycles, flops", &metrics), -EINVAL);
+    ASSERT_CONTAINS(prof_last_error(), "\"flops\"");
+    ASSERT_FAILS(prof_cuda_metrics_parse(" , ", &metrics), -EINVAL);
+}
