@@ -7,8 +7,8 @@
 
 #include <errno.h>
 
-/* A marker, the dispatch, the barrier with its signal, and the throttle's mark. */
-#define LONGEST_REWRITE 4
+/* A marker, the dispatch, the barrier with its signal, and the throttle's packets. */
+#define LONGEST_REWRITE (3 + PROF_HSA_THROTTLE_EXTRA)
 
 static struct prof_hsa_operation *begin_dispatch(struct prof_hsa_queue *queue,
                                                  const union hsa_packet *packet, uint64_t index)

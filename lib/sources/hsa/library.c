@@ -108,10 +108,18 @@ static bool needs_variable(void)
  * is the C library, which the runtime passes over in silence because it has no OnLoad. */
 static void choose_soname(char *soname, size_t size)
 {
+    static const char padding[] = "/.";
     const char *libc = loaded_path("libc.so");
-    bool is_usable = libc && *libc == '/' && !strpbrk(libc, " \"\\") && strlen(libc) < size / 2;
-    snprintf(soname, size, "%s%s", is_usable ? "/./." : "",
-             is_usable ? libc : "libprof-hsa-hook.so");
+    const char *inherited = getenv(TOOLS_VARIABLE);
+    bool is_usable = libc && *libc == '/' && !strpbrk(libc, " \"\\");
+    /* The runtime may have opened a parent's spelling already, which then means the C library. */
+    for (size_t length = 0; is_usable && length + strlen(libc) + sizeof padding <= size;
+         length += strlen(padding)) {
+        snprintf(soname + length, size - length, "%s%s", padding, libc);
+        if (!inherited || !strstr(inherited, soname))
+            return;
+    }
+    snprintf(soname, size, "libprof-hsa-hook.so");
 }
 
 static bool add_to_variable(const char *soname)

@@ -56,6 +56,13 @@ size_t prof_hsa_throttle_admit(struct prof_hsa_throttle *throttle, union hsa_pac
         throttle->marks++;
         throttle->written++;
     }
+    /* If the ring does overflow, the runtime spins for ever unless all slots but the last have been
+     * used before. So no rewrite may straddle that one on the first lap. */
+    while (throttle->written < throttle->ring_size - 1 &&
+           throttle->written + PROF_HSA_THROTTLE_EXTRA >= throttle->ring_size) {
+        packets[count++] = (union hsa_packet){.any = {.header = HSA_PACKET_BARRIER_AND}};
+        throttle->written++;
+    }
     wait_for_room(throttle);
     return count;
 }

@@ -23,7 +23,9 @@ struct prof_hsa_throttle {
 void prof_hsa_throttle_open(struct prof_hsa_throttle *throttle, uint32_t ring_size);
 void prof_hsa_throttle_close(struct prof_hsa_throttle *throttle);
 
-/* Waits for room. May add one packet at the end, and returns the new count. */
+#define PROF_HSA_THROTTLE_EXTRA 3
+
+/* Waits for room for one or two packets. May add extra ones, and returns the new count. */
 size_t prof_hsa_throttle_admit(struct prof_hsa_throttle *throttle, union hsa_packet *packets,
                                size_t count);
 
