@@ -139,12 +139,13 @@ TEST_BOTH_METHODS(stacks, lead_through_the_c_library_a_signal_and_inlined_code)
     ASSERT_EQ(whole, seen);
 }
 
-static NOT_INLINED void beneath_a_large_frame(void)
+/* AddressSanitizer may move its array off the stack. */
+__attribute__((no_sanitize_address)) static NOT_INLINED void beneath_a_large_frame(void)
 {
-    volatile char large[40000];
-    large[0] = 0;
+    /* The assembly keeps the compiler from shrinking it. */
+    char large[40000];
     BURN(50000);
-    large[1] = large[0];
+    __asm__ __volatile__("" : : "r"(large) : "memory");
 }
 
 Test(stacks, say_when_they_are_cut_short)

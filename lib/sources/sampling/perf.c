@@ -68,8 +68,8 @@ static uint64_t lockable_bytes(void)
     return allowed > locked_bytes ? allowed - locked_bytes : 0;
 }
 
-int prof_perf_open(const struct prof_sample_plan *plan, uint32_t tid, size_t thread_count,
-                   struct prof_sample_buffer *buffer)
+int prof_perf_buffer_open(const struct prof_sample_plan *plan, uint32_t tid, size_t thread_count,
+                          struct prof_sample_buffer *buffer)
 {
     uint64_t smallest = page_size();
     while (smallest < FEWEST_SAMPLES * prof_raw_sample_size(plan))
@@ -98,7 +98,7 @@ int prof_perf_open(const struct prof_sample_plan *plan, uint32_t tid, size_t thr
     return error;
 }
 
-void prof_perf_close(const struct prof_sample_buffer *buffer)
+void prof_perf_buffer_close(const struct prof_sample_buffer *buffer)
 {
     munmap(buffer->control, page_size() + buffer->size);
     locked_bytes -= buffer->size;

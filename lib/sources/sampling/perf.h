@@ -9,9 +9,9 @@ int prof_perf_negotiate(struct prof_sample_plan *plan);
 
 /* Buffers are locked memory, of which each gets less as it runs out and the more threads there are.
  * No descriptor stays open. 0 or a negative errno value; -ESRCH if the thread has gone. */
-int prof_perf_open(const struct prof_sample_plan *plan, uint32_t tid, size_t thread_count,
-                   struct prof_sample_buffer *buffer);
-void prof_perf_close(const struct prof_sample_buffer *buffer);
+int prof_perf_buffer_open(const struct prof_sample_plan *plan, uint32_t tid, size_t thread_count,
+                          struct prof_sample_buffer *buffer);
+void prof_perf_buffer_close(const struct prof_sample_buffer *buffer);
 
 /* In the child of a fork, which inherits no buffer. */
 void prof_perf_forget(void);

@@ -141,7 +141,7 @@ static void run(void *unused)
     prof_modules_close();
 }
 
-void prof_sampler_flush(uint64_t timeout_ns)
+void prof_cpu_sampler_flush(uint64_t timeout_ns)
 {
     uint64_t now = prof_local_now();
     for (uint64_t seen = sampler.wanted_ns;
@@ -178,7 +178,7 @@ static bool start(struct prof_sample_request request, struct prof_source_status 
     prof_source_set_questions(&prof_target_questions);
     prof_roster_listen(&sampler.wake);
     /* After one pass, the threads that exist are being sampled. */
-    prof_sampler_flush(GIVE_UP_FLUSH_AFTER_NS);
+    prof_cpu_sampler_flush(GIVE_UP_FLUSH_AFTER_NS);
     if (take_trouble())
         *status = sampler.targets.trouble;
     sampler.has_started = true;
@@ -209,7 +209,8 @@ static void leave(void)
     pthread_mutex_unlock(&sampler.control);
 }
 
-bool prof_sampler_join(const struct prof_sample_request *request, struct prof_source_status *status)
+bool prof_cpu_sampler_join(const struct prof_sample_request *request,
+                           struct prof_source_status *status)
 {
     if (!join(request, status))
         return false;
@@ -221,9 +222,9 @@ bool prof_sampler_join(const struct prof_sample_request *request, struct prof_so
     return true;
 }
 
-void prof_sampler_leave(uint64_t timeout_ns)
+void prof_cpu_sampler_leave(uint64_t timeout_ns)
 {
-    prof_sampler_flush(timeout_ns);
+    prof_cpu_sampler_flush(timeout_ns);
     sampler.sessions--;
     leave();
 }
@@ -244,11 +245,11 @@ bool prof_sampling_observe(const struct prof_sample_observer *observer,
 void prof_sampling_stop_observing(uint64_t timeout_ns)
 {
     sampler.observer = NULL;
-    prof_sampler_flush(timeout_ns);
+    prof_cpu_sampler_flush(timeout_ns);
     leave();
 }
 
-void prof_sampler_forget(void)
+void prof_cpu_sampler_forget(void)
 {
     /* The parent's thread may have been half-way through it, so it is kept, never freed. */
     static volatile struct sampler inherited;

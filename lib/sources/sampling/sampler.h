@@ -7,13 +7,13 @@
 extern const struct prof_source prof_sampling_source;
 
 /* For a session. The first request decides for all. False, and why in `status`, if it cannot. */
-bool prof_sampler_join(const struct prof_sample_request *request,
-                       struct prof_source_status *status);
-void prof_sampler_leave(uint64_t timeout_ns);
+bool prof_cpu_sampler_join(const struct prof_sample_request *request,
+                           struct prof_source_status *status);
+void prof_cpu_sampler_leave(uint64_t timeout_ns);
 
 /* Between those two: waits until the samples so far have been emitted. */
-void prof_sampler_flush(uint64_t timeout_ns);
+void prof_cpu_sampler_flush(uint64_t timeout_ns);
 
-void prof_sampler_forget(void);
+void prof_cpu_sampler_forget(void);
 
 #endif

@@ -91,21 +91,21 @@ static int create(const struct prof_settings *given, void **result)
 static void start(void *argument, struct prof_source_status *status)
 {
     struct state *state = argument;
-    state->has_joined = prof_sampler_join(&state->request, status);
+    state->has_joined = prof_cpu_sampler_join(&state->request, status);
 }
 
 static void flush(void *argument, uint64_t timeout_ns)
 {
     const struct state *state = argument;
     if (state->has_joined)
-        prof_sampler_flush(timeout_ns);
+        prof_cpu_sampler_flush(timeout_ns);
 }
 
 static void stop(void *argument, uint64_t timeout_ns)
 {
     struct state *state = argument;
     if (state->has_joined)
-        prof_sampler_leave(timeout_ns);
+        prof_cpu_sampler_leave(timeout_ns);
     state->has_joined = false;
 }
 
@@ -118,5 +118,5 @@ const struct prof_source prof_sampling_source = {
     .flush = flush,
     .stop = stop,
     .destroy = free,
-    .forget = prof_sampler_forget,
+    .forget = prof_cpu_sampler_forget,
 };

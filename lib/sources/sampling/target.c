@@ -276,7 +276,7 @@ void prof_target_close_buffer(struct prof_target *target)
     if (target->timer)
         prof_timer_close(target->timer);
     else if (buffer.control)
-        prof_perf_close(&buffer);
+        prof_perf_buffer_close(&buffer);
     target->timer = NULL;
 }
 

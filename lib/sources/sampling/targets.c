@@ -23,7 +23,7 @@ static int open_buffer(struct prof_targets *targets, struct prof_target *target)
     int refusal = 0;
     if (request->method != PROF_SAMPLE_TIMER) {
         size_t thread_count = targets->roster.size / sizeof(struct prof_living_thread);
-        refusal = prof_perf_open(&request->plan, target->tid, thread_count, &target->buffer);
+        refusal = prof_perf_buffer_open(&request->plan, target->tid, thread_count, &target->buffer);
         if (!refusal || refusal == -ESRCH || request->method == PROF_SAMPLE_PERF)
             return refusal;
     }
