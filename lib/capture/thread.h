@@ -8,8 +8,8 @@
 #include "model/site_cache.h"
 #include "model/slots.h"
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps two writers on separate lines
- */
+/* The padding keeps its two writers on separate cache lines. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct prof_thread {
     /* Shared with the consumer. It sets the first three, on this thread and under its lock. */
     struct prof_ring *ring; /* NULL until the first event */
