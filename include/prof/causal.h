@@ -57,7 +57,7 @@ typedef struct prof_causal_presence {
     uint64_t end_ns;
     const char *name;
     uint32_t target_type;
-    uint32_t reserved;
+    uint32_t samples; /**< that fell in it; 0 for a region */
     uint64_t trial;
 } prof_causal_presence;
 

@@ -18,7 +18,7 @@ static const prof_field causal_experiment_fields[] = {
 static const prof_field causal_presence_fields[] = {
     FIELD(prof_causal_presence, start_ns, TIME), FIELD(prof_causal_presence, end_ns, TIME),
     FIELD(prof_causal_presence, name, NAME),     FIELD(prof_causal_presence, target_type, U32),
-    FIELD(prof_causal_presence, trial, U64),
+    FIELD(prof_causal_presence, samples, U32),   FIELD(prof_causal_presence, trial, U64),
 };
 
 const prof_schema prof_causal_kinds[PROF_KIND_LIMIT] = {

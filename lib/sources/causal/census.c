@@ -43,11 +43,11 @@ void prof_census_count(struct prof_census *census)
     double total = 0;
     for (size_t i = 0; i < PROF_CENSUS_PLACES; i++) {
         struct prof_census_entry *entry = &census->entries[i];
-        entry->share = atomic_load(&entry->hits) ? atomic_exchange(&entry->hits, 0) : 0;
-        total += entry->share;
+        entry->counted_hits = atomic_load(&entry->hits) ? atomic_exchange(&entry->hits, 0) : 0;
+        total += entry->counted_hits;
     }
-    for (size_t i = 0; total > 0 && i < PROF_CENSUS_PLACES; i++)
-        census->entries[i].share /= total;
+    for (size_t i = 0; i < PROF_CENSUS_PLACES; i++)
+        census->entries[i].share = total > 0 ? census->entries[i].counted_hits / total : 0;
 }
 
 const char *prof_census_choose(struct prof_census *census, const struct prof_gpu_filter *filter,

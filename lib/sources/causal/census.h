@@ -14,7 +14,8 @@ struct prof_census {
     struct prof_census_entry {
         _Atomic(const char *) name;
         _Atomic uint32_t hits; /* since the last count */
-        double share;          /* of all hits, at the last count */
+        uint32_t counted_hits;
+        double share; /* of all that were counted */
         uint32_t trials;
     } entries[PROF_CENSUS_PLACES];
     _Atomic uint32_t name_count;

@@ -99,6 +99,7 @@ static void record_presence(const struct prof_trials *trials, uint64_t number, u
     for (size_t i = 0; i < PROF_CENSUS_PLACES; i++) {
         const struct prof_census_entry *entry = &trials->census->entries[i];
         presence.name = atomic_load(&entry->name);
+        presence.samples = has_region_targets(trials) ? 0 : entry->counted_hits;
         if (entry->share > smallest_share)
             prof_capture_emit(&presence.header);
     }
