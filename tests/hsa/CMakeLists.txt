@@ -17,6 +17,11 @@ set(companions hsa_loader)
 set(definitions LOADER_PROGRAM="$<TARGET_FILE:hsa_loader>" LLVM_NM="${PROF_LLVM_NM}"
     LLVM_ADDR2LINE="${PROF_LLVM_ADDR2LINE}" LLVM_READELF="${PROF_LLVM_READELF}")
 
+if(TARGET example_pc_sampling)
+    list(APPEND companions example_pc_sampling)
+    list(APPEND definitions SAMPLING_EXAMPLE="$<TARGET_FILE:example_pc_sampling>")
+endif()
+
 find_program(PROF_HIPCC hipcc HINTS "$ENV{ROCM_PATH}" /opt/rocm PATH_SUFFIXES bin)
 find_library(PROF_HIP_LIBRARY amdhip64 PATHS "$ENV{ROCM_PATH}" /opt/rocm PATH_SUFFIXES lib)
 if(PROF_HIPCC AND PROF_HIP_LIBRARY AND CMAKE_CXX_COMPILER)

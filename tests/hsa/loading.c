@@ -17,6 +17,14 @@ static struct trace *stored(void)
     return trace_of_store(the_store(), NULL);
 }
 
+/* prof hooks a runtime that is there when the program starts, and so is never too late for it. */
+static void need_runtime_on_demand(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (preloaded && strstr(preloaded, "libhsa-runtime64"))
+        cr_skip_test("this runtime is preloaded; the test hsa loads one on demand");
+}
+
 Test(loading, the_runtime_after_the_session_is_traced_in_silence)
 {
     ASSERT_TEXT(RUN_STEPS("start", "open", "launch", "wait", "close", "stop").err, "");
@@ -26,6 +34,7 @@ Test(loading, the_runtime_after_the_session_is_traced_in_silence)
 
 Test(loading, too_late_is_reported_with_its_remedy_and_the_program_goes_on)
 {
+    need_runtime_on_demand();
     struct outcome outcome = RUN_STEPS("open", "start", "launch", "wait", "stop", "close");
     const prof_source_info *source = source_named(stored(), "hsa");
     ASSERT_EQ(source->state, PROF_SOURCE_UNAVAILABLE);
@@ -38,6 +47,7 @@ Test(loading, too_late_is_reported_with_its_remedy_and_the_program_goes_on)
 
 Test(loading, too_late_is_mended_by_the_runtimes_next_start)
 {
+    need_runtime_on_demand();
     RUN_STEPS("open", "start", "launch", "wait", "close", "open", "launch", "wait", "stop",
               "close");
     ASSERT_TEXT(dispatch_tags(stored()), "2");

@@ -375,3 +375,18 @@ Test(sampling, hot_spots_are_in_the_report)
     ASSERT_TEXT(jq(json, "any(.hot_spots[]; .name == \"physics::reduce(job)\" and .line > 0)"),
                 "true");
 }
+
+Test(sampling, example_tool_prints_each_gpus_hot_spots)
+{
+    simulate_samplers("hh");
+#ifdef SAMPLING_EXAMPLE
+    const char *output = output_of(process_run(
+        STRINGS(LOADER_PROGRAM, the_store(), "start", "open", "launch", "wait"),
+        STRINGS(scratch_text("PROF_TOOLS=%s", SAMPLING_EXAMPLE), "PROF_GPU_PC_INTERVAL=1ms")));
+    ASSERT_CONTAINS(output, "GPU 0 (" SIMULATED_GPU_NAME "): 50 samples, 0 lost");
+    ASSERT_CONTAINS(output, "GPU 1 (" SIMULATED_GPU_NAME "): 0 samples, 0 lost");
+    ASSERT_CONTAINS(output, kernel_names[STENCIL].demangled);
+#else
+    cr_skip_test("the examples are not built");
+#endif
+}
