@@ -1,8 +1,11 @@
-add_library(counters_test_plugin MODULE plugin/provider.c)
+add_library(counters_test_plugin MODULE programs/plugin.c)
 target_link_libraries(counters_test_plugin PRIVATE prof)
+add_executable(counters_test_ending programs/ending.c)
+target_link_libraries(counters_test_ending PRIVATE prof)
 
-prof_add_test_suite(counters LABELS concurrent DEPENDS counters_test_plugin
-    DEFINITIONS PROVIDER_PLUGIN="$<TARGET_FILE:counters_test_plugin>")
+prof_add_test_suite(counters LABELS concurrent DEPENDS counters_test_plugin counters_test_ending
+    DEFINITIONS PROVIDER_PLUGIN="$<TARGET_FILE:counters_test_plugin>"
+        ENDING_PROGRAM="$<TARGET_FILE:counters_test_ending>")
 
 # A suite of its own, since it has to start inside a user namespace.
 prof_glob(sources devices/*.c)

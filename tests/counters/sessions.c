@@ -1,6 +1,9 @@
 /* The sampler among several sessions, restarts and forks. */
 #include "base/sync.h"
 #include "scripted.h"
+#include "support/process.h"
+#include "support/scratch.h"
+#include "support/tally.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -115,4 +118,23 @@ Test(sessions, a_forked_child_is_not_sampled_until_it_starts_its_own)
     ASSERT_EQ(status, 0);
     recording_stop(recording);
     ASSERT_EQ(count_values(recording, "test.calls"), 2);
+}
+
+static void assert_complete_after(const char *way_to_end)
+{
+    const char *store = scratch_path("store");
+    assert_exit_status(RUN(ENDING_PROGRAM, store, way_to_end), 0);
+    struct tally tally = tally_store(store);
+    ASSERT_EQ(tally.states[PROF_PART_COMPLETE], 1);
+    ASSERT_LE(2, tally_named(&tally, "process.rss"));
+}
+
+Test(sessions, one_that_samples_at_exit_is_completed)
+{
+    assert_complete_after("exit");
+}
+
+Test(sessions, the_sampler_does_not_outlive_the_last_thread_of_the_host)
+{
+    assert_complete_after("pthread_exit");
 }

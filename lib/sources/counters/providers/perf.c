@@ -89,6 +89,7 @@ static void read_counters(prof_counter_set *set)
 {
     struct taps *taps = set->state;
     bool is_lost[PROF_PERF_EVENT_COUNT] = {false};
+    bool had_no_turn[PROF_PERF_EVENT_COUNT] = {false};
     for (struct tap *tap = taps->taps; tap < taps->taps + taps->count; tap++) {
         struct prof_perf_count now;
         uint64_t growth;
@@ -96,13 +97,16 @@ static void read_counters(prof_counter_set *set)
             is_lost[tap->reading] = true;
             snprintf(set->reason, sizeof set->reason, "its descriptor was closed");
         } else if (prof_perf_growth(tap->previous, now, &growth)) {
-            /* Otherwise this stretch is estimated along with the next. */
             taps->totals[tap->reading] += growth;
             tap->previous = now;
+        } else {
+            /* This stretch is estimated along with the next. */
+            had_no_turn[tap->reading] = true;
         }
     }
+    /* An event that never gets the hardware must not read as zero. */
     for (size_t i = 0; i < set->count; i++)
-        if (!is_lost[i])
+        if (!is_lost[i] && (taps->totals[i] || !had_no_turn[i]))
             prof_reading_set_count(&set->readings[i], taps->totals[i]);
 }
 
