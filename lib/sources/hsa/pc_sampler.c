@@ -125,6 +125,10 @@ static hsa_status start_sampler(const struct prof_hsa_agent *agent, const prof_p
                    LATENCY_MICROSECONDS, BUFFER_BYTES, on_samples, sampler, &sampler->session);
     if (status != HSA_SUCCESS)
         return status;
+    /* The runtime remembers from an earlier session which half of the buffer is in use, while the
+     * device begins with the first, and a flush would then wait for ever for the samples. One made
+     * while there are none puts the two in step. */
+    pcs.flush(sampler->session);
     status = pcs.start(sampler->session);
     if (status == HSA_SUCCESS)
         sampler_count++;
