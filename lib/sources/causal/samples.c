@@ -104,7 +104,7 @@ static const struct prof_sample_observer observer = {
 /* With the least patience: the sampler may need a lock that the calling thread holds. */
 static void collect(void)
 {
-    prof_sampler_flush(1);
+    prof_cpu_sampler_flush(1);
 }
 
 void prof_causal_probe_samples(struct prof_source_status *status)
