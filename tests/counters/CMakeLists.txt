@@ -3,9 +3,13 @@ target_link_libraries(counters_test_plugin PRIVATE prof)
 add_executable(counters_test_ending programs/ending.c)
 target_link_libraries(counters_test_ending PRIVATE prof)
 
+set(thread_sanitized 0)
+if(PROF_SANITIZE_FLAG MATCHES "thread")
+    set(thread_sanitized 1)
+endif()
 prof_add_test_suite(counters LABELS concurrent DEPENDS counters_test_plugin counters_test_ending
     DEFINITIONS PROVIDER_PLUGIN="$<TARGET_FILE:counters_test_plugin>"
-        ENDING_PROGRAM="$<TARGET_FILE:counters_test_ending>")
+        ENDING_PROGRAM="$<TARGET_FILE:counters_test_ending>" THREAD_SANITIZED=${thread_sanitized})
 
 # A suite of its own, since it has to start inside a user namespace.
 prof_glob(sources devices/*.c)

@@ -136,5 +136,7 @@ Test(sessions, one_that_samples_at_exit_is_completed)
 
 Test(sessions, the_sampler_does_not_outlive_the_last_thread_of_the_host)
 {
+    if (THREAD_SANITIZED)
+        cr_skip_test("ThreadSanitizer's own thread keeps such a process alive");
     assert_complete_after("pthread_exit");
 }
