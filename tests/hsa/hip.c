@@ -35,6 +35,8 @@ Test(hip, kernels_and_copies_are_recorded_and_its_results_and_events_hold)
 {
     if (!HIP_PROGRAM[0])
         cr_skip_test("it needs hipcc and libamdhip64-dev");
+    if (is_runtime_preloaded())
+        cr_skip_test("HIP works only with the runtime of its own release; see the test hsa");
     double event_ms = strtod(output_of(RUN(HIP_PROGRAM, the_store())), NULL);
     struct trace *trace = trace_of_store(the_store(), NULL);
     ASSERT_EQ(tally_store(the_store()).states[PROF_PART_COMPLETE], 1);

@@ -20,8 +20,7 @@ static struct trace *stored(void)
 /* prof hooks a runtime that is there when the program starts, and so is never too late for it. */
 static void need_runtime_on_demand(void)
 {
-    const char *preloaded = getenv("LD_PRELOAD");
-    if (preloaded && strstr(preloaded, "libhsa-runtime64"))
+    if (is_runtime_preloaded())
         cr_skip_test("this runtime is preloaded; the test hsa loads one on demand");
 }
 

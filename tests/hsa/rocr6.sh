@@ -38,6 +38,4 @@ fi
 
 # LD_PRELOAD splits at spaces, which the path of the build folder may have.
 ln -s "$prefix/lib" lib
-# The runtime needs its own libstdc++, also where HIP would load the system's.
-LD_PRELOAD="$PWD/lib/libhsa-runtime64.so.1 $PWD/lib/libstdc++.so.6 $PWD/device.so" \
-    "$build/test_hsa" --verbose "$@"
+LD_PRELOAD="$PWD/lib/libhsa-runtime64.so.1 $PWD/device.so" "$build/test_hsa" --verbose "$@"

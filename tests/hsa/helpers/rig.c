@@ -48,6 +48,12 @@ bool is_simulated(void)
     return !getenv("PROF_TEST_REAL_GPU");
 }
 
+bool is_runtime_preloaded(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    return preloaded && strstr(preloaded, "libhsa-runtime64");
+}
+
 void need_simulation(const char *what_for)
 {
     if (!is_simulated())

@@ -30,6 +30,9 @@ void rig_close(void);
 
 bool is_simulated(void);
 
+/** As under rocr6.sh, in place of the installed one. */
+bool is_runtime_preloaded(void);
+
 /** Skips the test on real GPUs. */
 void need_simulation(const char *what_for);
 
