@@ -69,6 +69,7 @@ Test(timing, each_tick_of_the_duration_is_read_or_counted_as_missed)
     const struct series *calls = series_of(recording, "test.calls", NULL);
     ASSERT_EQ(calls->count + missed_ticks(recording), 201);
     ASSERT_LE(29, missed_ticks(recording));
+    ASSERT_EQ(series_of(recording, "sampler.missed_ticks", NULL)->values[0], 0);
     for (size_t i = 0; i < calls->count; i++)
         ASSERT_LE(before_ns + (20 + i) * PROF_MILLISECOND, calls->times[i]);
     ASSERT_EQ(script.closes, 1);
@@ -89,7 +90,7 @@ Test(timing, missed_ticks_reach_the_store)
 
     struct tally tally = tally_store(opts.store);
     ASSERT_EQ(tally_named(&tally, "test.calls"), script.reads);
-    ASSERT_LE(1, tally_named(&tally, "sampler.missed_ticks"));
+    ASSERT_LE(2, tally_named(&tally, "sampler.missed_ticks"));
     ASSERT_EQ(tally.dropped, 0);
 }
 

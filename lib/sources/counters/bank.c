@@ -42,6 +42,7 @@ struct prof_bank {
     size_t group_count;
     struct prof_series *missed_series;
     uint64_t missed_ticks;
+    uint64_t first_sample_ns;
 };
 
 static const prof_counter_spec missed_ticks_spec = {
@@ -184,6 +185,8 @@ static void sample_group(struct group *group)
 
 void prof_bank_sample(struct prof_bank *bank, bool is_in_a_hurry)
 {
+    if (!bank->first_sample_ns)
+        bank->first_sample_ns = prof_local_now();
     for (size_t i = 0; i < bank->group_count; i++)
         if (bank->groups[i].is_open && !(is_in_a_hurry && bank->groups[i].is_slow))
             sample_group(&bank->groups[i]);
@@ -194,8 +197,12 @@ void prof_bank_count_missed_ticks(struct prof_bank *bank, uint64_t count)
     if (!count)
         return;
     bank->missed_ticks += count;
-    if (!bank->missed_series)
+    if (!bank->missed_series) {
         bank->missed_series = prof_series_borrow(&missed_ticks_spec);
+        /* Like every cumulative counter it starts at 0, or its growth would come out too small. */
+        if (bank->missed_series)
+            prof_series_emit(bank->missed_series, bank->first_sample_ns, 0);
+    }
     if (bank->missed_series)
         prof_series_emit(bank->missed_series, prof_local_now(), (double)bank->missed_ticks);
 }
