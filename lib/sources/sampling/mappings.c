@@ -18,7 +18,8 @@ struct array {
 
 static struct array array_of(const struct prof_bytes *bytes)
 {
-    return (struct array){(void *)bytes->data, bytes->size / sizeof(struct prof_mapping)};
+    size_t count = bytes->data ? bytes->size / sizeof(struct prof_mapping) : 0;
+    return (struct array){(void *)bytes->data, count};
 }
 
 /* The index of the first that ends after the address. */
