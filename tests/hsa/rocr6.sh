@@ -38,4 +38,6 @@ fi
 
 # LD_PRELOAD splits at spaces, which the path of the build folder may have.
 ln -s "$prefix/lib" lib
-LD_PRELOAD="$PWD/lib/libhsa-runtime64.so.1 $PWD/device.so" "$build/test_hsa" --verbose "$@"
+# The runtime needs its own libstdc++, also in C++ children such as a sanitizer's symbolizer.
+LD_PRELOAD="$PWD/lib/libhsa-runtime64.so.1 $PWD/lib/libstdc++.so.6 $PWD/device.so" \
+    "$build/test_hsa" --verbose "$@"
