@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "sources/cuda/buffers.h"
+#include "sources/cuda/call_log.h"
 #include "sources/cuda/dispatch_counters.h"
 #include "sources/cuda/kernels.h"
 #include "sources/cuda/origins.h"
@@ -144,7 +145,7 @@ static void end_outer(struct outer_call *outer, const CUpti_CallbackData *data)
                               .result = result_of(data),
                               .region = origin->region,
                               .correlation = origin->correlation};
-        prof_capture_emit(&call.header);
+        prof_cuda_call_log_add(&call);
     }
     if (outer->has_callbacks)
         prof_gpu_call_exit(&outer->for_tools, result_of(data));

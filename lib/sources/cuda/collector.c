@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "sources/cuda/buffers.h"
+#include "sources/cuda/call_log.h"
 #include "sources/cuda/calls.h"
 #include "sources/cuda/origins.h"
 #include "sources/cuda/pc_sampling.h"
@@ -47,6 +48,7 @@ static void translate_queue(void)
 {
     size_t count = prof_cuda_buffers_queued();
     prof_cuda_origins_update();
+    prof_cuda_call_log_emit();
     for (; count; count--) {
         struct prof_cuda_buffer *buffer = prof_cuda_buffers_take();
         translate_buffer(buffer);
@@ -107,6 +109,7 @@ static void finish(void)
     count_missing_kernels(prof_cuda_origins_expected_kernels());
     prof_cuda_pc_sampling_stop();
     prof_cuda_origins_free();
+    prof_cuda_call_log_free();
     prof_cuda_buffers_free_spares();
 }
 
@@ -189,6 +192,9 @@ bool prof_cuda_collector_start(uint64_t timeout_ns)
         return false;
     }
     collector = (struct collector){0};
+    /* What calls that raced with the last stop left behind. */
+    prof_cuda_origins_free();
+    prof_cuda_call_log_free();
     if (prof_cuda_check(enable_kinds(timeout_ns), PROF_SOURCE_UNAVAILABLE, "trace")) {
         collector.has_thread = prof_spawn(&collector.thread, "prof-cuda", collect, NULL) == 0;
         if (collector.has_thread)
@@ -221,5 +227,6 @@ void prof_cuda_collector_forget(void)
     collector = (struct collector){0};
     prof_cuda_buffers_forget();
     prof_cuda_origins_forget();
+    prof_cuda_call_log_forget();
     prof_cuda_translate_forget();
 }

@@ -9,7 +9,8 @@
 #define SEPARATORS ",; \t\r\n\"'"
 
 static const struct prof_cuda_metric common_metrics[] = {
-    {"cycles", "gpc__cycles_elapsed.max", "cycles"},
+    /* Not gpc__cycles_elapsed, which on Hopper can exceed what the clock allows. */
+    {"cycles", "sm__cycles_elapsed.max", "cycles"},
     {"instructions", "smsp__inst_executed.sum", "instructions"},
     {"waves", "smsp__warps_launched.sum", "waves"},
     {"dram-bytes", "dram__bytes.sum", "bytes"},

@@ -83,6 +83,8 @@ static void count_streaming_kernels(const char *settings)
     void *from = device_memory(sizes[0]);
     void *to = device_memory(sizes[0]);
     CUDA(cudaMemset(from, 0x5a, sizes[0]));
+    int top_khz;
+    CUDA(cudaDeviceGetAttribute(&top_khz, cudaDevAttrClockRate, 0));
     PROF_BEGIN("streaming");
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         launch_stream(to, from, sizes[i]);
@@ -109,7 +111,7 @@ static void count_streaming_kernels(const char *settings)
         cr_expect(fabs(ratio - 1) <= 0.1);
         cr_expect(waves * 32 * 16 == (double)sizes[i]);
         cr_expect(instructions >= 3 * waves && instructions <= 100 * waves);
-        cr_expect(ghz > 0.2 && ghz < 4);
+        cr_expect(ghz > 0.1 && ghz * 1e6 <= top_khz * 1.02);
     }
 }
 

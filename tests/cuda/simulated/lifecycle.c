@@ -40,6 +40,17 @@ Test(lifecycle, more_launches_than_are_remembered_keep_their_threads)
         ASSERT_EQ(counts[i], LAUNCHES);
 }
 
+Test(lifecycle, calls_are_kept_while_the_collector_is_behind)
+{
+    struct recording recording = record_device("gpu-api = on; timeout = 60 s");
+    simulated_flush_hangs = true;
+    for (int i = 0; i < 200000; i++)
+        simulated_call("cudaEventQuery", 0, NULL, NULL, 0);
+    simulated_flush_hangs = false;
+    recording_finish(recording);
+    ASSERT_EQ(trace_count(PROF_KIND_API_CALL), 200000);
+}
+
 Test(lifecycle, sessions_share_the_client_and_the_last_one_leaves)
 {
     simulated_start();
