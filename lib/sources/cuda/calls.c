@@ -12,6 +12,8 @@
 
 #include <prof/gpu.h>
 
+#include <stdlib.h>
+
 #define MAX_DRIVER_FUNCTIONS 2048
 #define IDS_AT_A_TIME 256
 
@@ -25,18 +27,21 @@ struct outer_call {
     struct prof_gpu_call for_tools;
 };
 
-/* Too large for the static TLS that a plug-in gets, so not PROF_THREAD_LOCAL. */
-static _Thread_local struct caller {
-    bool is_muted;
+/* On the heap, since the libraries that a process opens share very little static TLS. */
+struct caller {
     bool expects_record;
     bool is_counting;
     uint64_t next_id;
     uint64_t ids_left;
     struct outer_call outer;
-} this_caller;
+};
+
+static pthread_key_t caller_key;
+static bool has_caller_key;
+static PROF_THREAD_LOCAL bool is_thread_muted;
 
 static uint8_t roles[MAX_DRIVER_FUNCTIONS];
-static pthread_once_t roles_once = PTHREAD_ONCE_INIT;
+static pthread_once_t preparation = PTHREAD_ONCE_INIT;
 
 /* Changes when callbacks are turned off, since a call that spans this never gets its exit.
  * 0 while calls are ignored. */
@@ -44,8 +49,9 @@ static _Atomic uint32_t period;
 static _Atomic int open_captures;
 static _Atomic uint64_t failed_launches;
 
-static void learn_roles(void)
+static void prepare(void)
 {
+    has_caller_key = pthread_key_create(&caller_key, free) == 0;
     for (uint32_t function = 1; function < MAX_DRIVER_FUNCTIONS; function++) {
         const char *name = NULL;
         CUptiResult result =
@@ -59,7 +65,9 @@ CUptiResult prof_cuda_calls_watch(CUpti_SubscriberHandle subscriber)
 {
     static uint32_t last_period;
     static bool watched_all;
-    pthread_once(&roles_once, learn_roles);
+    pthread_once(&preparation, prepare);
+    if (!has_caller_key)
+        return CUPTI_ERROR_OUT_OF_MEMORY;
     if (!period) {
         open_captures = 0;
         failed_launches = 0;
@@ -87,8 +95,8 @@ uint64_t prof_cuda_calls_ignore(void)
 
 bool prof_cuda_calls_mute(bool is_muted)
 {
-    bool was_muted = this_caller.is_muted;
-    this_caller.is_muted = is_muted;
+    bool was_muted = is_thread_muted;
+    is_thread_muted = is_muted;
     return was_muted;
 }
 
@@ -251,18 +259,31 @@ static void on_exit_of_call(struct caller *caller, CUpti_CallbackDomain domain,
         end_outer(outer, data);
 }
 
+/* NULL if out of memory. The thread's work is then recorded without its origin. */
+static struct caller *this_caller(void)
+{
+    struct caller *caller = pthread_getspecific(caller_key);
+    if (caller)
+        return caller;
+    caller = calloc(1, sizeof *caller);
+    if (caller && pthread_setspecific(caller_key, caller) == 0)
+        return caller;
+    free(caller);
+    return NULL;
+}
+
 void prof_cuda_on_call(CUpti_CallbackDomain domain, CUpti_CallbackId function,
                        const CUpti_CallbackData *data)
 {
-    struct caller *caller = &this_caller;
-    if (caller->is_muted)
+    struct caller *caller = is_thread_muted ? NULL : this_caller();
+    if (!caller)
         return;
     bool is_driver = domain == CUPTI_CB_DOMAIN_DRIVER_API && function < MAX_DRIVER_FUNCTIONS;
     enum prof_cuda_role role = is_driver ? roles[function] : PROF_CUDA_UNWATCHED;
-    caller->is_muted = true;
+    is_thread_muted = true;
     if (data->callbackSite == CUPTI_API_ENTER)
         on_enter(caller, domain, function, role, data);
     else
         on_exit_of_call(caller, domain, function, role, data);
-    caller->is_muted = false;
+    is_thread_muted = false;
 }

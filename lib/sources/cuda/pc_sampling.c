@@ -22,11 +22,7 @@ static struct sampling {
 } sampling;
 
 /* Spares a launch the mutex, which is held while samples are emitted. */
-static _Atomic uint64_t detachments;
-static _Thread_local struct {
-    CUcontext context;
-    uint64_t detachments;
-} last_attached;
+static _Atomic(CUcontext) last_attached;
 
 void prof_cuda_pc_sampling_start(const struct prof_gpu_options *options)
 {
@@ -69,15 +65,13 @@ static struct attachment *create_attachment(CUcontext context)
 
 void prof_cuda_pc_sampling_attach(CUcontext context)
 {
-    if (!sampling.is_on || !context ||
-        (last_attached.context == context && last_attached.detachments == detachments))
+    if (!sampling.is_on || !context || context == last_attached)
         return;
     pthread_mutex_lock(&sampling.mutex);
     struct attachment **link = find(context);
     if (!*link && sampling.is_on)
         *link = create_attachment(context);
-    last_attached.context = *link ? context : NULL;
-    last_attached.detachments = detachments;
+    last_attached = *link ? context : NULL;
     pthread_mutex_unlock(&sampling.mutex);
 }
 
@@ -85,7 +79,7 @@ static void remove_attachment(struct attachment **link)
 {
     struct attachment *attachment = *link;
     *link = attachment->next;
-    detachments++;
+    last_attached = NULL;
     prof_cuda_sampler_destroy(attachment->sampler);
     free(attachment);
 }
@@ -120,5 +114,5 @@ void prof_cuda_pc_sampling_stop(void)
 void prof_cuda_pc_sampling_forget(void)
 {
     sampling = (struct sampling){0};
-    detachments++;
+    last_attached = NULL;
 }
