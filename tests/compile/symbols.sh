@@ -30,3 +30,8 @@ global_symbols "$2" >mentioned
 if grep -xFf analysis mentioned; then
     fail "a program that records would link these symbols of analysis or export"
 fi
+
+# One initial-exec variable makes all of a module's TLS static, and the modules that a process opens
+# with dlopen share about 1,600 bytes of that.
+tls_bytes=$(readelf --syms --wide "$2" | awk '$4 == "TLS" && $7 != "UND" { sum += $3 } END { print sum }')
+((tls_bytes <= 192)) || fail "libprof.a has $tls_bytes bytes of TLS; keep only pointers there"
