@@ -3,7 +3,8 @@
 #include "analysis/string_pool.h"
 #include "analysis/symbol_file.h"
 
-#include <dlfcn.h>
+#include "base/demangle.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -132,22 +133,6 @@ static int seek(struct prof_symbols *symbols, struct binary *binary)
                         "PROF_SYMBOL_PATH");
 }
 
-/* For free(); NULL if it is no C++ name, or there is no C++ runtime here. */
-static char *demangle(const char *name)
-{
-    static const char *const runtimes[] = {"libstdc++.so.6", "libc++abi.so.1"};
-    static char *(*cxa_demangle)(const char *, char *, size_t *, int *);
-    static size_t tried;
-    if (strncmp(name, "_Z", 2) != 0)
-        return NULL;
-    while (!cxa_demangle && tried < sizeof runtimes / sizeof *runtimes) {
-        void *runtime = dlopen(runtimes[tried++], RTLD_LAZY | RTLD_LOCAL);
-        *(void **)&cxa_demangle = runtime ? dlsym(runtime, "__cxa_demangle") : NULL;
-    }
-    int status;
-    return cxa_demangle ? cxa_demangle(name, NULL, NULL, &status) : NULL;
-}
-
 /* Replaces the symbol by what users should see. */
 static int name_function(struct prof_symbols *symbols, struct prof_location *location)
 {
@@ -161,7 +146,7 @@ static int name_function(struct prof_symbols *symbols, struct prof_location *loc
         plain = NULL;
     if (!plain)
         return -ENOMEM;
-    char *readable = demangle(plain);
+    char *readable = prof_demangle(plain);
     int error =
         prof_strings_keep(&symbols->strings, readable ? readable : plain, &location->function);
     free(readable);

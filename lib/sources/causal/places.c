@@ -1,8 +1,8 @@
 #include "sources/causal/places.h"
 
+#include "base/demangle.h"
 #include "base/file.h"
 #include "sources/causal/names.h"
-#include "sources/gpu/demangle.h"
 
 #include <dlfcn.h>
 #include <elfutils/libdwfl.h>
@@ -133,7 +133,7 @@ static const char *name_function(const char *path, const char *symbol)
 {
     char *text = NULL;
     if (symbol)
-        text = prof_gpu_demangle(symbol);
+        text = prof_demangle(symbol);
     else if (asprintf(&text, "[%s]", path[0] == '/' ? file_name_of(path) : "vdso") < 0)
         return NULL;
     const char *name = prof_causal_keep_name(text);

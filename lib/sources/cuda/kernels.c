@@ -1,8 +1,8 @@
 #include "sources/cuda/kernels.h"
 
+#include "base/demangle.h"
 #include "base/intern.h"
 #include "base/map.h"
-#include "sources/gpu/demangle.h"
 
 #include <stdlib.h>
 
@@ -24,7 +24,7 @@ static prof_kernel_info description_of(const struct prof_cuda_kernel *kernel)
 static struct prof_cuda_kernel *add(const char *interned_name)
 {
     struct prof_cuda_kernel *kernel = calloc(1, sizeof *kernel);
-    char *name = prof_gpu_demangle(interned_name);
+    char *name = prof_demangle(interned_name);
     if (!kernel || !name || !prof_map_set(&kernels, (uintptr_t)interned_name, (uintptr_t)kernel)) {
         free(kernel);
         free(name);

@@ -1,8 +1,8 @@
 #include "sources/hsa/kernels.h"
 
+#include "base/demangle.h"
 #include "base/map.h"
 #include "model/names.h"
-#include "sources/gpu/demangle.h"
 
 #include <stdlib.h>
 
@@ -60,7 +60,7 @@ static bool read_names(hsa_handle symbol, struct prof_hsa_kernel *kernel)
     char *suffix = strrchr(mangled, '.');
     if (suffix && strcmp(suffix, DESCRIPTOR_SUFFIX) == 0)
         *suffix = '\0';
-    char *demangled = prof_gpu_demangle(mangled);
+    char *demangled = prof_demangle(mangled);
     bool altered = false;
     kernel->mangled_name = prof_names_add(&names, mangled, &altered);
     kernel->name = prof_names_add(&names, demangled ? demangled : mangled, &altered);

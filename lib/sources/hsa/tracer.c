@@ -1,7 +1,7 @@
 #include "sources/hsa/tracer.h"
 
 #include "base/clock.h"
-#include "sources/gpu/demangle.h"
+#include "base/demangle.h"
 #include "sources/hsa/api_calls.h"
 #include "sources/hsa/collector.h"
 #include "sources/hsa/executables.h"
@@ -122,7 +122,7 @@ static void install_hooks(const struct hsa_root_table *root)
 static void load_demangler(void)
 {
     if (prof_hsa_library_is_loaded())
-        free(prof_gpu_demangle("_Z1fv"));
+        free(prof_demangle("_Z1fv"));
 }
 
 static bool on_load(struct hsa_root_table *root)

@@ -1,4 +1,4 @@
-#include "sources/gpu/demangle.h"
+#include "base/demangle.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -21,9 +21,9 @@ static void find_demangler(void)
     }
 }
 
-char *prof_gpu_demangle(const char *name)
+char *prof_demangle(const char *name)
 {
-    /* Without the prefix, a kernel named "f" would be read as the type float. */
+    /* Without the prefix, a function named "f" would be read as the type float. */
     if (strncmp(name, "_Z", 2) != 0)
         return strdup(name);
     pthread_once(&demangle_once, find_demangler);
