@@ -33,6 +33,7 @@ struct knot {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t choice_once = PTHREAD_ONCE_INIT;
 static bool uses_counter;
+static bool is_chosen_elsewhere;
 static struct knot knots[KNOT_CAPACITY];
 static size_t knot_count;
 static uint64_t recent_scale;
@@ -76,8 +77,16 @@ static bool counter_is_trusted(void)
 #endif
 }
 
+void prof_clock_follow_choice(bool counter_is_used)
+{
+    uses_counter = counter_is_used;
+    is_chosen_elsewhere = true;
+}
+
 static void choose_counter(void)
 {
+    if (is_chosen_elsewhere)
+        return;
     static const char *const choices[] = {"auto", "cycles", "monotonic", NULL};
     const char *setting = getenv("PROF_CLOCK");
     int choice = setting && *setting ? prof_parse_choice(setting, choices) : 0;

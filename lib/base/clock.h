@@ -25,6 +25,9 @@ uint64_t prof_unix_now(void);
 /* Chooses the counter the first time, and anchors the mapping to the present. */
 void prof_clock_sync(void);
 
+/* Before the first prof_clock_sync(): takes the choice of the process that converts our ticks. */
+void prof_clock_follow_choice(bool counter_is_used);
+
 /* These need an earlier prof_clock_sync(). Without a trusted counter, ticks are nanoseconds. */
 bool prof_clock_uses_counter(void);
 uint64_t prof_clock_ticks(void);

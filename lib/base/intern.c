@@ -101,15 +101,26 @@ static void *allocate(struct prof_intern *table, size_t size)
     return block->data + block->used - size;
 }
 
+bool prof_intern_alias(struct prof_intern *table, uint32_t id, const void *entry)
+{
+    if (!id || id > PROF_INTERN_MAX_COUNT)
+        return false;
+    const void ***page = &table->pages[id / PROF_INTERN_PAGE];
+    if (!*page && !(*page = calloc(PROF_INTERN_PAGE, sizeof **page)))
+        return false;
+    (*page)[id % PROF_INTERN_PAGE] = entry;
+    /* Release shows the entry to the acquire in prof_intern_count(). */
+    if (id > prof_intern_count(table))
+        atomic_store_explicit(&table->count, id, memory_order_release);
+    return true;
+}
+
 static const void *store_entry(struct prof_intern *table, uint32_t id, const void *data,
                                size_t size)
 {
     if (!id || id > PROF_INTERN_MAX_COUNT || size > PROF_INTERN_MAX_BYTES - table->bytes)
         return NULL;
-    const void ***page = &table->pages[id / PROF_INTERN_PAGE];
-    if (!*page)
-        *page = calloc(PROF_INTERN_PAGE, sizeof **page);
-    struct prof_intern_prefix *prefix = *page ? allocate(table, sizeof *prefix + size + 1) : NULL;
+    struct prof_intern_prefix *prefix = allocate(table, sizeof *prefix + size + 1);
     if (!prefix)
         return NULL;
     *prefix = (struct prof_intern_prefix){id, (uint32_t)size};
@@ -117,12 +128,8 @@ static const void *store_entry(struct prof_intern *table, uint32_t id, const voi
     if (size)
         memcpy(entry, data, size);
     entry[size] = '\0';
-    (*page)[id % PROF_INTERN_PAGE] = entry;
     table->bytes += size;
-    /* Release shows the entry to the acquire in prof_intern_count(). */
-    if (id > prof_intern_count(table))
-        atomic_store_explicit(&table->count, id, memory_order_release);
-    return entry;
+    return prof_intern_alias(table, id, entry) ? entry : NULL;
 }
 
 const void *prof_intern_add(struct prof_intern *table, const void *data, size_t size)

@@ -36,9 +36,13 @@ const void *prof_intern_add(struct prof_intern *table, const void *data, size_t 
 /* For rebuilding a stored table, on one thread: ids may have gaps, and nothing can be added. */
 bool prof_intern_place(struct prof_intern *table, uint32_t id, const void *data, size_t size);
 
+/* The same, with an entry of another table, which keeps the id that it has there. */
+bool prof_intern_alias(struct prof_intern *table, uint32_t id, const void *entry);
+
 static inline uint32_t prof_intern_count(const struct prof_intern *table)
 {
-    /* Acquire pairs with the release in store_entry(): entries up to the count are complete. */
+    /* Acquire pairs with the release in prof_intern_alias(): entries up to the count are complete.
+     */
     return atomic_load_explicit(&table->count, memory_order_acquire);
 }
 

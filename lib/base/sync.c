@@ -51,7 +51,7 @@ static void wake(struct prof_event *event, int count)
      * sees the waiter. */
     atomic_fetch_add(&event->sequence, 1);
     if (atomic_load(&event->waiters))
-        syscall(SYS_futex, &event->sequence, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
+        syscall(SYS_futex, &event->sequence, FUTEX_WAKE, count, NULL, NULL, 0);
 }
 
 void prof_event_wake_all(struct prof_event *event)
@@ -74,7 +74,7 @@ void prof_event_sleep(struct prof_event *event, uint32_t ticket, uint64_t timeou
     struct timespec timeout = {(time_t)(timeout_ns / PROF_SECOND),
                                (long)(timeout_ns % PROF_SECOND)};
     atomic_fetch_add(&event->waiters, 1);
-    syscall(SYS_futex, &event->sequence, FUTEX_WAIT_PRIVATE, ticket,
+    syscall(SYS_futex, &event->sequence, FUTEX_WAIT, ticket,
             timeout_ns == PROF_FOREVER ? NULL : &timeout, NULL, 0);
     atomic_fetch_sub(&event->waiters, 1);
 }

@@ -20,7 +20,8 @@ bool prof_try_lock(pthread_mutex_t *mutex);
 void prof_unlock(pthread_mutex_t *mutex);
 bool prof_holds_lock(void);
 
-/* A condition variable that is ready when zeroed, needs no destruction, and survives fork. */
+/* A condition variable that is ready when zeroed, needs no destruction, survives fork, and works
+ * between processes. */
 struct prof_event {
     _Atomic uint32_t sequence;
     _Atomic uint32_t waiters;

@@ -1,0 +1,97 @@
+#include "base/proc.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    PATH_SIZE = 96,
+    READ_STEP = 16384,
+    /* As proc(5) numbers the fields of `stat`. */
+    STATE_FIELD = 3,
+    PARENT_FIELD = 4,
+    FLAGS_FIELD = 9,
+    THREADS_FIELD = 20,
+    START_TIME_FIELD = 22,
+    /* The kernel's PF_EXITING. */
+    EXITING_FLAG = 4
+};
+
+static void make_path(uint32_t pid, const char *name, char path[PATH_SIZE])
+{
+    if (pid)
+        snprintf(path, PATH_SIZE, "/proc/%u/%s", pid, name);
+    else
+        snprintf(path, PATH_SIZE, "/proc/self/%s", name);
+}
+
+int prof_proc_read_stat(uint32_t pid, uint32_t tid, struct prof_proc_stat *stat)
+{
+    char name[32] = "stat";
+    if (tid)
+        snprintf(name, sizeof name, "task/%u/stat", tid);
+    char path[PATH_SIZE];
+    make_path(pid, name, path);
+    char text[1024];
+    ssize_t length = prof_read_text(path, text, sizeof text);
+    if (length <= 0)
+        return length == 0 || length == -ENOENT ? -ESRCH : (int)length;
+
+    /* The name may itself hold spaces and parentheses. */
+    const char *open = strchr(text, '(');
+    const char *at = strrchr(text, ')');
+    if (!open || !at || at < open)
+        return -EIO;
+    *stat = (struct prof_proc_stat){0};
+    snprintf(stat->name, sizeof stat->name, "%.*s", (int)(at - open - 1), open + 1);
+    uint64_t fields[START_TIME_FIELD + 1];
+    for (int field = STATE_FIELD; field <= START_TIME_FIELD; field++) {
+        if (!(at = strchr(at, ' ')))
+            return -EIO;
+        at++;
+        fields[field] = field == STATE_FIELD ? (uint64_t)*at : strtoull(at, NULL, 10);
+    }
+    stat->has_exited = fields[STATE_FIELD] == 'Z' || fields[STATE_FIELD] == 'X' ||
+                       fields[FLAGS_FIELD] & EXITING_FLAG;
+    stat->is_stopped = fields[STATE_FIELD] == 'T';
+    stat->parent_pid = (uint32_t)fields[PARENT_FIELD];
+    stat->thread_count = (uint32_t)fields[THREADS_FIELD];
+    stat->start_time = fields[START_TIME_FIELD];
+    return 0;
+}
+
+int prof_proc_read(uint32_t pid, const char *name, struct prof_bytes *text)
+{
+    prof_bytes_clear(text);
+    char path[PATH_SIZE];
+    make_path(pid, name, path);
+    int descriptor = prof_open(path, O_RDONLY);
+    if (descriptor < 0)
+        return descriptor;
+    ssize_t count = 1;
+    while (count > 0) {
+        uint8_t *room = prof_bytes_room(text, READ_STEP + 1);
+        count = room ? prof_read_at(descriptor, room, READ_STEP, text->size) : -ENOMEM;
+        if (count >= 0) {
+            room[count] = '\0';
+            text->size += (size_t)count;
+        }
+        if (count < READ_STEP)
+            break;
+    }
+    close(descriptor);
+    return count < 0 ? (int)count : 0;
+}
+
+uint64_t prof_proc_pid_namespace(uint32_t pid)
+{
+    char path[PATH_SIZE];
+    make_path(pid, "ns/pid", path);
+    struct stat space;
+    return stat(path, &space) == 0 ? space.st_ino : 0;
+}

@@ -1,0 +1,33 @@
+/* What /proc says of any process or thread. Failures are negative errno values. */
+#ifndef PROF_BASE_PROC_H
+#define PROF_BASE_PROC_H
+
+#include "base/bytes.h"
+
+#define PROF_COMM_SIZE 16
+
+struct prof_proc_stat {
+    char name[PROF_COMM_SIZE];
+    bool has_exited; /* or is in the middle of that */
+    bool is_stopped;
+    uint32_t parent_pid;
+    uint32_t thread_count; /* an exited leader included */
+    uint64_t start_time;   /* tells it from a later task with the same number */
+};
+
+/* A `pid` of 0 is the calling process, and a `tid` of 0 its leader. -ESRCH if it has gone. */
+int prof_proc_read_stat(uint32_t pid, uint32_t tid, struct prof_proc_stat *stat);
+
+/* Whether any thread of the process has yet to exit. */
+static inline bool prof_proc_is_alive(const struct prof_proc_stat *leader)
+{
+    return !leader->has_exited || leader->thread_count > 1;
+}
+
+/* Replaces `text` with the whole of /proc/PID/NAME, followed by a NUL that its size leaves out. */
+int prof_proc_read(uint32_t pid, const char *name, struct prof_bytes *text);
+
+/* Tells one pid namespace from another. 0 if that cannot be read. */
+uint64_t prof_proc_pid_namespace(uint32_t pid);
+
+#endif
