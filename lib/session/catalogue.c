@@ -25,7 +25,7 @@ static struct entry *entry_at(size_t index)
     return (struct entry *)(void *)entries.data + index;
 }
 
-static uint64_t key_of(const prof_record *record)
+uint64_t prof_catalogue_key(const prof_record *record)
 {
     return prof_pair(record->kind, record->kind == PROF_KIND_METADATA
                                        ? prof_name_id(((const prof_metadata_info *)record)->key)
@@ -34,12 +34,12 @@ static uint64_t key_of(const prof_record *record)
 
 static struct entry *entry_for(const prof_record *record)
 {
-    uint64_t number = prof_map_get(&number_by_key, key_of(record));
+    uint64_t number = prof_map_get(&number_by_key, prof_catalogue_key(record));
     if (!number) {
         struct entry empty = {0};
         number = entries.size / sizeof empty + 1;
         if (!prof_bytes_room(&entries, sizeof empty) ||
-            !prof_map_set(&number_by_key, key_of(record), number))
+            !prof_map_set(&number_by_key, prof_catalogue_key(record), number))
             return NULL;
         prof_bytes_put(&entries, &empty, sizeof empty);
     }

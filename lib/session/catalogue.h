@@ -17,4 +17,7 @@ void prof_catalogue_announce(const prof_record *record);
 void prof_catalogue_catch_up(struct prof_session_state *session);
 void prof_catalogue_repeat_metadata(struct prof_sink *sink);
 
+/* Without the lock too. Two descriptions have the same key if the later replaces the earlier. */
+uint64_t prof_catalogue_key(const prof_record *record);
+
 #endif

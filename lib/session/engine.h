@@ -40,6 +40,9 @@ struct prof_session_state {
     size_t tap_size;
     uint64_t start_ns;
 
+    /* When a callback stopped it, until its sources have followed; else 0. Meanwhile it is still
+     * started, but takes records only from the sources' threads. */
+    uint64_t cutoff_ns;
     size_t tap_count;
     struct prof_tap *last_tap; /* on the engine's own feed; it closes after all others */
     size_t taps_to_flush;
@@ -69,6 +72,11 @@ struct prof_feed {
     bool is_queued;
     bool is_pressing; /* its thread asked, so the ring is filling */
     bool is_draining;
+
+    /* See backpressure.h. */
+    struct prof_feed *next_held;
+    bool is_held;
+    bool was_cut_short; /* the last pass left entries in the ring */
 
     /* Crash-safe mode: the ring's file, and how far the store has made its slots dispensable. */
     char *ring_path;
@@ -108,6 +116,12 @@ static inline void prof_engine_unlock(void)
 static inline void prof_engine_wait(uint64_t timeout_ns)
 {
     prof_event_wait(&prof_engine.changed, &prof_engine.mutex, timeout_ns);
+}
+
+/* False for a thread that has only emitted the records of sources. */
+static inline bool prof_feed_is_of_host(const struct prof_feed *feed)
+{
+    return feed->thread && !atomic_load(&feed->thread->is_courier);
 }
 
 static inline uint64_t prof_feed_head(const struct prof_feed *feed)

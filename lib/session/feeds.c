@@ -184,7 +184,7 @@ bool prof_consumer_place_ring(struct prof_thread *thread)
 
 void prof_feed_came_free(struct prof_feed *feed)
 {
-    if (!feed->exit_ns || feed->taps || feed->is_draining || feed->unstored_passes)
+    if (!feed->exit_ns || feed->taps || feed->is_draining || feed->unstored_passes || feed->is_held)
         return;
     unlink_feed(feed);
     if (prof_engine.exited_feeds-- == MOST_EXITED_FEEDS)
@@ -254,7 +254,7 @@ void prof_feed_release_stored(struct prof_feed *feed)
 {
     struct prof_thread *thread = feed->thread;
     uint64_t position = feed->unstored_passes ? feed->stored_position : feed->drained_position;
-    if (position <= atomic_load(&thread->tail))
+    if (feed->is_held || position <= atomic_load(&thread->tail))
         return;
     if (position > thread->ring->first_position)
         thread->ring->first_position = position;

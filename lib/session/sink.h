@@ -22,6 +22,8 @@ struct prof_checkpoint {
     /* If set, the store calls it exactly once, when all up to here would survive a kill. */
     void (*on_stored)(void *context, uint64_t position);
     void *context;
+    /* The caller asks is_full() and holds the thread back itself, so the store must not wait. */
+    bool never_waits;
 };
 
 struct prof_lane {
@@ -39,7 +41,8 @@ struct prof_sink {
 struct prof_sink_ops {
     size_t lane_size;
 
-    /* Called by workers, with no lock held. A lossless sink may wait, up to its timeout. */
+    /* Called by workers, with no lock held. Only the store's checkpoint may wait, up to its
+     * timeout, and only if the checkpoint allows it. */
     void (*spans)(struct prof_sink *sink, struct prof_lane lane, const struct prof_span *spans,
                   size_t count);
     void (*event)(struct prof_sink *sink, struct prof_lane lane, const prof_record *record);
@@ -52,6 +55,10 @@ struct prof_sink_ops {
     /* Called under the engine's lock. They never wait. */
     void (*describe)(struct prof_sink *sink, const prof_record *record);
     void (*publish)(struct prof_sink *sink);
+
+    /* Called with or without the engine's lock. Whether a lossless sink has taken more than it has
+     * room for, and has not timed out yet. See backpressure.h. */
+    bool (*is_full)(struct prof_sink *sink);
 
     /* Called with no lock held. Waits until all that was passed on has arrived. */
     int (*settle)(struct prof_sink *sink, bool is_stopping);

@@ -144,8 +144,11 @@ static void run_round(struct prof_store_queue *queue)
                   queue->part.directory);
     atomic_fetch_add(&prof_capture.progress, round.frames != NULL);
     prof_lock(&queue->mutex);
+    bool was_full = queue->queued_bytes >= QUEUE_BYTES;
     account_for_round(queue, &round);
     prof_unlock(&queue->mutex);
+    if (was_full)
+        prof_backpressure_ease();
     prof_frames_free(round.frames);
     prof_lock(&queue->mutex);
 }
@@ -242,11 +245,31 @@ static bool wait_for_round(struct prof_store_queue *queue, struct prof_patience 
     return false;
 }
 
+/* As wait_for_round(), for those who do not wait. */
+static bool has_timed_out(struct prof_store_queue *queue)
+{
+    if (prof_stall_timer_expired(&queue->stall_timer, queue->rounds, queue->timeout_ns))
+        queue->stalled_at = queue->rounds + 1;
+    return is_stalled(queue);
+}
+
+bool prof_store_queue_is_full(struct prof_store_queue *queue)
+{
+    prof_lock(&queue->mutex);
+    bool is_full = queue->queued_bytes >= QUEUE_BYTES && !has_timed_out(queue);
+    prof_unlock(&queue->mutex);
+    return is_full;
+}
+
 static uint32_t make_room(struct prof_store_queue *queue, enum prof_when_full when_full)
 {
     struct prof_patience patience = {.timeout_ns = queue->timeout_ns};
     size_t limit = when_full == PROF_WHEN_FULL_STRETCH ? 2 * QUEUE_BYTES : QUEUE_BYTES;
-    while (when_full != PROF_WHEN_FULL_TAKE && queue->queued_bytes >= limit) {
+    if (when_full == PROF_WHEN_FULL_TAKE)
+        limit = 4 * QUEUE_BYTES;
+    while (queue->queued_bytes >= limit) {
+        if (when_full == PROF_WHEN_FULL_OVERFILL || when_full == PROF_WHEN_FULL_TAKE)
+            return has_timed_out(queue) ? PROF_LOSS_STALLED : 0;
         if (when_full != PROF_WHEN_FULL_WAIT)
             return PROF_LOSS_FULL;
         if (!wait_for_round(queue, &patience))
@@ -259,8 +282,10 @@ uint32_t prof_store_queue_push(struct prof_store_queue *queue, struct prof_frame
                                enum prof_when_full when_full)
 {
     prof_lock(&queue->mutex);
-    bool was_stalled = is_stalled(queue);
     uint32_t cause = make_room(queue, when_full);
+    bool warns = cause == PROF_LOSS_STALLED && queue->warned_at != queue->stalled_at;
+    if (warns)
+        queue->warned_at = queue->stalled_at;
     if (!cause) {
         *queue->frames_end = frame;
         queue->frames_end = &frame->next;
@@ -268,7 +293,7 @@ uint32_t prof_store_queue_push(struct prof_store_queue *queue, struct prof_frame
         prof_store_queue_request(queue);
     }
     prof_unlock(&queue->mutex);
-    if (cause == PROF_LOSS_STALLED && !was_stalled)
+    if (warns)
         prof_warn("the store %s does not answer; dropping events until it does",
                   queue->part.directory);
     return cause;

@@ -4,6 +4,7 @@
 #define PROF_SESSION_STORE_QUEUE_H
 
 #include "base/sync.h"
+#include "session/backpressure.h"
 #include "store/part_writer.h"
 #include "store/summary.h"
 
@@ -35,6 +36,8 @@ struct prof_store_queue {
     uint64_t finished;
     uint64_t rounds;
     uint64_t stalled_at; /* one more than the round that timed out */
+    uint64_t warned_at;  /* the `stalled_at` of the last warning */
+    struct prof_stall_timer stall_timer;
     int error;
     prof_stats stats;
     uint64_t unframed_drops; /* that no frame could be made for; the status takes them */
@@ -54,14 +57,19 @@ void prof_store_queue_destroy(struct prof_store_queue *queue, bool discard);
 
 enum prof_when_full {
     PROF_WHEN_FULL_WAIT,
+    PROF_WHEN_FULL_OVERFILL, /* take it, until the disk has timed out */
     PROF_WHEN_FULL_DROP,
     PROF_WHEN_FULL_STRETCH, /* take up to twice the limit, then drop */
-    PROF_WHEN_FULL_TAKE
+    PROF_WHEN_FULL_TAKE /* the same as overfilling, but past the timeout up to four times the limit
+                         */
 };
 
 /* Returns 0 if it has taken the frame, or the prof_loss_cause. */
 uint32_t prof_store_queue_push(struct prof_store_queue *queue, struct prof_frame *frame,
                                enum prof_when_full when_full);
+
+/* Whether it is at its limit, and the disk has not timed out yet. */
+bool prof_store_queue_is_full(struct prof_store_queue *queue);
 
 /* Under the queue's lock: asks for a round of writing, and returns its number. */
 uint64_t prof_store_queue_request(struct prof_store_queue *queue);

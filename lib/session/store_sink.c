@@ -9,7 +9,9 @@ enum {
     /* Summary mode must not grow with the number of threads that come and go. */
     MOST_SUMMARY_THREADS = 4096,
     /* A description may end up alone in a frame, on a half-empty page. */
-    DESCRIPTION_OVERHEAD = 128
+    DESCRIPTION_OVERHEAD = 128,
+    /* So many bytes of descriptions gather only behind a disk that is stuck. */
+    MOST_WAITING_DESCRIPTIONS = 4 << 20
 };
 
 struct store_lane {
@@ -119,14 +121,15 @@ static struct prof_frame *seal(const struct prof_store_queue *queue, struct prof
 
 static enum prof_when_full when_full(const struct prof_sink *sink,
                                      const struct prof_store_queue *queue,
-                                     enum prof_urgency urgency, uint32_t events)
+                                     const struct prof_checkpoint *checkpoint, uint32_t events)
 {
+    enum prof_urgency urgency = checkpoint->urgency;
     /* Crash-safe frames are bounded by the rings that they hold up. One without events is small,
      * and may be the last chance to tell of losses. */
     if (queue->is_crash_safe || (!events && urgency >= PROF_URGENCY_FLUSH))
         return PROF_WHEN_FULL_TAKE;
     if (sink->is_lossless)
-        return PROF_WHEN_FULL_WAIT;
+        return checkpoint->never_waits ? PROF_WHEN_FULL_OVERFILL : PROF_WHEN_FULL_WAIT;
     return urgency >= PROF_URGENCY_FLUSH ? PROF_WHEN_FULL_STRETCH : PROF_WHEN_FULL_DROP;
 }
 
@@ -149,8 +152,8 @@ static bool pass_on(struct prof_sink *sink, struct prof_lane lane,
         frame->done = checkpoint->on_stored;
         frame->context = checkpoint->context;
         frame->position = lane.origin->position;
-        cause = prof_store_queue_push(queue, frame,
-                                      when_full(sink, queue, checkpoint->urgency, held.events));
+        cause =
+            prof_store_queue_push(queue, frame, when_full(sink, queue, checkpoint, held.events));
     }
     if (cause) {
         free(frame);
@@ -204,13 +207,9 @@ static bool take_checkpoint(struct prof_sink *sink, struct prof_lane lane,
     return !passed || own->losses.count;
 }
 
-static void describe(struct prof_sink *sink, const prof_record *record)
+static void add_description(struct prof_store_sink *store, const prof_record *record)
 {
-    struct prof_store_queue *queue = queue_of(sink);
-    if (queue->is_summary && record->kind == PROF_KIND_THREAD &&
-        prof_description_id(record) > MOST_SUMMARY_THREADS)
-        return;
-    prof_lock(&queue->mutex);
+    struct prof_store_queue *queue = store->queue;
     struct prof_chunk *chunk = &queue->descriptions;
     if (record->kind == PROF_KIND_THREAD || record->kind == PROF_KIND_METADATA) {
         uint64_t size = prof_record_deep_size(record) + DESCRIPTION_OVERHEAD;
@@ -220,8 +219,36 @@ static void describe(struct prof_sink *sink, const prof_record *record)
             chunk = &queue->late_descriptions;
     }
     prof_chunk_add_record(chunk, record);
-    if (prof_chunk_is_full(chunk, ((struct prof_store_sink *)sink)->chunk_target))
+    if (prof_chunk_is_full(chunk, store->chunk_target))
         prof_store_queue_request(queue);
+}
+
+/* Adds the postponed descriptions if there is room again. False if there is none. */
+static bool catch_up_on_descriptions(struct prof_store_sink *store)
+{
+    const struct prof_store_queue *queue = store->queue;
+    if (queue->descriptions.others.size + queue->late_descriptions.others.size >
+        MOST_WAITING_DESCRIPTIONS)
+        return false;
+    for (const prof_record *record; (record = prof_postponed_first(&store->postponed));) {
+        add_description(store, record);
+        prof_postponed_remove_first(&store->postponed);
+    }
+    return true;
+}
+
+static void describe(struct prof_sink *sink, const prof_record *record)
+{
+    struct prof_store_sink *store = (struct prof_store_sink *)sink;
+    struct prof_store_queue *queue = store->queue;
+    if (queue->is_summary && record->kind == PROF_KIND_THREAD &&
+        prof_description_id(record) > MOST_SUMMARY_THREADS)
+        return;
+    prof_lock(&queue->mutex);
+    if (catch_up_on_descriptions(store))
+        add_description(store, record);
+    else
+        queue->stats.truncated += !prof_postponed_add(&store->postponed, record);
     prof_unlock(&queue->mutex);
 }
 
@@ -229,6 +256,7 @@ static void publish(struct prof_sink *sink)
 {
     struct prof_store_queue *queue = queue_of(sink);
     prof_lock(&queue->mutex);
+    catch_up_on_descriptions((struct prof_store_sink *)sink);
     uint64_t seen = queue->stats.delivered + queue->stats.dropped + queue->stats.extra_ends +
                     queue->stats.missing_ends + queue->stats.truncated;
     queue->wants_summary |= queue->is_summary && seen != queue->summarised;
@@ -239,16 +267,28 @@ static void publish(struct prof_sink *sink)
     prof_unlock(&queue->mutex);
 }
 
+static bool is_full(struct prof_sink *sink)
+{
+    return sink->is_lossless && prof_store_queue_is_full(queue_of(sink));
+}
+
 static int settle(struct prof_sink *sink, bool is_stopping)
 {
     (void)is_stopping;
-    return prof_store_queue_wait(queue_of(sink), true);
+    struct prof_store_queue *queue = queue_of(sink);
+    prof_lock(&queue->mutex);
+    bool has_postponed = ((struct prof_store_sink *)sink)->postponed.count;
+    prof_unlock(&queue->mutex);
+    if (has_postponed && !prof_store_queue_wait(queue, false))
+        publish(sink);
+    return prof_store_queue_wait(queue, true);
 }
 
 static void destroy(struct prof_sink *sink)
 {
     struct prof_store_sink *store = (struct prof_store_sink *)sink;
     prof_store_queue_destroy(store->queue, !store->was_ever_used);
+    prof_postponed_free(&store->postponed);
     free(store);
 }
 
@@ -259,6 +299,7 @@ static const struct prof_sink_ops ops = {.lane_size = sizeof(struct store_lane),
                                          .checkpoint = take_checkpoint,
                                          .describe = describe,
                                          .publish = publish,
+                                         .is_full = is_full,
                                          .settle = settle,
                                          .destroy = destroy};
 

@@ -2,6 +2,7 @@
 #ifndef PROF_SESSION_STORE_SINK_H
 #define PROF_SESSION_STORE_SINK_H
 
+#include "session/postponed.h"
 #include "session/settings.h"
 #include "session/sink.h"
 
@@ -9,7 +10,8 @@ struct prof_store_sink {
     struct prof_sink sink;
     struct prof_store_queue *queue;
     size_t chunk_target;
-    bool was_ever_used; /* false while its session's creation may still fail */
+    struct prof_postponed postponed; /* descriptions, under the queue's lock */
+    bool was_ever_used;              /* false while its session's creation may still fail */
 };
 
 /* Fails with a message. */

@@ -48,6 +48,11 @@ void prof_workers_request(struct prof_feed *feed)
         prof_event_wake_one(&pool.work);
 }
 
+void prof_workers_wake(void)
+{
+    prof_event_wake_one(&pool.work);
+}
+
 bool prof_consumer_notice(struct prof_thread *thread, bool may_wait)
 {
     if (may_wait)

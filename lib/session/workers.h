@@ -8,6 +8,9 @@
 /* Queues the feed for a pass. */
 void prof_workers_request(struct prof_feed *feed);
 
+/* Wakes an idle worker, if there is one. */
+void prof_workers_wake(void);
+
 /* Takes a feed that is about to be freed off the queue. */
 void prof_workers_withdraw(struct prof_feed *feed);
 

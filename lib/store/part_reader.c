@@ -256,7 +256,7 @@ static void note_status(struct prof_part_reader *reader)
     const struct prof_status *status = &reader->stream.status;
     struct prof_status *reported = &reader->reported;
     note_growth(reader, PROF_LOSS_STORE, status->unstored, &reported->unstored,
-                status->problem[0] ? status->problem : "out of memory");
+                status->problem[0] ? status->problem : "out of memory, or the disk was stuck");
     /* A follower may have seen the events before they were evicted. */
     if (reader->query->flags & PROF_QUERY_FOLLOW && status->rotates)
         return;
