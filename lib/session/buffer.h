@@ -3,9 +3,10 @@
 #ifndef PROF_SESSION_BUFFER_H
 #define PROF_SESSION_BUFFER_H
 
-#include "model/losses.h"
+#include "session/backpressure.h"
 #include "session/callback_thread.h"
 #include "session/filter.h"
+#include "session/postponed.h"
 #include "session/sink.h"
 
 struct prof_buffer_state {
@@ -25,14 +26,21 @@ struct prof_buffer_state {
     /* Under the runner's lock. */
     struct prof_block *filling;
     struct prof_block *spare;
-    size_t held_bytes; /* filling or queued */
+    size_t spare_bytes;
+    size_t held_bytes;   /* filling or queued */
+    size_t excess_bytes; /* of descriptions and losses, taken since there was last room */
+    struct prof_postponed postponed;
     uint64_t blocks_queued;
     uint64_t blocks_finished;
     uint64_t batches_with_events;
     uint64_t unreported_drops;
     uint64_t stalled_at; /* one more than the runner's count of batches when we gave up */
-    bool is_due;         /* publish when the queue has emptied */
-    bool is_orphan;      /* destroyed during its callback; the runner frees it */
+    uint64_t warned_at;  /* the `stalled_at` of the last warning */
+    struct prof_stall_timer stall_timer;
+    bool is_overfull; /* it has taken events without room */
+    bool must_shed;   /* and these have waited out the timeout */
+    bool is_due;      /* publish when the queue has emptied */
+    bool is_orphan;   /* destroyed during its callback; the runner frees it */
     bool is_muted;
     prof_stats stats;
 };

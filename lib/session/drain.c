@@ -18,6 +18,8 @@ struct pass {
     uint64_t head_ns; /* samples up to this time lie before the head */
     /* In crash-safe mode, slots are given back only when the store has what they held. */
     bool holds_slots;
+    /* A flush, a sampler or a new tap needs it to reach the head, even if every sink is full. */
+    bool must_finish;
 };
 
 static bool takes_records(const struct prof_tap *tap)
@@ -59,9 +61,13 @@ static struct pass take_orders(struct prof_feed *feed)
     pass.head_ns = pass.questions ? prof_local_now() : 0;
     pass.head = prof_feed_head(feed);
     pass.slots = feed->thread ? feed->thread->ring->slots : NULL;
+    pass.must_finish = pass.questions;
     for (struct prof_tap *tap = feed->taps; tap; tap = tap->next) {
+        prof_tap_apply_cutoff(tap);
         tap->next_in_pass = tap->next;
         tap->pass = tap->orders;
+        pass.must_finish |=
+            tap->pass.urgency >= PROF_URGENCY_FLUSH || tap->from > feed->assembler.position;
         tap->orders.urgency = PROF_URGENCY_NONE;
         prof_tap_count_losses(tap);
         uint64_t end = tap->pass.until < pass.head ? tap->pass.until : pass.head;
@@ -87,7 +93,7 @@ static void activate(struct prof_tap *tap)
 static void finish_pass(struct prof_tap *tap, enum prof_urgency urgency)
 {
     prof_tap_report_losses(tap);
-    struct prof_checkpoint checkpoint = {.urgency = urgency};
+    struct prof_checkpoint checkpoint = {.urgency = urgency, .never_waits = true};
     if (is_crash_safe(tap)) {
         checkpoint.on_stored = prof_feed_note_stored;
         checkpoint.context = tap->feed;
@@ -164,11 +170,31 @@ static uint64_t answer_samples(const struct pass *pass, uint64_t goal)
     }
 }
 
+struct fullness {
+    bool any;
+    bool all;
+};
+
+static struct fullness look_at_sinks(const struct pass *pass)
+{
+    bool any_is_full = false;
+    bool any_has_room = false;
+    for (const struct prof_tap *tap = pass->taps; tap; tap = tap->next_in_pass) {
+        if (tap->is_closed)
+            continue;
+        for (struct prof_sink *sink = tap->session->sinks; sink; sink = sink->next)
+            *(sink->ops->is_full(sink) ? &any_is_full : &any_has_room) = true;
+    }
+    return (struct fullness){any_is_full, any_is_full && !any_has_room};
+}
+
+/* While every sink is full it stops early, since the ring is the cheapest place to wait in. */
 static void drain_to_head(const struct pass *pass)
 {
     struct prof_assembler *assembler = &pass->feed->assembler;
     const struct prof_assembler_output output = {fan_out_spans, fan_out_event, fan_out_loss,
                                                  pass->taps};
+    struct fullness full = look_at_sinks(pass);
     for (;;) {
         bool any_listener;
         uint64_t boundary = cross_boundaries(pass, &any_listener);
@@ -176,17 +202,18 @@ static void drain_to_head(const struct pass *pass)
         goal = goal < boundary ? goal : boundary;
         if (pass->questions)
             goal = answer_samples(pass, goal);
-        if (assembler->position >= boundary)
+        if (assembler->position >= boundary || (full.all && !pass->must_finish))
             return;
         if (any_listener)
             prof_assembler_feed(assembler, pass->slots, goal, boundary, &output);
         else
             assembler->position = boundary;
-        if (!pass->holds_slots)
-            prof_capture_release(pass->feed->thread, assembler->position);
         for (struct prof_tap *tap = pass->taps; tap; tap = tap->next_in_pass)
             if (takes_records(tap))
-                prof_tap_checkpoint(tap, &(struct prof_checkpoint){0});
+                prof_tap_checkpoint(tap, &(struct prof_checkpoint){.never_waits = true});
+        full = look_at_sinks(pass);
+        if (!pass->holds_slots && !full.any)
+            prof_capture_release(pass->feed->thread, assembler->position);
     }
 }
 
@@ -196,7 +223,7 @@ static void report_back(const struct pass *pass, struct prof_tap *tap)
     bool was_ordered = tap->pass.urgency != PROF_URGENCY_NONE;
     tap->has_backlog = tap->lanes_have_backlog || !was_ordered;
     if (was_ordered) {
-        tap->flushed_position = pass->head;
+        tap->flushed_position = pass->feed->drained_position;
         tap->flushed_ticket = tap->pass.flush_ticket;
         session->taps_to_flush--;
     }
@@ -226,8 +253,7 @@ void prof_drain(struct prof_feed *feed)
     prof_engine_lock();
     atomic_fetch_add(&prof_capture.progress, feed->drained_position != feed->assembler.position);
     feed->drained_position = feed->assembler.position;
-    if (pass.holds_slots)
-        prof_feed_release_stored(feed);
+    feed->was_cut_short = feed->drained_position < pass.head;
     for (struct prof_tap *tap = pass.taps, *next; tap; tap = next) {
         next = tap->next_in_pass;
         report_back(&pass, tap);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "capture/ranges.h"
+#include "session/backpressure.h"
 #include "session/catalogue.h"
 #include "session/crash_safe.h"
 #include "session/store_sink.h"
@@ -88,9 +89,18 @@ static bool open_taps(struct prof_session_state *session)
     return true;
 }
 
+static bool any_session_follows_the_host(void)
+{
+    for (const struct prof_session_state *session = prof_engine.sessions; session;
+         session = session->next)
+        if (session->phase == PROF_PHASE_STARTED && !session->cutoff_ns)
+            return true;
+    return false;
+}
+
 int prof_lifecycle_start(struct prof_session_state *session, uint32_t ring_generation)
 {
-    if (!prof_engine.started_count)
+    if (!any_session_follows_the_host())
         begin_epoch();
     atomic_store(&prof_capture.pid, getpid());
     lay_out_lanes(session);
@@ -145,20 +155,34 @@ void prof_lifecycle_tap_closed(struct prof_session_state *session)
     prof_event_wake_all(&prof_engine.changed);
 }
 
+void prof_lifecycle_cut_off(struct prof_session_state *session)
+{
+    if (session->cutoff_ns)
+        return;
+    session->cutoff_ns = prof_local_now();
+    for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
+        struct prof_tap *tap = prof_tap_find(feed, session);
+        if (tap && prof_feed_is_of_host(feed))
+            prof_tap_order(tap, PROF_URGENCY_STOP, session->cutoff_ns);
+    }
+    /* After the taps' ends are fixed, so that no range is delivered both as ended and as open. */
+    prof_ranges_collect_open(session->cutoff_ns, &session->open_ranges);
+}
+
 void prof_lifecycle_begin_stop(struct prof_session_state *session)
 {
     if (session->phase != PROF_PHASE_STARTED)
         return;
+    prof_lifecycle_cut_off(session);
     session->phase = PROF_PHASE_STOPPING;
     prof_engine.started_count--;
-    uint64_t end_ns = prof_local_now();
     for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
         struct prof_tap *tap = prof_tap_find(feed, session);
         if (tap && tap != session->last_tap)
-            prof_tap_order(tap, PROF_URGENCY_STOP, end_ns);
+            prof_tap_order(tap, PROF_URGENCY_STOP, session->cutoff_ns);
     }
-    /* After the taps' ends are fixed, so that no range is delivered both as ended and as open. */
-    prof_ranges_collect_open(end_ns, &session->open_ranges);
+    session->cutoff_ns = 0;
+    prof_backpressure_review_soon();
     update_capture();
     if (prof_engine.crash_safe_session == session)
         move_rings(0);
@@ -199,8 +223,7 @@ int prof_lifecycle_drain(struct prof_session_state *session)
     while (!is_drained(session, ticket))
         if (!prof_patience_wait(&patience, atomic_load(&prof_capture.progress),
                                 &prof_engine.changed, &prof_engine.mutex))
-            return PROF_FAIL(ETIMEDOUT,
-                             "a stuck callback or disk of another session holds up the flush");
+            return PROF_FAIL(ETIMEDOUT, "the flush timed out: the threads' rings are not drained");
     return 0;
 }
 

@@ -11,8 +11,11 @@ int prof_lifecycle_start(struct prof_session_state *session, uint32_t ring_gener
 /* A started session takes nothing more from now on. Workers finish the stop. */
 void prof_lifecycle_begin_stop(struct prof_session_state *session);
 
-/* Waits until all that has been recorded has been passed to the sinks. Fails with a message if
- * another session's sink holds up the rings for longer than this session is willing to wait. */
+/* The first half of that: the host's threads are cut off, and the sources' threads not yet. */
+void prof_lifecycle_cut_off(struct prof_session_state *session);
+
+/* Waits until all that has been recorded has been passed to the sinks. Fails with a message if the
+ * workers stand still, which they do only inside a logger that does not return. */
 int prof_lifecycle_drain(struct prof_session_state *session);
 
 /* The periodic work of a started session. */

@@ -259,18 +259,50 @@ int prof_local_session_flush(prof_session *handle)
     return act_and_store(handle, flush);
 }
 
-/* Their last records must get in before the taps close. But from a callback, emitting could wait
- * for that very callback, so there the taps close first. */
-static void stop_sources(struct prof_session_state *session)
+/* The sources' last records must get in before their taps close. */
+static void stop_sources_then_taps(struct prof_session_state *session)
 {
-    session->is_changing = true;
-    if (prof_is_in_callback())
-        prof_lifecycle_begin_stop(session);
     prof_engine_unlock();
     prof_sources_stop(&session->sources, prof_session_setting(session, PROF_SETTING_TIMEOUT));
     prof_engine_lock();
+    prof_lifecycle_begin_stop(session);
     session->is_changing = false;
     prof_event_wake_all(&prof_engine.changed);
+}
+
+/* Nobody frees the session meanwhile: destroying it waits while it is changing. */
+static void stop_in_background(void *session)
+{
+    prof_engine_lock();
+    stop_sources_then_taps(session);
+    prof_engine_unlock();
+}
+
+static bool has_sources(const struct prof_session_state *session)
+{
+    for (int i = 0; i < PROF_MAX_SOURCES; i++)
+        if (session->sources.states[i])
+            return true;
+    return false;
+}
+
+/* A source may take long to stop, and may be waiting for room that only the calling callback can
+ * make. So a callback leaves the sources to a thread. */
+static void begin_stop(struct prof_session_state *session)
+{
+    session->is_changing = true;
+    if (prof_is_in_callback()) {
+        prof_lifecycle_cut_off(session);
+        pthread_t thread;
+        if (has_sources(session) &&
+            !prof_spawn(&thread, "prof-stop", stop_in_background, session)) {
+            pthread_detach(thread);
+            return;
+        }
+        /* With its taps closed, the session at least holds no source back. */
+        prof_lifecycle_begin_stop(session);
+    }
+    stop_sources_then_taps(session);
 }
 
 static int stop(struct prof_session_state *session)
@@ -283,11 +315,10 @@ static int stop(struct prof_session_state *session)
     while (session->is_changing)
         prof_engine_wait(PROF_FOREVER);
     if (session->phase == PROF_PHASE_STARTED)
-        stop_sources(session);
+        begin_stop(session);
     /* One that was never started has a store that says "running" all the same. */
     if (session->phase == PROF_PHASE_STOPPED && session->store)
         prof_store_sink_set_running(session->store, false);
-    prof_lifecycle_begin_stop(session);
     if (prof_is_in_callback())
         return 0;
     uint64_t stops = session->stops_finished;

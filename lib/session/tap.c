@@ -15,6 +15,7 @@ struct prof_tap *prof_tap_create(struct prof_session_state *session, struct prof
     tap->from = tap->flushed_position = prof_feed_head(feed);
     tap->first_correlation = feed->thread ? atomic_load(&feed->thread->correlation) : 0;
     tap->epoch = atomic_load(&prof_capture.epoch);
+    tap->is_late = session->cutoff_ns;
     tap->has_backlog =
         prof_session_setting(session, PROF_SETTING_CRASH_SAFE) && prof_engine.started_count;
     tap->orders.until = PROF_UNBOUNDED;
@@ -62,13 +63,18 @@ void prof_tap_count_losses(struct prof_tap *tap)
         tap->counted_losses[cell] = atomic_load(&losses->counts[cell]);
 }
 
+static bool is_cut_off(const struct prof_tap *tap)
+{
+    return tap->is_late && prof_feed_is_of_host(tap->feed);
+}
+
 void prof_tap_order(struct prof_tap *tap, enum prof_urgency urgency, uint64_t end_ns)
 {
     if (tap->orders.until != PROF_UNBOUNDED)
         return;
     if (urgency > PROF_URGENCY_FLUSH) {
         prof_tap_count_losses(tap);
-        tap->orders.until = prof_feed_head(tap->feed);
+        tap->orders.until = is_cut_off(tap) ? tap->from : prof_feed_head(tap->feed);
         tap->orders.end_ns = end_ns;
     }
     if (urgency == PROF_URGENCY_FLUSH)
@@ -77,6 +83,12 @@ void prof_tap_order(struct prof_tap *tap, enum prof_urgency urgency, uint64_t en
     if (urgency > tap->orders.urgency)
         tap->orders.urgency = urgency;
     prof_workers_request(tap->feed);
+}
+
+void prof_tap_apply_cutoff(struct prof_tap *tap)
+{
+    if (is_cut_off(tap))
+        prof_tap_order(tap, PROF_URGENCY_STOP, tap->session->cutoff_ns);
 }
 
 bool prof_tap_has_news(const struct prof_tap *tap)
@@ -88,8 +100,7 @@ bool prof_tap_has_news(const struct prof_tap *tap)
 void prof_tap_describe_thread(struct prof_tap *tap)
 {
     const struct prof_feed *feed = tap->feed;
-    const struct prof_thread *thread = feed->thread;
-    if (!thread || atomic_load(&thread->is_courier))
+    if (!prof_feed_is_of_host(feed))
         return;
     prof_thread_info info = prof_feed_thread_info(feed);
     for (struct prof_sink *sink = tap->session->sinks; sink; sink = sink->next)

@@ -21,6 +21,7 @@ struct prof_tap {
     uint64_t from;
     uint64_t first_correlation;
     uint32_t epoch;
+    bool is_late; /* made after the session's cutoff, so only for a source's last records */
 
     /* Under the engine's lock. */
     struct prof_tap *next;
@@ -55,6 +56,8 @@ struct prof_tap *prof_tap_find(const struct prof_feed *feed,
 
 /* Asks for a flush, or with an urgency beyond that, for the end of the tap at `end_ns`. */
 void prof_tap_order(struct prof_tap *tap, enum prof_urgency urgency, uint64_t end_ns);
+/* Ends a late tap at its start, if its thread has turned out to be the host's. */
+void prof_tap_apply_cutoff(struct prof_tap *tap);
 bool prof_tap_has_news(const struct prof_tap *tap);
 void prof_tap_count_losses(struct prof_tap *tap);
 void prof_tap_describe_thread(struct prof_tap *tap);

@@ -1,5 +1,6 @@
 #include "session/workers.h"
 
+#include "session/backpressure.h"
 #include "session/drain.h"
 #include "session/feeds.h"
 
@@ -111,6 +112,7 @@ static void serve(struct prof_feed *feed)
         add_worker();
     feed->is_draining = true;
     prof_drain(feed);
+    prof_backpressure_apply(feed);
     feed->is_draining = false;
     if (feed->is_queued)
         enqueue(feed);
@@ -122,7 +124,11 @@ static void work(void *unused)
     (void)unused;
     unsigned cpus_version = 0;
     prof_engine_lock();
-    while (!pool.is_ending) {
+    for (;;) {
+        /* Also before ending, since a held feed may be all that is left of a thread. */
+        uint64_t sleep_ns = prof_backpressure_review();
+        if (pool.is_ending)
+            break;
         if (cpus_version != pool.cpus_version) {
             cpu_set_t cpus = pool.cpus;
             cpus_version = pool.cpus_version;
@@ -131,9 +137,9 @@ static void work(void *unused)
             prof_engine_lock();
         } else if (pool.first) {
             serve(pool.first);
-        } else {
+        } else if (sleep_ns) {
             pool.idle++;
-            prof_event_wait(&pool.work, &prof_engine.mutex, PROF_FOREVER);
+            prof_event_wait(&pool.work, &prof_engine.mutex, sleep_ns);
             pool.idle--;
         }
     }
@@ -154,6 +160,7 @@ void prof_workers_stop(void)
 {
     prof_engine_lock();
     pool.is_ending = true;
+    prof_backpressure_review_soon();
     int count = pool.count;
     pool.count = 0;
     prof_engine_unlock();
@@ -165,4 +172,5 @@ void prof_workers_stop(void)
 void prof_workers_forget(void)
 {
     pool = (struct pool){0};
+    prof_backpressure_forget();
 }

@@ -1,6 +1,8 @@
 /* Calls made from inside a callback. None may wait for that callback. */
 #include "helpers/all.h"
 
+#include <prof/counters.h>
+
 /* A session whose first callback runs an action, while the producer waits for room. */
 struct scene {
     prof_session *session;
@@ -152,6 +154,68 @@ Test(in_callback, stop_returns_at_once_and_the_rest_follows)
     finish(&scene);
     struct tally stored = tally_store(store);
     ASSERT_EQ(tally_named(&stored, "too late"), 0);
+    ASSERT_EQ(scene.listener->events, stored.events);
+}
+
+/* A counter whose reading waits for the test, as a slow device would make it wait. */
+static struct gate reading_gate = GATE_INIT;
+
+static void list_slow_counter(prof_counter_visitor *visit, void *context, void *user)
+{
+    (void)user;
+    visit(&(prof_counter_spec){.size = sizeof(prof_counter_spec), .name = "level"}, context);
+}
+
+static void read_slow_counter(prof_counter_set *set)
+{
+    gate_pass(&reading_gate);
+    set->readings[0].type = PROF_ARG_UINT;
+    set->readings[0].value.u = 1;
+}
+
+static void stop_at_the_mark(const prof_batch *batch, void *user)
+{
+    struct scene *scene = user;
+    PROF_BATCH_FOREACH (record, batch) {
+        if (record->kind == PROF_KIND_MARK && !scene->acted) {
+            stop(scene);
+            scene->acted = true;
+        }
+    }
+}
+
+Test(in_callback, stop_does_not_wait_for_a_source_and_keeps_its_last_records)
+{
+    prof_counter_provider provider = {.size = sizeof provider,
+                                      .name = "slow",
+                                      .list = list_slow_counter,
+                                      .read = read_slow_counter};
+    ASSERT_OK(prof_counter_provider_register(&provider));
+    const char *store = scratch_path("store");
+    struct scene scene = {0};
+    scene.session = create_session(
+        SESSION_OPTS(.store = store, .settings = "counters=slow.level; counter-interval=1h"));
+    scene.listener = add_counter(scene.session, NULL);
+    scene.listener->hook = stop_at_the_mark;
+    scene.listener->hook_user = &scene;
+    gate_open(&reading_gate);
+    ASSERT_OK(prof_session_start(scene.session));
+    gate_await_arrivals(&reading_gate, 1);
+    gate_close(&reading_gate);
+
+    prof_mark("stop now");
+    EVENTUALLY(scene.acted);
+    gate_await_arrivals(&reading_gate, 2);
+    prof_mark("too late");
+    run_threads(1, mark_on_thread, "too late");
+    gate_open(&reading_gate);
+    EVENTUALLY(only_part(store).state == PROF_PART_COMPLETE);
+
+    struct tally stored = tally_store(store);
+    ASSERT_EQ(tally_named(&stored, "stop now"), 1);
+    ASSERT_EQ(tally_named(&stored, "too late"), 0);
+    ASSERT_EQ(stored.kinds[PROF_KIND_COUNTER_VALUE], 2);
+    ASSERT_OK(prof_session_destroy(scene.session));
     ASSERT_EQ(scene.listener->events, stored.events);
 }
 

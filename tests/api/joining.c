@@ -136,7 +136,7 @@ static void wait_at_gate(const prof_batch *batch, void *gate)
     gate_pass(gate);
 }
 
-Test(joining, a_flush_gives_up_on_the_stuck_callback_of_another_session)
+Test(joining, a_flush_does_not_wait_for_the_stuck_callback_of_another_session)
 {
     struct gate gate = GATE_INIT;
     prof_session *stuck = new_session(NULL, "timeout = never");
@@ -145,8 +145,7 @@ Test(joining, a_flush_gives_up_on_the_stuck_callback_of_another_session)
     prof_session *other = started_session(NULL, "timeout = 50ms");
     for (int i = 0; i < 20000; i++)
         empty_region("more than the buffer holds");
-    ASSERT_FAILS(prof_session_flush(other), -ETIMEDOUT);
-    ASSERT_CONTAINS(prof_last_error(), "another session");
+    ASSERT_OK(prof_session_flush(other));
     gate_open(&gate);
     ASSERT_OK(prof_session_destroy(other));
     ASSERT_OK(prof_session_destroy(stuck));

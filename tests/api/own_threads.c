@@ -197,3 +197,40 @@ Test(own_threads, do_not_even_wake_while_all_sessions_are_stopped)
     assert_sleeping(10);
     end_every_thread(session, thread);
 }
+
+static void *fill_most_of_a_ring(void *gate)
+{
+    record_work(20000);
+    gate_pass(gate);
+    return NULL;
+}
+
+/* A worker that waited for the callback would have another one started in its place. */
+Test(own_threads, do_not_pile_up_behind_a_stuck_callback)
+{
+    prof_session *session = create_session(SESSION_OPTS(.timeout_ms = PROF_NEVER));
+    struct listener *listener = add_counter(session, BUFFER_OPTS(.capacity = SMALLEST_CAPACITY));
+    gate_close(&listener->gate);
+    ASSERT_OK(prof_session_start(session));
+    const char *store = scratch_path("store");
+    prof_session *bystander = create_session(SESSION_OPTS(.store = store));
+    ASSERT_OK(prof_session_start(bystander));
+    gate_await_arrivals(&listener->gate, 1);
+    size_t before = find_own_threads().count;
+
+    struct gate gate = GATE_INIT;
+    pthread_t threads[4];
+    for (unsigned i = 0; i < COUNT_OF(threads); i++) {
+        threads[i] = thread_start(fill_most_of_a_ring, &gate);
+        gate_await_arrivals(&gate, i + 1);
+        ASSERT_OK(prof_session_flush(bystander));
+    }
+    ASSERT_EQ(find_own_threads().count, before);
+
+    gate_open(&gate);
+    gate_open(&listener->gate);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        thread_join(threads[i]);
+    ASSERT_OK(prof_session_destroy(bystander));
+    ASSERT_OK(prof_session_destroy(session));
+}

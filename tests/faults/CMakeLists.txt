@@ -60,4 +60,4 @@ prof_add_test_suite(faults LIBRARIES faults_harness
     SOURCES budget.c careless_host.c crash_safe.c damage.c disk.c forks.c hangs.c kills.c limits.c
         memory.c network.c summary.c unload.c wrong_paths.c)
 prof_add_test_suite(faults_concurrent LIBRARIES faults_harness LABELS concurrent
-    SOURCES shutdown.c threads.c)
+    SOURCES shutdown.c stuck_disk.c threads.c)
