@@ -1,5 +1,7 @@
 #include "base/demangle.h"
 
+#include "base/module.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stddef.h>
@@ -15,7 +17,8 @@ static void find_demangler(void)
 {
     static const char *const runtimes[] = {"libstdc++.so.6", "libc++abi.so.1", NULL};
     for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes && !demangle; i++) {
-        void *runtime = dlopen(runtimes[i], RTLD_LAZY | RTLD_LOCAL);
+        void *runtime =
+            runtimes[i] ? prof_load_helper_library(runtimes[i]) : dlopen(NULL, RTLD_LAZY);
         if (runtime)
             demangle = (demangler *)dlsym(runtime, "__cxa_demangle");
     }

@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include "base/file.h"
+#include "base/isolation.h"
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -14,7 +15,7 @@
 static pthread_key_t message_key;
 static pthread_once_t message_once = PTHREAD_ONCE_INIT;
 static bool have_message_key;
-static _Thread_local bool message_lost;
+static PROF_THREAD_LOCAL bool message_lost;
 
 /* A sequence lock, odd while the pair changes. A mutex could be left locked by fork. */
 static _Atomic unsigned logger_version;
@@ -89,6 +90,16 @@ static void log_to_stderr(const char *message, void *user)
     prof_write_quietly(STDERR_FILENO, line, (size_t)length);
 }
 
+static void log_message(void *message)
+{
+    unsigned version = atomic_load(&logger_version);
+    prof_logger *logger = atomic_load(&logger_function);
+    void *user = atomic_load(&logger_user);
+    if (!logger || version % 2 || version != atomic_load(&logger_version))
+        logger = log_to_stderr;
+    logger(message, user);
+}
+
 void prof_warn(const char *format, ...)
 {
     int saved_errno = errno;
@@ -103,11 +114,6 @@ void prof_warn(const char *format, ...)
         if ((unsigned char)*at < ' ' || *at == 0x7f)
             *at = '?';
 
-    unsigned version = atomic_load(&logger_version);
-    prof_logger *logger = atomic_load(&logger_function);
-    void *user = atomic_load(&logger_user);
-    if (!logger || version % 2 || version != atomic_load(&logger_version))
-        logger = log_to_stderr;
-    logger(message, user);
+    prof_run_unisolated(log_message, message);
     errno = saved_errno;
 }

@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/isolation.h"
 #include "base/map.h"
 
 #include <dirent.h>
@@ -90,16 +91,30 @@ ssize_t prof_read_at(int descriptor, void *data, size_t size, uint64_t offset)
     return (ssize_t)done;
 }
 
+struct reading {
+    const char *path;
+    char *text;
+    size_t size;
+    ssize_t length;
+};
+
+static void read_text(void *argument)
+{
+    struct reading *reading = argument;
+    int descriptor = prof_open(reading->path, O_RDONLY);
+    reading->length = descriptor;
+    if (descriptor < 0)
+        return;
+    reading->length = prof_read_at(descriptor, reading->text, reading->size, 0);
+    close(descriptor);
+}
+
 ssize_t prof_read_text(const char *path, char *text, size_t size)
 {
-    text[0] = '\0';
-    int descriptor = prof_open(path, O_RDONLY);
-    if (descriptor < 0)
-        return descriptor;
-    ssize_t length = prof_read_at(descriptor, text, size - 1, 0);
-    close(descriptor);
-    text[length > 0 ? length : 0] = '\0';
-    return length;
+    struct reading reading = {.path = path, .text = text, .size = size - 1};
+    prof_run_isolated(read_text, &reading);
+    text[reading.length > 0 ? reading.length : 0] = '\0';
+    return reading.length;
 }
 
 uint64_t prof_file_size(int descriptor)
@@ -174,17 +189,34 @@ static int add_name(struct prof_listing *listing, const char *name)
     return 0;
 }
 
+struct search {
+    const char *path;
+    const char *prefix;
+    struct prof_listing *listing;
+    int error;
+};
+
+static void search_directory(void *argument)
+{
+    struct search *search = argument;
+    DIR *directory = opendir(search->path);
+    if (!directory) {
+        search->error = errno > 0 ? -errno : -EIO;
+        return;
+    }
+    size_t length = strlen(search->prefix);
+    for (struct dirent *entry; !search->error && (entry = readdir(directory));)
+        if (entry->d_name[0] != '.' && strncmp(entry->d_name, search->prefix, length) == 0)
+            search->error = add_name(search->listing, entry->d_name);
+    closedir(directory);
+}
+
 int prof_list_directory(const char *path, const char *prefix, struct prof_listing *listing)
 {
     *listing = (struct prof_listing){0};
-    DIR *directory = opendir(path);
-    if (!directory)
-        return errno > 0 ? -errno : -EIO;
-    int error = 0;
-    for (struct dirent *entry; !error && (entry = readdir(directory));)
-        if (entry->d_name[0] != '.' && strncmp(entry->d_name, prefix, strlen(prefix)) == 0)
-            error = add_name(listing, entry->d_name);
-    closedir(directory);
+    struct search search = {.path = path, .prefix = prefix, .listing = listing};
+    prof_run_isolated(search_directory, &search);
+    int error = search.error;
     if (error)
         prof_listing_free(listing);
     else if (listing->count)
@@ -198,6 +230,19 @@ void prof_listing_free(struct prof_listing *listing)
         free(listing->names[i]);
     free(listing->names);
     *listing = (struct prof_listing){0};
+}
+
+static void count_cpus(void *count)
+{
+    *(long *)count = sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+uint32_t prof_online_cpus(void)
+{
+    /* glibc reads this from /sys. */
+    long count = 0;
+    prof_run_isolated(count_cpus, &count);
+    return count > 0 ? (uint32_t)count : 0;
 }
 
 int prof_read_process_state(uint32_t pid, struct prof_process_state *state)

@@ -1,4 +1,5 @@
-/* Whole reads and writes, and paths. Failures are negative errno values, without a message. */
+/* Whole reads and writes, and paths. Failures are negative errno values, without a message.
+ * The functions that close what they open do so on an isolated thread (see isolation.h). */
 #ifndef PROF_BASE_FILE_H
 #define PROF_BASE_FILE_H
 
@@ -34,8 +35,9 @@ ssize_t prof_read_text(const char *path, char *text, size_t size);
 
 uint64_t prof_file_size(int descriptor);
 
-/* A host may close every descriptor, as daemons do, and then get our number for a file of its own.
- * So before writing or closing, check that this is still what it was. 0 for a closed one. */
+/* Where we share the host's table, it may close every descriptor, as daemons do, and then get our
+ * number for a file of its own. So before writing or closing, check that this is still what it was.
+ * 0 for a closed one. */
 uint64_t prof_file_identity(int descriptor);
 
 /* The result is malloc'ed, or NULL. */
@@ -52,6 +54,9 @@ struct prof_listing {
 
 int prof_list_directory(const char *path, const char *prefix, struct prof_listing *listing);
 void prof_listing_free(struct prof_listing *listing);
+
+/* 0 if it is unknown. */
+uint32_t prof_online_cpus(void);
 
 /* What /proc says of a process. */
 struct prof_process_state {

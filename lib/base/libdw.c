@@ -1,12 +1,14 @@
 #include "base/libdw.h"
 
+#include "base/module.h"
+
 #include <dlfcn.h>
 #include <elf.h>
 #include <string.h>
 
 bool prof_libdw_load(void *table, const char *const *names, size_t count)
 {
-    void *library = dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *library = prof_load_helper_library("libdw.so.1");
     unsigned (*agree_on_version)(unsigned) = NULL;
     bool is_complete = library && (*(void **)&agree_on_version = dlsym(library, "elf_version"));
     for (size_t i = 0; i < count && is_complete; i++) {

@@ -1,8 +1,14 @@
 #include "base/module.h"
 
+#include "base/clock.h"
+#include "base/isolation.h"
+
 #include <dlfcn.h>
 #include <link.h>
-#include <stddef.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+
+#define LOAD_PATIENCE (500 * PROF_MILLISECOND)
 
 void prof_pin_module(const void *address)
 {
@@ -11,4 +17,86 @@ void prof_pin_module(const void *address)
     /* The program itself has no name here, and needs no pin. */
     if (dladdr1(address, &info, (void **)&module, RTLD_DL_LINKMAP) && module && module->l_name[0])
         dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+bool prof_program_is_static(void)
+{
+    const ElfW(Phdr) *segments = (const void *)getauxval(AT_PHDR);
+    for (size_t i = 0; segments && i < getauxval(AT_PHNUM); i++)
+        if (segments[i].p_type == PT_INTERP)
+            return false;
+    return segments != NULL;
+}
+
+void *prof_load_library(const char *path, int flags)
+{
+    return prof_program_is_static() ? NULL : dlopen(path, flags);
+}
+
+const char *prof_library_error(void)
+{
+    return prof_program_is_static() ? "a static program cannot load libraries" : dlerror();
+}
+
+const char *prof_library_remedy(const char *usual)
+{
+    return prof_program_is_static() ? "link the program dynamically" : usual;
+}
+
+static void *load_here(const char *name)
+{
+    void *library = prof_load_library(name, RTLD_NOW | RTLD_LOCAL);
+    /* The host's next dlerror() must not be about us. */
+    if (!library)
+        dlerror();
+    return library;
+}
+
+enum loading_state {
+    LOADING,
+    LOADED,
+    ABANDONED
+};
+
+struct loading {
+    const char *name;
+    void *library;
+    /* The two threads' exchanges are sequentially consistent. The later one frees all this. */
+    _Atomic uint32_t state;
+};
+
+static void load(void *argument)
+{
+    struct loading *loading = argument;
+    loading->library = load_here(loading->name);
+    if (atomic_exchange(&loading->state, LOADED) == ABANDONED)
+        free(loading);
+    else
+        prof_futex_wake(&loading->state, 1);
+}
+
+void *prof_load_helper_library(const char *name)
+{
+    bool delegates = prof_isolation_is_retained() && !prof_is_isolated();
+    struct loading *loading = delegates ? calloc(1, sizeof *loading) : NULL;
+    if (!loading)
+        return load_here(name);
+    loading->name = name;
+    pthread_t thread;
+    if (prof_spawn_isolated(&thread, "prof-loader", load, loading) != 0) {
+        free(loading);
+        return load_here(name);
+    }
+    uint64_t end_ns = prof_local_now() + LOAD_PATIENCE;
+    while (atomic_load(&loading->state) == LOADING && prof_local_now() < end_ns)
+        prof_futex_wait(&loading->state, LOADING, LOAD_PATIENCE / 10);
+    /* In a library's constructor, the caller has the lock that the thread is waiting for. */
+    if (atomic_exchange(&loading->state, ABANDONED) == LOADING) {
+        pthread_detach(thread);
+        return load_here(name);
+    }
+    pthread_join(thread, NULL);
+    void *library = loading->library;
+    free(loading);
+    return library;
 }

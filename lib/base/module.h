@@ -1,8 +1,24 @@
-/* The loaded object, program or shared library, that an address lies in. */
+/* Loaded objects: the program and its shared libraries. All of this takes the loader's lock. */
 #ifndef PROF_BASE_MODULE_H
 #define PROF_BASE_MODULE_H
 
-/* Keeps it loaded from now on, whatever dlclose is called. Takes the loader's lock. */
+#include <stdbool.h>
+
+/* Keeps the one that the address lies in loaded from now on, whatever dlclose is called. */
 void prof_pin_module(const void *address);
+
+bool prof_program_is_static(void);
+
+/* As dlopen() and dlerror(), but a static program loads nothing. A library would bring a second C
+ * library along, with a heap of its own and no knowledge of the program's threads. */
+void *prof_load_library(const char *path, int flags);
+const char *prof_library_error(void);
+
+/* For a library that keeps no descriptor from its start: the loader's own descriptors are then
+ * isolated ones. `name` must be a literal. */
+void *prof_load_helper_library(const char *name);
+
+/* What to do about a library that could not be loaded: `usual`, unless the program is static. */
+const char *prof_library_remedy(const char *usual);
 
 #endif

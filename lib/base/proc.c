@@ -1,6 +1,7 @@
 #include "base/proc.h"
 
 #include "base/file.h"
+#include "base/isolation.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,11 +66,8 @@ int prof_proc_read_stat(uint32_t pid, uint32_t tid, struct prof_proc_stat *stat)
     return 0;
 }
 
-int prof_proc_read(uint32_t pid, const char *name, struct prof_bytes *text)
+static int read_whole(const char *path, struct prof_bytes *text)
 {
-    prof_bytes_clear(text);
-    char path[PATH_SIZE];
-    make_path(pid, name, path);
     int descriptor = prof_open(path, O_RDONLY);
     if (descriptor < 0)
         return descriptor;
@@ -86,6 +84,27 @@ int prof_proc_read(uint32_t pid, const char *name, struct prof_bytes *text)
     }
     close(descriptor);
     return count < 0 ? (int)count : 0;
+}
+
+struct reading {
+    char path[PATH_SIZE];
+    struct prof_bytes *text;
+    int error;
+};
+
+static void run_reading(void *argument)
+{
+    struct reading *reading = argument;
+    reading->error = read_whole(reading->path, reading->text);
+}
+
+int prof_proc_read(uint32_t pid, const char *name, struct prof_bytes *text)
+{
+    prof_bytes_clear(text);
+    struct reading reading = {.text = text};
+    make_path(pid, name, reading.path);
+    prof_run_isolated(run_reading, &reading);
+    return reading.error;
 }
 
 uint64_t prof_proc_pid_namespace(uint32_t pid)

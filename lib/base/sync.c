@@ -16,6 +16,7 @@
 
 static PROF_THREAD_LOCAL volatile sig_atomic_t locks_held;
 static PROF_THREAD_LOCAL bool own_thread;
+static PROF_THREAD_LOCAL bool is_isolated;
 static PROF_THREAD_LOCAL volatile bool spawning;
 static _Atomic unsigned own_thread_count;
 static _Atomic unsigned spawns_pending;
@@ -45,13 +46,26 @@ bool prof_holds_lock(void)
     return locks_held > 0;
 }
 
+void prof_futex_wait(_Atomic uint32_t *word, uint32_t value, uint64_t timeout_ns)
+{
+    struct timespec timeout = {(time_t)(timeout_ns / PROF_SECOND),
+                               (long)(timeout_ns % PROF_SECOND)};
+    syscall(SYS_futex, word, FUTEX_WAIT, value, timeout_ns == PROF_FOREVER ? NULL : &timeout, NULL,
+            0);
+}
+
+void prof_futex_wake(_Atomic uint32_t *word, int count)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE, count, NULL, NULL, 0);
+}
+
 static void wake(struct prof_event *event, int count)
 {
     /* Sequentially consistent with prof_event_sleep(): either it sees the new sequence, or this
      * sees the waiter. */
     atomic_fetch_add(&event->sequence, 1);
     if (atomic_load(&event->waiters))
-        syscall(SYS_futex, &event->sequence, FUTEX_WAKE, count, NULL, NULL, 0);
+        prof_futex_wake(&event->sequence, count);
 }
 
 void prof_event_wake_all(struct prof_event *event)
@@ -71,11 +85,8 @@ uint32_t prof_event_ticket(struct prof_event *event)
 
 void prof_event_sleep(struct prof_event *event, uint32_t ticket, uint64_t timeout_ns)
 {
-    struct timespec timeout = {(time_t)(timeout_ns / PROF_SECOND),
-                               (long)(timeout_ns % PROF_SECOND)};
     atomic_fetch_add(&event->waiters, 1);
-    syscall(SYS_futex, &event->sequence, FUTEX_WAIT, ticket,
-            timeout_ns == PROF_FOREVER ? NULL : &timeout, NULL, 0);
+    prof_futex_wait(&event->sequence, ticket, timeout_ns);
     atomic_fetch_sub(&event->waiters, 1);
 }
 
@@ -119,6 +130,7 @@ struct launch {
     const char *name;
     void (*run)(void *);
     void *argument;
+    bool is_isolated;
 };
 
 static void *thread_main(void *argument)
@@ -127,6 +139,7 @@ static void *thread_main(void *argument)
     atomic_fetch_add(&own_thread_count, 1);
     struct launch launch = *(struct launch *)argument;
     free(argument);
+    is_isolated = launch.is_isolated;
     prctl(PR_SET_NAME, launch.name);
     atomic_fetch_sub(&spawns_pending, 1);
     launch.run(launch.argument);
@@ -139,7 +152,7 @@ int prof_spawn(pthread_t *thread, const char *name, void (*run)(void *), void *a
     struct launch *launch = malloc(sizeof *launch);
     if (!launch)
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot start the %s thread", name);
-    *launch = (struct launch){name, run, argument};
+    *launch = (struct launch){name, run, argument, is_isolated};
 
     /* Faults stay open, so that the host's crash handler sees a crash in a callback. */
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
@@ -176,6 +189,16 @@ void prof_own_threads_forget(void)
 {
     atomic_store(&own_thread_count, own_thread ? 1 : 0);
     atomic_store(&spawns_pending, 0);
+}
+
+bool prof_is_isolated(void)
+{
+    return is_isolated;
+}
+
+void prof_mark_isolated(void)
+{
+    is_isolated = true;
 }
 
 bool prof_is_spawning(void)

@@ -20,6 +20,10 @@ bool prof_try_lock(pthread_mutex_t *mutex);
 void prof_unlock(pthread_mutex_t *mutex);
 bool prof_holds_lock(void);
 
+/* Sleeps while the word has that value. It may return early. */
+void prof_futex_wait(_Atomic uint32_t *word, uint32_t value, uint64_t timeout_ns);
+void prof_futex_wake(_Atomic uint32_t *word, int count);
+
 /* A condition variable that is ready when zeroed, needs no destruction, survives fork, and works
  * between processes. */
 struct prof_event {
@@ -51,13 +55,18 @@ bool prof_patience_sleep(struct prof_patience *patience, uint64_t progress,
 bool prof_patience_wait(struct prof_patience *patience, uint64_t progress, struct prof_event *event,
                         pthread_mutex_t *mutex);
 
-/* Starts a joinable thread that blocks asynchronous signals. `name` must be a literal. */
+/* Starts a joinable thread that blocks asynchronous signals, and has the caller's descriptor table.
+ * `name` must be a literal. */
 int prof_spawn(pthread_t *thread, const char *name, void (*run)(void *), void *argument);
 
 /* Whether prof_spawn() made the calling thread, and how many such threads are running. */
 bool prof_is_own_thread(void);
 unsigned prof_own_thread_count(void);
 void prof_own_threads_forget(void);
+
+/* Whether the calling thread is isolated (see isolation.h). The threads that it spawns are too. */
+bool prof_is_isolated(void);
+void prof_mark_isolated(void);
 
 /* For code that follows the host's threads: whether the calling thread is creating one of ours, and
  * how many of ours exist without their name yet. */

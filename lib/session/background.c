@@ -1,6 +1,7 @@
 #include "session/background.h"
 
 #include "base/file.h"
+#include "base/isolation.h"
 #include "session/lifecycle.h"
 #include "session/workers.h"
 
@@ -102,16 +103,28 @@ static int start_threads(void)
     if (error)
         return error;
     set_timer_ending(false);
+    /* It runs the host's exit handlers, which need the host's descriptors. */
     error = prof_spawn(&timer_thread, "prof-timer", keep_time, NULL);
     if (error)
         prof_workers_stop();
     return error;
 }
 
+static int start(void)
+{
+    int error = prof_isolation_retain();
+    if (error)
+        return error;
+    error = start_threads();
+    if (error)
+        prof_isolation_release();
+    return error;
+}
+
 int prof_background_retain(void)
 {
     prof_lock(&mutex);
-    int error = users ? 0 : start_threads();
+    int error = users ? 0 : start();
     users += !error;
     prof_unlock(&mutex);
     return error;
@@ -126,6 +139,7 @@ void prof_background_release(void)
         if (!pthread_equal(timer_thread, pthread_self()))
             pthread_join(timer_thread, NULL);
         prof_workers_stop();
+        prof_isolation_release();
     }
     prof_unlock(&mutex);
 }

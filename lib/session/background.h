@@ -1,4 +1,4 @@
-/* Keeps the workers and the timer thread alive for as long as anything needs them.
+/* Keeps the workers, the timer thread and isolation alive for as long as anything needs them.
  * Call without the engine's lock. */
 #ifndef PROF_SESSION_BACKGROUND_H
 #define PROF_SESSION_BACKGROUND_H

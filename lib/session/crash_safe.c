@@ -1,6 +1,7 @@
 #include "session/crash_safe.h"
 
 #include "base/file.h"
+#include "base/isolation.h"
 #include "capture/consumer.h"
 #include "store/part_writer.h"
 #include "store/recovery.h"
@@ -18,15 +19,12 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static char part_directory[PATH_MAX - 64];
 static uint32_t last_generation;
-static struct prof_volume_writer journal;
+static struct prof_volume_writer journal; /* its descriptor is an isolated one */
 static struct prof_names_mark journaled;
 static uint64_t journal_frames;
 static bool has_warned;
 /* The mark as one word, for the common case in which there is nothing to do. */
 static _Atomic uint64_t journaled_counts;
-/* Threads that start together would otherwise hold a descriptor each, and leave the host none.
- * It is not `mutex`, so that new names need not wait for a ring's file. */
-static pthread_mutex_t ring_file_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static int write_new_names(void)
 {
@@ -45,6 +43,11 @@ static int write_new_names(void)
     }
     atomic_store(&journaled_counts, prof_pair(journaled.texts, journaled.sites));
     return error;
+}
+
+static void append_to_journal(void *error)
+{
+    *(int *)error = write_new_names();
 }
 
 static void warn_once(const char *what, int error)
@@ -68,15 +71,14 @@ void prof_consumer_journal_names(void)
     if (prof_names_are_saved(&prof_process_names, mark))
         return;
     int cancel_state;
-    struct prof_write_guard guard;
+    int error = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    prof_write_guard_begin(&guard);
     prof_lock(&mutex);
-    int error = journal.is_open ? write_new_names() : 0;
+    if (journal.is_open)
+        prof_run_isolated(append_to_journal, &error);
     if (error)
         atomic_store(&prof_capture.journals_names, false);
     prof_unlock(&mutex);
-    prof_write_guard_end(&guard);
     if (error)
         warn_once("names", error);
     pthread_setcancelstate(cancel_state, NULL);
@@ -92,13 +94,27 @@ static void start_journaling(void)
     prof_unlock(&prof_process_names.texts.mutex);
 }
 
+static int create_journal(void *path)
+{
+    int error = prof_volume_create(&journal, path, PROF_LAYOUT_LOG);
+    if (!error) {
+        start_journaling();
+        error = write_new_names();
+    }
+    return error ? PROF_FAIL_SYSTEM(-error, "cannot write %s", (const char *)path) : 0;
+}
+
+static void close_journal(void *unused)
+{
+    (void)unused;
+    prof_volume_close(&journal);
+}
+
 int prof_crash_safe_begin(const char *directory, uint32_t *generation)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" PROF_NAMES_JOURNAL, directory);
     unlink(path);
-    struct prof_write_guard guard;
-    prof_write_guard_begin(&guard);
     prof_lock(&mutex);
     snprintf(part_directory, sizeof part_directory, "%s", directory);
     journaled = (struct prof_names_mark){0};
@@ -106,24 +122,18 @@ int prof_crash_safe_begin(const char *directory, uint32_t *generation)
     journal_frames = 0;
     has_warned = false;
     *generation = ++last_generation;
-    int error = prof_volume_create(&journal, path, PROF_LAYOUT_LOG);
-    if (!error) {
-        start_journaling();
-        error = write_new_names();
-    }
+    int error = prof_try_isolated(create_journal, path);
     prof_unlock(&mutex);
-    prof_write_guard_end(&guard);
-    if (!error)
-        return 0;
-    prof_crash_safe_end();
-    return PROF_FAIL_SYSTEM(-error, "cannot write %s", path);
+    if (error)
+        prof_crash_safe_end();
+    return error;
 }
 
 void prof_crash_safe_end(void)
 {
     prof_lock(&mutex);
     atomic_store(&prof_capture.journals_names, false);
-    prof_volume_close(&journal);
+    prof_run_isolated(close_journal, NULL);
     prof_unlock(&mutex);
 }
 
@@ -153,13 +163,10 @@ static int map_file(const char *path, struct prof_ring **ring)
     if (descriptor < 0)
         return descriptor;
     /* Writing into a hole on a full disk would be a SIGBUS in the host's thread. */
-    struct prof_write_guard guard;
-    prof_write_guard_begin(&guard);
     int error;
     do
         error = -posix_fallocate(descriptor, 0, sizeof **ring);
     while (error == -EINTR);
-    prof_write_guard_end(&guard);
     if (!error) {
         void *memory = mmap(NULL, sizeof **ring, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
         if (memory == MAP_FAILED)
@@ -173,6 +180,18 @@ static int map_file(const char *path, struct prof_ring **ring)
     return error;
 }
 
+struct draft {
+    char path[PATH_MAX];
+    struct prof_ring *ring;
+    int error;
+};
+
+static void map_draft(void *argument)
+{
+    struct draft *draft = argument;
+    draft->error = map_file(draft->path, &draft->ring);
+}
+
 struct prof_ring *prof_crash_safe_map_ring(uint32_t thread, uint32_t generation, char **path)
 {
     char name[32];
@@ -184,21 +203,17 @@ struct prof_ring *prof_crash_safe_map_ring(uint32_t thread, uint32_t generation,
     if (!is_current)
         return NULL;
 
-    struct prof_ring *ring = NULL;
-    int error = -ENOMEM;
+    struct draft draft = {.error = -ENOMEM};
     if (*path) {
-        char draft[PATH_MAX];
-        draft_path(*path, draft);
-        prof_lock(&ring_file_mutex);
-        error = map_file(draft, &ring);
-        prof_unlock(&ring_file_mutex);
+        draft_path(*path, draft.path);
+        prof_run_isolated(map_draft, &draft);
     }
-    if (error) {
-        warn_once("a thread's ring", error);
+    if (draft.error) {
+        warn_once("a thread's ring", draft.error);
         free(*path);
         *path = NULL;
     }
-    return ring;
+    return draft.ring;
 }
 
 void prof_crash_safe_publish_ring(const char *path, bool keep)
@@ -211,14 +226,12 @@ void prof_crash_safe_publish_ring(const char *path, bool keep)
 
 void prof_crash_safe_lock(void)
 {
-    prof_lock(&ring_file_mutex);
     prof_lock(&mutex);
 }
 
 void prof_crash_safe_unlock(bool in_child)
 {
     if (in_child)
-        prof_volume_close(&journal);
+        journal = (struct prof_volume_writer){0};
     prof_unlock(&mutex);
-    prof_unlock(&ring_file_mutex);
 }

@@ -1,4 +1,5 @@
 /* Loads the tools named in PROF_TOOLS. They are never unloaded. */
+#include "base/module.h"
 #include "session/tools.h"
 
 #include "base/error.h"
@@ -10,9 +11,9 @@
 
 static int register_plugin(const char *path)
 {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *library = prof_load_library(path, RTLD_NOW | RTLD_LOCAL);
     if (!library)
-        return PROF_FAIL(ENOENT, "cannot load the plug-in %s: %s", path, dlerror());
+        return PROF_FAIL(ENOENT, "cannot load the plug-in %s: %s", path, prof_library_error());
     void *symbol = dlsym(library, "prof_tool_plugin");
     if (!symbol)
         return PROF_FAIL(ENOENT, "%s is no plug-in: it does not define prof_tool_plugin", path);

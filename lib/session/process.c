@@ -1,5 +1,6 @@
 #include "session/process.h"
 
+#include "base/isolation.h"
 #include "base/module.h"
 #include "capture/ranges.h"
 #include "capture/thread_ids.h"
@@ -64,6 +65,8 @@ static void forget_parent(void)
 static void after_fork(bool in_child)
 {
     int saved_errno = errno;
+    if (in_child)
+        prof_isolation_forget();
     if (locked_for_fork) {
         if (in_child)
             forget_parent();

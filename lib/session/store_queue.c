@@ -1,9 +1,10 @@
 #include "session/store_queue.h"
 
-#include "base/file.h"
+#include "base/isolation.h"
 #include "capture/consumer.h"
 #include "session/crash_safe.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define QUEUE_BYTES ((size_t)2 << 20)
@@ -116,12 +117,8 @@ static void account_for_round(struct prof_store_queue *queue, const struct round
     prof_event_wake_all(&queue->progressed);
 }
 
-static void free_queue(struct prof_store_queue *queue, bool discard)
+static void free_queue(struct prof_store_queue *queue)
 {
-    if (discard)
-        prof_part_discard(&queue->part);
-    else
-        prof_part_close(&queue->part);
     prof_frames_free(queue->frames);
     prof_chunk_release(&queue->descriptions);
     prof_chunk_release(&queue->late_descriptions);
@@ -153,9 +150,8 @@ static void run_round(struct prof_store_queue *queue)
     prof_lock(&queue->mutex);
 }
 
-static void write_in_background(void *argument)
+static void write_until_ended(struct prof_store_queue *queue)
 {
-    struct prof_store_queue *queue = argument;
     uint64_t heartbeat_ns = queue->is_crash_safe ? CRASH_SAFE_HEARTBEAT : HEARTBEAT;
     prof_lock(&queue->mutex);
     while (!queue->is_ending || queue->finished != queue->requested) {
@@ -167,10 +163,51 @@ static void write_in_background(void *argument)
             prof_event_wait(&queue->work, &queue->mutex,
                             queue->is_running ? heartbeat_ns - silence_ns : PROF_FOREVER);
     }
-    bool is_abandoned = queue->is_abandoned;
     prof_unlock(&queue->mutex);
-    if (is_abandoned)
-        free_queue(queue, false);
+}
+
+static bool create_part(struct prof_store_queue *queue)
+{
+    int error = prof_part_create(&queue->part, queue->opts);
+    if (error)
+        snprintf(queue->part.message, sizeof queue->part.message, "%s", prof_local_last_error());
+    prof_lock(&queue->mutex);
+    queue->error = error;
+    queue->opts = NULL;
+    prof_event_wake_all(&queue->progressed);
+    prof_unlock(&queue->mutex);
+    return !error;
+}
+
+/* The part's descriptors are good only on this thread, so it opens and closes them too. */
+static void write_in_background(void *argument)
+{
+    struct prof_store_queue *queue = argument;
+    if (!create_part(queue))
+        return;
+    write_until_ended(queue);
+    if (queue->discards)
+        prof_part_discard(&queue->part);
+    else
+        prof_part_close(&queue->part);
+    if (queue->is_abandoned)
+        free_queue(queue);
+}
+
+static int start_thread(struct prof_store_queue *queue)
+{
+    int error = prof_spawn_isolated(&queue->thread, "prof-store", write_in_background, queue);
+    if (error)
+        return error;
+    prof_lock(&queue->mutex);
+    while (queue->opts)
+        prof_event_wait(&queue->progressed, &queue->mutex, PROF_FOREVER);
+    error = queue->error;
+    prof_unlock(&queue->mutex);
+    if (!error)
+        return 0;
+    pthread_join(queue->thread, NULL);
+    return PROF_FAIL(-error, "%s", queue->part.message);
 }
 
 int prof_store_queue_create(const struct prof_part_opts *opts, uint64_t timeout_ns,
@@ -189,18 +226,11 @@ int prof_store_queue_create(const struct prof_part_opts *opts, uint64_t timeout_
     if (queue->is_summary)
         queue->description_allowance = SUMMARY_ALLOWANCE;
     queue->summary.names = &prof_process_names;
+    queue->opts = opts;
 
-    struct prof_write_guard guard;
-    prof_write_guard_begin(&guard);
-    int error = prof_part_create(&queue->part, opts);
-    prof_write_guard_end(&guard);
-    if (error) {
-        free(queue);
-        return error;
-    }
-    error = prof_spawn(&queue->thread, "prof-store", write_in_background, queue);
+    int error = start_thread(queue);
     if (error)
-        free_queue(queue, true);
+        free(queue);
     else
         *result = queue;
     return error;
@@ -218,6 +248,7 @@ void prof_store_queue_destroy(struct prof_store_queue *queue, bool discard)
     bool abandons = is_stalled(queue);
     queue->is_ending = true;
     queue->is_abandoned = abandons;
+    queue->discards = discard && !abandons;
     prof_event_wake_all(&queue->work);
     prof_unlock(&queue->mutex);
     if (abandons) {
@@ -225,7 +256,7 @@ void prof_store_queue_destroy(struct prof_store_queue *queue, bool discard)
         return;
     }
     pthread_join(thread, NULL);
-    free_queue(queue, discard);
+    free_queue(queue);
 }
 
 uint64_t prof_store_queue_request(struct prof_store_queue *queue)

@@ -18,6 +18,7 @@ struct prof_store_queue {
     pthread_mutex_t mutex;
     struct prof_event work;
     struct prof_event progressed;
+    const struct prof_part_opts *opts; /* until the thread has tried to create the part */
     struct prof_frame *frames;
     struct prof_frame **frames_end;
     size_t queued_bytes; /* including those being written */
@@ -30,6 +31,7 @@ struct prof_store_queue {
     bool is_running;
     bool is_ending;
     bool is_abandoned; /* its thread was stuck at the end, and frees it */
+    bool discards;
     bool wants_sync;
     bool wants_summary;
     uint64_t requested; /* rounds of writing that have been asked for, and that are done */

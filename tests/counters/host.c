@@ -1,7 +1,7 @@
 /* The process and perf counters, on this machine's kernel. */
-#include "base/sync.h"
+#include "base/isolation.h"
 #include "recording.h"
-#include "sources/counters/perf_events.h"
+#include "sources/counters/thread_events.h"
 #include "support/scratch.h"
 #include "support/warnings.h"
 
@@ -233,13 +233,13 @@ static void *wait_in_a_region(void *unused)
     return unused;
 }
 
-Test(regions, take_a_quarter_of_the_descriptors_at_most_and_say_so)
+Test(regions, need_no_descriptors_for_software_events)
 {
     need_perf();
     warnings_capture();
     ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64}), 0);
     struct recording *recording = recording_start("region-counters = page_faults, task_clock");
-    pthread_t threads[10];
+    pthread_t threads[20];
     for (unsigned i = 0; i < COUNT_OF(threads); i++) {
         threads[i] = thread_start(wait_in_a_region, NULL);
         gate_await_arrivals(&go, i + 1);
@@ -252,7 +252,88 @@ Test(regions, take_a_quarter_of_the_descriptors_at_most_and_say_so)
     uint64_t arguments = 0;
     for (size_t i = 0; i < recording->region_count; i++)
         arguments += recording->regions[i].arg_count;
-    ASSERT_EQ(arguments, 64 / 4);
-    ASSERT_EQ(warnings_count(), 1);
-    ASSERT_CONTAINS(recording->remedy, "ulimit -n");
+    ASSERT_EQ(arguments, 2 * COUNT_OF(threads));
+    ASSERT_EQ(warnings_count(), 0);
+}
+
+Test(perf, takes_a_quarter_of_the_descriptors_at_most_and_says_so)
+{
+    need_perf();
+    warnings_capture();
+    ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64}), 0);
+    pthread_t threads[64 / 4];
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        threads[i] = thread_start(wait_in_a_region, NULL);
+    recording_stop(recording_start("counters = perf.page_faults"));
+    gate_open(&go);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        thread_join(threads[i]);
+    ASSERT_CONTAINS(warnings_text(), "ulimit -n");
+}
+
+static uint64_t faults_of(const struct prof_thread_events *events, size_t pages)
+{
+    struct prof_perf_count before;
+    struct prof_perf_count after;
+    cr_assert(prof_thread_events_read(events, &before));
+    touch_pages(pages);
+    cr_assert(prof_thread_events_read(events, &after));
+    return after.value - before.value;
+}
+
+/* The second is the path of an event that gets no page, and of a hardware event without rdpmc. */
+Test(thread_events, a_tally_and_an_isolated_descriptor_count_alike)
+{
+    need_perf();
+    const uint8_t page_faults = 1;
+    ASSERT_OK(prof_isolation_retain());
+    struct prof_thread_events tally;
+    ASSERT_OK(prof_thread_events_open(&tally, 1U << page_faults));
+    ASSERT_EQ(tally.file_count, 0);
+    uint64_t tallied = faults_of(&tally, PAGES);
+    prof_thread_events_close(&tally);
+
+    /* With no address space to spare, the page cannot be mapped. */
+    struct rlimit usual;
+    ASSERT_EQ(getrlimit(RLIMIT_AS, &usual), 0);
+    ASSERT_EQ(setrlimit(RLIMIT_AS, &(struct rlimit){1, usual.rlim_max}), 0);
+    struct prof_thread_events file;
+    int error = prof_thread_events_open(&file, 1U << page_faults);
+    ASSERT_EQ(setrlimit(RLIMIT_AS, &usual), 0);
+    ASSERT_OK(error);
+    ASSERT_EQ(file.file_count, 1);
+    uint64_t counted = faults_of(&file, PAGES);
+    prof_thread_events_close(&file);
+    prof_isolation_release();
+
+    ASSERT_LE(PAGES, tallied);
+    ASSERT_LE(PAGES, counted);
+    ASSERT_LE(tallied, counted + PAGES / 10);
+    ASSERT_LE(counted, tallied + PAGES / 10);
+}
+
+static struct perf_event_mmap_page page = {
+    .index = 3, .offset = 5000, .pmc_width = 48, .cap_user_rdpmc = 1};
+
+/* The thread is switched out and in again during the first reading. */
+static uint64_t read_register(uint32_t number)
+{
+    ASSERT_EQ(number, 2);
+    if (!page.lock) {
+        page.lock = 2;
+        page.offset = 7000;
+    }
+    return (UINT64_C(1) << 48) - 100;
+}
+
+Test(thread_events, a_hardware_count_is_the_page_plus_the_signed_register)
+{
+    struct prof_perf_count count;
+    cr_assert(prof_perf_read_page(&page, read_register, &count));
+    ASSERT_EQ(count.value, 6900);
+    page.time_enabled++;
+    cr_assert_not(prof_perf_read_page(&page, read_register, &count));
+    page.time_running++;
+    page.cap_user_rdpmc = 0;
+    cr_assert_not(prof_perf_read_page(&page, read_register, &count));
 }

@@ -7,22 +7,19 @@
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
-Test(careless_host, files_that_took_over_our_descriptors_are_left_alone)
+Test(careless_host, taking_over_every_descriptor_harms_neither_side)
 {
     const char *store = scratch_path("store");
     const char *own_file = scratch_path("own");
-    /* What liblmdb has allocated cannot be freed without its closing those descriptors. */
-    struct outcome outcome =
-        process_run(STRINGS(CARELESS_HOST, "descriptors", store, own_file),
-                    STRINGS(SANITIZED ? "PROF_STORE_LAYOUT=log" : "PROF_STORE_LAYOUT"));
+    struct outcome outcome = RUN(CARELESS_HOST, "descriptors", store, own_file);
     assert_exit_status(outcome, 0);
-    ASSERT_CONTAINS(outcome.err, "closed its file descriptor");
+    ASSERT_TEXT(outcome.err, "");
     size_t size;
     free(read_file(own_file, &size));
     ASSERT_EQ(size, 0);
     struct tally tally = tally_store(store);
-    ASSERT_EQ(tally.states[PROF_PART_FAILED], 1);
-    ASSERT_EQ(tally.dropped, 1);
+    ASSERT_EQ(tally.states[PROF_PART_COMPLETE], 1);
+    ASSERT_EQ(tally_named(&tally, "after the close"), 1);
 }
 
 Test(careless_host, exit_from_a_signal_handler_during_a_start_does_not_hang)

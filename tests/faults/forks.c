@@ -80,7 +80,7 @@ TEST_LAYOUTS(forks, no_descriptor_survives_exec)
         job_begin(&job, 1);
         job_record(&job, 0, 200000);
         JOB_DO(&job, ORDER_FLUSH, 0);
-        ASSERT_LE(hosts_own + 1, count_descriptors(&job));
+        ASSERT_EQ(count_descriptors(&job), hosts_own);
 
         JOB_DO(&job, ORDER_EXEC, 0);
         JOB_DO(&job, ORDER_NOTHING, 0);

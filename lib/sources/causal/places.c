@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "base/file.h"
+#include "base/isolation.h"
 #include "base/libdw.h"
 #include "sources/causal/names.h"
 
@@ -83,10 +84,16 @@ struct prof_places *prof_places_create(bool wants_lines)
     return places;
 }
 
+/* It closes the files that the sampler's thread opened. */
+static void close_modules(void *modules)
+{
+    dw.dwfl_end(modules);
+}
+
 void prof_places_destroy(struct prof_places *places)
 {
     if (places)
-        dw.dwfl_end(places->modules);
+        prof_run_isolated(close_modules, places->modules);
     free(places);
 }
 

@@ -1,6 +1,7 @@
 #include "sources/causal/samples.h"
 
 #include "base/map.h"
+#include "base/module.h"
 #include "sources/causal/places.h"
 #include "sources/causal/progress.h"
 #include "sources/sampling/observer.h"
@@ -112,7 +113,7 @@ void prof_causal_probe_samples(struct prof_source_status *status)
     if (!prof_places_are_available())
         prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE,
                                "functions and lines need libdw.so.1, which cannot be loaded",
-                               "install elfutils (libdw1), or use regions");
+                               prof_library_remedy("install elfutils (libdw1), or use regions"));
 }
 
 static void release(void)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/isolation.h"
 #include "base/map.h"
 #include "session/source.h"
 #include "sources/causal/measurement.h"
@@ -163,7 +164,7 @@ int prof_trials_start(const struct prof_causal_options *options, struct prof_cen
     made->random = prof_local_now();
     int error = options->only && !prof_gpu_filter_add_names(&made->only, options->only)
                     ? PROF_FAIL_SYSTEM(ENOMEM, "cannot start experiments")
-                    : prof_spawn(&made->thread, "prof-causal", run, made);
+                    : prof_spawn_isolated(&made->thread, "prof-causal", run, made);
     if (error)
         destroy(made);
     else

@@ -1,8 +1,9 @@
 #include "sources/counters/perf_events.h"
 
+#include "base/isolation.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/perf_event.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -110,14 +111,15 @@ int prof_perf_open_inherited(size_t event, pid_t tid, struct prof_perf_file *fil
     return open_file(&attributes, tid, -1, file);
 }
 
-int prof_perf_open_group(const uint8_t *events, size_t count, struct prof_perf_file *files)
+int prof_perf_open_group(const uint8_t *events, size_t count, pid_t tid,
+                         struct prof_perf_file *files)
 {
     for (size_t i = 0; i < count; i++) {
         struct perf_event_attr attributes = attributes_of(events[i]);
         attributes.read_format |= PERF_FORMAT_GROUP;
         /* A member that joins a running group may not count until the thread is next scheduled. */
         attributes.disabled = i == 0;
-        int error = open_file(&attributes, 0, i ? files[0].descriptor : -1, &files[i]);
+        int error = open_file(&attributes, tid, i ? files[0].descriptor : -1, &files[i]);
         if (error) {
             while (i-- > 0)
                 prof_perf_close(files[i]);
@@ -127,6 +129,14 @@ int prof_perf_open_group(const uint8_t *events, size_t count, struct prof_perf_f
     if (count)
         ioctl(files[0].descriptor, PERF_EVENT_IOC_ENABLE, 0);
     return 0;
+}
+
+int prof_perf_open_tally(size_t event, pid_t tid, struct prof_perf_file *file)
+{
+    struct perf_event_attr attributes = attributes_of(event);
+    /* The kernel does not throttle a software event of this period. */
+    attributes.sample_period = 1;
+    return open_file(&attributes, tid, -1, file);
 }
 
 static bool is_still_ours(struct prof_perf_file file)
@@ -205,12 +215,26 @@ struct prof_perf_refusal prof_perf_explain(size_t event, int error)
     }
 }
 
-struct prof_perf_refusal prof_perf_try(size_t event)
+struct trial {
+    size_t event;
+    int error;
+};
+
+static void try_event(void *argument)
 {
-    struct perf_event_attr attributes = attributes_of(event);
+    struct trial *trial = argument;
+    struct perf_event_attr attributes = attributes_of(trial->event);
     attributes.disabled = 1;
     int descriptor = open_descriptor(&attributes, 0, -1);
     if (descriptor >= 0)
         syscall(SYS_close, descriptor);
-    return prof_perf_explain(event, descriptor < 0 ? descriptor : 0);
+    else
+        trial->error = descriptor;
+}
+
+struct prof_perf_refusal prof_perf_try(size_t event)
+{
+    struct trial trial = {.event = event};
+    prof_run_isolated(try_event, &trial);
+    return prof_perf_explain(event, trial.error);
 }

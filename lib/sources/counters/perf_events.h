@@ -1,7 +1,9 @@
-/* The kernel's generic perf events, opened for counting. Nothing here is a cancellation point. */
+/* The kernel's generic perf events, opened for counting. Nothing here is a cancellation point.
+ * The functions that take or give a file are for an isolated thread. */
 #ifndef PROF_SOURCES_COUNTERS_PERF_EVENTS_H
 #define PROF_SOURCES_COUNTERS_PERF_EVENTS_H
 
+#include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -37,16 +39,20 @@ struct prof_perf_count {
     uint64_t running_ns;
 };
 
-/* Both return 0 or a negative errno value, which is -EMFILE once these files would take more than
+/* These return 0 or a negative errno value, which is -EMFILE once these files would take more than
  * a quarter of the descriptors that the process may have. */
 
 /* Counts thread `tid`, and the threads that it creates from now on. */
 int prof_perf_open_inherited(size_t event, pid_t tid, struct prof_perf_file *file);
 
-/* Counts the calling thread, as a group that the first file leads. */
-int prof_perf_open_group(const uint8_t *events, size_t count, struct prof_perf_file *files);
+/* Counts that thread alone, as a group that the first file leads. */
+int prof_perf_open_group(const uint8_t *events, size_t count, pid_t tid,
+                         struct prof_perf_file *files);
 
-/* False also if the host has closed the descriptor, which may be another file's by now. */
+/* A software event of that thread, which writes a bare header to its buffer at each occurrence. */
+int prof_perf_open_tally(size_t event, pid_t tid, struct prof_perf_file *file);
+
+/* False also if a host that shares our table has closed the descriptor. */
 bool prof_perf_read(struct prof_perf_file file, struct prof_perf_count *count);
 bool prof_perf_read_group(struct prof_perf_file leader, size_t count,
                           struct prof_perf_count *counts);

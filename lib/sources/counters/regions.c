@@ -1,8 +1,8 @@
 #include "sources/counters/regions.h"
 
 #include "base/bytes.h"
-#include "sources/counters/perf_events.h"
 #include "sources/counters/problems.h"
+#include "sources/counters/thread_events.h"
 
 #include <prof/annotate.h>
 
@@ -18,9 +18,7 @@ struct thread {
     /* Held by the thread while it measures, and by another that closes its files. Nobody waits. */
     atomic_flag is_held;
     uint32_t generation; /* of the set of events that the rest is for; 0 for none */
-    uint8_t events[PROF_PERF_EVENT_COUNT];
-    struct prof_perf_file files[PROF_PERF_EVENT_COUNT];
-    size_t count;
+    struct prof_thread_events events;
     struct prof_bytes starts; /* for each open region, the counts at its start */
     uint64_t unmeasured;      /* open regions inside the innermost one that has a start */
 };
@@ -44,8 +42,7 @@ static PROF_THREAD_LOCAL bool is_off_limits;
 
 static void close_files(struct thread *thread)
 {
-    while (thread->count)
-        prof_perf_close(thread->files[--thread->count]);
+    prof_thread_events_close(&thread->events);
     prof_bytes_clear(&thread->starts);
     thread->unmeasured = 0;
     thread->generation = 0;
@@ -101,21 +98,14 @@ static void warn_once(size_t event, int error)
 
 static void open_files(struct thread *thread)
 {
-    uint32_t wanted = atomic_load(&wanted_events);
-    size_t count = 0;
-    for (unsigned event = 0; event < PROF_PERF_EVENT_COUNT; event++)
-        if (wanted >> event & 1)
-            thread->events[count++] = (uint8_t)event;
-    int error = prof_perf_open_group(thread->events, count, thread->files);
+    int error = prof_thread_events_open(&thread->events, atomic_load(&wanted_events));
     if (error)
-        warn_once(thread->events[0], error);
-    else
-        thread->count = count;
+        warn_once(thread->events.events[0], error);
 }
 
 static size_t start_size(const struct thread *thread)
 {
-    return thread->count * sizeof(struct prof_perf_count);
+    return thread->events.count * sizeof(struct prof_perf_count);
 }
 
 static bool push_start(struct thread *thread)
@@ -124,7 +114,7 @@ static bool push_start(struct thread *thread)
     if (thread->unmeasured || thread->starts.size >= MAX_DEPTH * size)
         return false;
     void *start = prof_bytes_room(&thread->starts, size);
-    if (!start || !prof_perf_read_group(thread->files[0], thread->count, start))
+    if (!start || !prof_thread_events_read(&thread->events, start))
         return false;
     thread->starts.size += size;
     return true;
@@ -156,12 +146,12 @@ static void measure_end(struct thread *thread)
     thread->starts.size -= start_size(thread);
     const struct prof_perf_count *start = (void *)(thread->starts.data + thread->starts.size);
     struct prof_perf_count end[PROF_PERF_EVENT_COUNT];
-    if (!prof_perf_read_group(thread->files[0], thread->count, end))
+    if (!prof_thread_events_read(&thread->events, end))
         return;
-    for (size_t i = 0; i < thread->count; i++) {
+    for (size_t i = 0; i < thread->events.count; i++) {
         uint64_t growth;
         if (prof_perf_growth(start[i], end[i], &growth))
-            prof_arg_uint(prof_perf_events[thread->events[i]].name, growth);
+            prof_arg_uint(prof_perf_events[thread->events.events[i]].name, growth);
     }
 }
 
@@ -251,7 +241,10 @@ void prof_region_counters_forget(void)
     pthread_mutex_init(&listing, NULL);
     atomic_store(&wanted_events, 0);
     memset(users, 0, sizeof users);
-    /* The files count the parent's threads. Their entries stay, as those threads never exit. */
-    for (struct thread *thread = threads; thread; thread = thread->next)
+    /* A child inherits neither the events' pages nor their descriptors. The entries stay, as the
+     * parent's threads never exit here. */
+    for (struct thread *thread = threads; thread; thread = thread->next) {
+        thread->events = (struct prof_thread_events){0};
         close_files(thread);
+    }
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/isolation.h"
 #include "sources/counters/problems.h"
 
 #include <stdlib.h>
@@ -167,6 +168,7 @@ static void run_jobs(void *unused)
             end_job(soonest);
     }
     prof_unlock(&sampler.mutex);
+    prof_isolation_release();
 }
 
 /* ---- On the threads that start and stop sessions, under the mutex. ---- */
@@ -198,6 +200,19 @@ static struct prof_sampler_job *find_alike(const struct prof_sampler_job *wanted
     return job;
 }
 
+/* It has the host's descriptors, which the providers of users and of GPU libraries need. The
+ * built-in ones keep isolated files, which must last as long as it does. */
+static int start_thread(void)
+{
+    int error = prof_isolation_retain();
+    if (error)
+        return error;
+    error = prof_spawn(&sampler.thread, "prof-counters", run_jobs, NULL);
+    if (error)
+        prof_isolation_release();
+    return error;
+}
+
 static int launch(struct prof_sampler_job *job)
 {
     if (job->phase != IDLE)
@@ -205,7 +220,7 @@ static int launch(struct prof_sampler_job *job)
     if (!sampler.jobs) {
         if (sampler.is_joinable)
             pthread_detach(sampler.thread);
-        int error = prof_spawn(&sampler.thread, "prof-counters", run_jobs, NULL);
+        int error = start_thread();
         sampler.is_joinable = !error;
         if (error)
             return error;

@@ -1,6 +1,8 @@
 #include "sources/sampling/method.h"
 
 #include "base/file.h"
+#include "base/isolation.h"
+#include "base/module.h"
 #include "sources/sampling/cfi.h"
 #include "sources/sampling/perf.h"
 
@@ -34,9 +36,22 @@ static const char *remedy_for_perf(int error)
     return "allow perf_event_open in the container's policy, or set cpu-sample-method=timer";
 }
 
+struct negotiation {
+    struct prof_sample_plan *plan;
+    int error;
+};
+
+static void negotiate(void *argument)
+{
+    struct negotiation *negotiation = argument;
+    negotiation->error = prof_perf_negotiate(negotiation->plan);
+}
+
 static void try_perf(struct prof_sample_request *request, struct prof_source_status *status)
 {
-    int error = prof_perf_negotiate(&request->plan);
+    struct negotiation negotiation = {.plan = &request->plan};
+    prof_run_isolated(negotiate, &negotiation);
+    int error = negotiation.error;
     if (!error && !request->plan.includes_kernel)
         remark(status, PROF_SOURCE_AVAILABLE, "time in the kernel is not sampled for this user",
                NULL);
@@ -64,6 +79,7 @@ void prof_sample_method_choose(struct prof_sample_request *request,
         char reason[128];
         snprintf(reason, sizeof reason, "%s, so stacks need frame pointers", problem);
         remark(status, PROF_SOURCE_DEGRADED, reason,
-               PROF_HAVE_ELFUTILS ? "install elfutils (libdw1)" : "build prof with libdw-dev");
+               PROF_HAVE_ELFUTILS ? prof_library_remedy("install elfutils (libdw1)")
+                                  : "build prof with libdw-dev");
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/isolation.h"
 #include "sources/sampling/perf.h"
 #include "sources/sampling/targets.h"
 #include "sources/threads/follow.h"
@@ -169,7 +170,7 @@ static bool start(struct prof_sample_request request, struct prof_source_status 
     sampler.has_reported_trouble = false;
     sampler.has_started = false;
     sampler.is_ending = false;
-    if (prof_spawn(&sampler.thread, "prof-sampler", run, NULL) != 0) {
+    if (prof_spawn_isolated(&sampler.thread, "prof-sampler", run, NULL) != 0) {
         prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, prof_local_last_error(),
                                "raise the limit on threads");
         prof_threads_unfollow();

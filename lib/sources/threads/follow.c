@@ -1,6 +1,7 @@
 #include "sources/threads/follow.h"
 
 #include "base/error.h"
+#include "base/isolation.h"
 #include "sources/threads/roster.h"
 #include "sources/threads/tasks.h"
 
@@ -42,7 +43,7 @@ bool prof_threads_follow(struct prof_source_status *status)
     const char *remedy = "mount /proc";
     if (!error && !patrol.users) {
         patrol.is_ending = false;
-        error = prof_spawn(&patrol.thread, "prof-threads", go_round, NULL);
+        error = prof_spawn_isolated(&patrol.thread, "prof-threads", go_round, NULL);
         remedy = "raise the limit on threads";
         if (error)
             prof_roster_unfollow();

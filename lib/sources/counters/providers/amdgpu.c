@@ -1,5 +1,6 @@
 /* What the amdgpu driver shows to every user in sysfs. */
 #include "base/file.h"
+#include "base/isolation.h"
 #include "sources/counters/pci.h"
 #include "sources/counters/providers/amdgpu_metrics.h"
 #include "sources/counters/providers/built_in.h"
@@ -89,19 +90,24 @@ struct snapshot {
     char packets[80];
 };
 
-static const struct prof_amdgpu_table *table_of(struct snapshot *gpu)
+static void read_table(void *argument)
 {
-    if (gpu->has_table)
-        return &gpu->table;
-    gpu->has_table = true;
+    struct snapshot *gpu = argument;
     int descriptor = prof_open(prof_pci_path(gpu->slot, "gpu_metrics").text, O_RDONLY);
     if (descriptor < 0)
-        return &gpu->table;
+        return;
     /* One call, since each has the firmware fill the table anew. */
     ssize_t size = read(descriptor, gpu->table.bytes, sizeof gpu->table.bytes);
     gpu->is_asleep = size < 0 && (errno == EPERM || errno == EBUSY);
     gpu->table.size = size > 0 ? (size_t)size : 0;
     close(descriptor);
+}
+
+static const struct prof_amdgpu_table *table_of(struct snapshot *gpu)
+{
+    if (!gpu->has_table)
+        prof_run_isolated(read_table, gpu);
+    gpu->has_table = true;
     return &gpu->table;
 }
 
@@ -147,10 +153,18 @@ static bool read_file(struct snapshot *gpu, const struct row *row, const char *n
 }
 
 /* The driver counts for a second, and then gives "received sent largest-payload". */
+static void count_packets(void *argument)
+{
+    struct snapshot *gpu = argument;
+    prof_read_text(prof_pci_path(gpu->slot, "pcie_bw").text, gpu->packets, sizeof gpu->packets);
+}
+
 static bool read_packets(struct snapshot *gpu, enum packets which, uint64_t *count)
 {
-    if (!gpu->has_packets)
-        prof_read_text(prof_pci_path(gpu->slot, "pcie_bw").text, gpu->packets, sizeof gpu->packets);
+    /* On a thread of its own, or all other file work would wait for that second. */
+    pthread_t thread;
+    if (!gpu->has_packets && prof_spawn_isolated(&thread, "prof-packets", count_packets, gpu) == 0)
+        pthread_join(thread, NULL);
     gpu->has_packets = true;
     const char *field = which == SENT_PACKETS ? strchr(gpu->packets, ' ') : gpu->packets;
     if (!field)

@@ -1,5 +1,7 @@
 /* perf events, summed over the threads of this process. */
+#include "base/error.h"
 #include "base/file.h"
+#include "base/isolation.h"
 #include "sources/counters/perf_events.h"
 #include "sources/counters/providers/built_in.h"
 
@@ -38,8 +40,9 @@ static void list_counters(prof_counter_visitor *visit, void *context, void *user
     }
 }
 
-static void close_counters(prof_counter_set *set)
+static void close_taps(void *argument)
 {
+    const prof_counter_set *set = argument;
     struct taps *taps = set->state;
     for (size_t i = 0; i < taps->count; i++)
         prof_perf_close(taps->taps[i].file);
@@ -68,7 +71,7 @@ static int tap_thread(prof_counter_set *set, pid_t tid)
 }
 
 /* The kernel has no counter for a whole process: each thread that exists needs its own. */
-static int open_counters(prof_counter_set *set)
+static int open_taps(prof_counter_set *set)
 {
     struct prof_listing threads;
     int error = prof_list_directory("/proc/self/task", "", &threads);
@@ -81,12 +84,13 @@ static int open_counters(prof_counter_set *set)
         error = tap_thread(set, (pid_t)strtol(threads.names[i], NULL, 10));
     prof_listing_free(&threads);
     if (error && set->state)
-        close_counters(set);
+        close_taps(set);
     return error;
 }
 
-static void read_counters(prof_counter_set *set)
+static void read_taps(void *argument)
 {
+    prof_counter_set *set = argument;
     struct taps *taps = set->state;
     bool is_lost[PROF_PERF_EVENT_COUNT] = {false};
     bool had_no_turn[PROF_PERF_EVENT_COUNT] = {false};
@@ -108,6 +112,27 @@ static void read_counters(prof_counter_set *set)
     for (size_t i = 0; i < set->count; i++)
         if (!is_lost[i] && (taps->totals[i] || !had_no_turn[i]))
             prof_reading_set_count(&set->readings[i], taps->totals[i]);
+}
+
+static int try_to_open(void *set)
+{
+    int error = open_taps(set);
+    return error ? PROF_FAIL_SYSTEM(-error, "cannot open perf events") : 0;
+}
+
+static int open_counters(prof_counter_set *set)
+{
+    return prof_try_isolated(try_to_open, set);
+}
+
+static void read_counters(prof_counter_set *set)
+{
+    prof_run_isolated(read_taps, set);
+}
+
+static void close_counters(prof_counter_set *set)
+{
+    prof_run_isolated(close_taps, set);
 }
 
 const prof_counter_provider prof_perf_provider = {

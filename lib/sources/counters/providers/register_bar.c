@@ -5,6 +5,8 @@
 #if PROF_HAVE_PCIACCESS
 
 #include "base/file.h"
+#include "base/isolation.h"
+#include "base/module.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -43,7 +45,7 @@ static pthread_once_t loading = PTHREAD_ONCE_INIT;
 
 static void load_once(void)
 {
-    void *handle = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    void *handle = prof_load_helper_library(LIBRARY);
     is_loaded = handle != NULL;
 #define LOOK_UP(name) is_loaded = is_loaded && (*(void **)&library.name = dlsym(handle, #name));
     FOR_EACH_FUNCTION(LOOK_UP)
@@ -66,7 +68,7 @@ void prof_register_bar_check(struct prof_pci_slot slot, prof_counter_spec *count
 {
     if (!load()) {
         counter->reason = LIBRARY " cannot be loaded";
-        counter->remedy = "install libpciaccess";
+        counter->remedy = prof_library_remedy("install libpciaccess");
     } else if (faccessat(AT_FDCWD, resource_path(slot, USUAL_BAR).text, W_OK, AT_EACCESS) != 0 &&
                errno != ENOENT) {
         counter->reason = "there is no permission to map the GPU's registers";
@@ -114,18 +116,18 @@ static int take_lock(struct prof_register_bar *bar, int index)
                      prof_pci_address(bar->slot).text);
 }
 
-/* Closing would not be enough while a forked child has a copy of the descriptor. */
+/* Where we share the host's table, a forked child has a copy, so closing would not be enough. */
 static void drop_lock(const struct prof_register_bar *bar)
 {
     flock(bar->lock, LOCK_UN);
     close(bar->lock);
 }
 
-int prof_register_bar_map(struct prof_pci_slot slot, struct prof_register_bar *bar)
+static int map_bar(void *argument)
 {
+    struct prof_register_bar *bar = argument;
+    struct prof_pci_slot slot = bar->slot;
     struct prof_pci_text address = prof_pci_address(slot);
-    if (!load())
-        return PROF_FAIL(ENOENT, LIBRARY " cannot be loaded");
     int error = has_device_list() ? 0 : library.pci_system_init();
     if (error)
         return PROF_FAIL_SYSTEM(error, "libpciaccess cannot list the devices");
@@ -138,7 +140,7 @@ int prof_register_bar_map(struct prof_pci_slot slot, struct prof_register_bar *b
         return PROF_FAIL(ENODEV, "%s has no BAR that looks like its registers", address.text);
 
     const struct pci_mem_region *region = &device->regions[index];
-    *bar = (struct prof_register_bar){.slot = slot, .size = region->size};
+    bar->size = region->size;
     error = take_lock(bar, index);
     if (error)
         return error;
@@ -150,13 +152,27 @@ int prof_register_bar_map(struct prof_pci_slot slot, struct prof_register_bar *b
     return PROF_FAIL_SYSTEM(error, "cannot map the registers of %s", address.text);
 }
 
-void prof_register_bar_unmap(const struct prof_register_bar *bar)
+int prof_register_bar_map(struct prof_pci_slot slot, struct prof_register_bar *bar)
 {
+    if (!load())
+        return PROF_FAIL(ENOENT, LIBRARY " cannot be loaded");
+    *bar = (struct prof_register_bar){.slot = slot};
+    return prof_try_isolated(map_bar, bar);
+}
+
+static void unmap_bar(void *argument)
+{
+    const struct prof_register_bar *bar = argument;
     /* If the host has freed or replaced the list, the library no longer knows the mapping. */
     struct pci_device *device = has_device_list() ? find_device(bar->slot) : NULL;
     if (!device || library.pci_device_unmap_range(device, bar->memory, bar->size) != 0)
         munmap(bar->memory, bar->size);
     drop_lock(bar);
+}
+
+void prof_register_bar_unmap(const struct prof_register_bar *bar)
+{
+    prof_run_isolated(unmap_bar, (void *)bar);
 }
 
 #else
