@@ -115,7 +115,7 @@ static bool describe_node(void)
     snprintf(system, sizeof system, "%s %s", names.sysname, names.release);
     prof_node_info node = {.header = {.size = sizeof node, .kind = PROF_KIND_NODE},
                            .id = PROF_OWN_NODE,
-                           .cpu_count = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN),
+                           .cpu_count = prof_online_cpus(),
                            .hostname = names.nodename,
                            .system = system,
                            .architecture = names.machine,

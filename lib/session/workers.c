@@ -1,5 +1,6 @@
 #include "session/workers.h"
 
+#include "base/isolation.h"
 #include "session/backpressure.h"
 #include "session/drain.h"
 #include "session/feeds.h"
@@ -99,7 +100,8 @@ static void work(void *unused);
 
 static int add_worker(void)
 {
-    int error = prof_spawn(&pool.threads[pool.count], "prof-drain", work, NULL);
+    /* Isolated, since even malloc opens a file now and then. */
+    int error = prof_spawn_isolated(&pool.threads[pool.count], "prof-drain", work, NULL);
     pool.count += !error;
     return error;
 }
