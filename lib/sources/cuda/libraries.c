@@ -1,5 +1,7 @@
 #include "sources/cuda/libraries.h"
 
+#include "base/module.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
@@ -52,11 +54,11 @@ static bool resolve_or_explain(void *library, const char *name, const struct sym
 
 static bool open_driver(struct prof_source_status *status)
 {
-    void *library = dlopen(DRIVER_NAME, RTLD_LAZY);
+    void *library = prof_load_library(DRIVER_NAME, RTLD_LAZY);
     if (!library) {
         prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, NULL, NULL);
         snprintf(status->reason, sizeof status->reason, "there is no NVIDIA driver (%s)",
-                 dlerror());
+                 prof_library_error());
         return false;
     }
     return resolve_or_explain(library, DRIVER_NAME, driver_symbols, status);
@@ -69,7 +71,7 @@ static void *open_cupti_in(const char *toolkit)
     for (size_t i = 0; i < sizeof folders / sizeof *folders && toolkit && !library; i++) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s/" PROF_CUPTI_NAME, toolkit, folders[i]);
-        library = dlopen(path, RTLD_LAZY);
+        library = prof_load_library(path, RTLD_LAZY);
     }
     return library;
 }
@@ -78,7 +80,7 @@ static bool open_cupti(struct prof_source_status *status)
 {
     const char *const toolkits[] = {secure_getenv("CUDA_HOME"), secure_getenv("CUDA_PATH"),
                                     PROF_CUPTI_FOLDER, "/usr/local/cuda"};
-    void *library = dlopen(PROF_CUPTI_NAME, RTLD_LAZY);
+    void *library = prof_load_library(PROF_CUPTI_NAME, RTLD_LAZY);
     for (size_t i = 0; i < sizeof toolkits / sizeof *toolkits && !library; i++)
         library = open_cupti_in(toolkits[i]);
     if (!library) {

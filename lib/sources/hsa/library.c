@@ -43,13 +43,13 @@ bool prof_hsa_library_is_loaded(void)
 
 static void *load_library(void)
 {
-    void *library = dlopen(LIBRARY_NAME, RTLD_LAZY | RTLD_LOCAL);
+    void *library = prof_load_library(LIBRARY_NAME, RTLD_LAZY | RTLD_LOCAL);
     if (library)
         return library;
     const char *root = secure_getenv("ROCM_PATH");
     char path[4096];
     snprintf(path, sizeof path, "%s/lib/" LIBRARY_NAME, root && *root ? root : "/opt/rocm");
-    return dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    return prof_load_library(path, RTLD_LAZY | RTLD_LOCAL);
 }
 
 void *prof_hsa_library(bool loads)

@@ -1,6 +1,7 @@
 #include "sources/hsa/shim.h"
 
 #include "base/file.h"
+#include "base/module.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -151,9 +152,9 @@ bool prof_hsa_load_shim(const struct prof_hsa_tool *tool, const char *soname, ch
         process[length] = '\0';
     char path[64];
     snprintf(path, sizeof path, "/proc/%s/fd/%d", process, descriptor);
-    if (dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE))
+    if (prof_load_library(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE))
         return true;
-    snprintf(failure, failure_size, "cannot load the HSA hook: %s", dlerror());
+    snprintf(failure, failure_size, "cannot load the HSA hook: %s", prof_library_error());
     close(descriptor);
     return false;
 }

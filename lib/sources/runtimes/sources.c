@@ -1,5 +1,6 @@
 /* The sources "openmp", "kokkos" and "roctx". The recording is done by adapters, which `prof run`
  * has the program load. These are their switches, and say whether they can work. */
+#include "base/module.h"
 #include "session/source.h"
 
 #include <dlfcn.h>
@@ -38,7 +39,7 @@ static void probe_openmp(struct prof_source_status *status)
 #ifdef PROF_HAVE_OMPT_ADAPTER
     static const char *const runtimes[] = {LLVM_RUNTIME, "libomp.so", "libiomp5.so"};
     for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes; i++)
-        if (dlopen(runtimes[i], RTLD_LAZY | RTLD_LOCAL))
+        if (prof_load_library(runtimes[i], RTLD_LAZY | RTLD_LOCAL))
             return;
     prof_source_status_set(status, PROF_SOURCE_DEGRADED,
                            "neither LLVM's nor Intel's runtime is on the loader's path, and GCC's "

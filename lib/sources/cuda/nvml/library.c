@@ -1,5 +1,7 @@
 #include "sources/cuda/nvml/library.h"
 
+#include "base/module.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
@@ -87,9 +89,10 @@ static void load(void)
         {"nvmlDeviceGetUtilizationRates", &nvml.utilization},
         {"nvmlDeviceGetMemoryInfo_v2", &nvml.memory},
     };
-    void *library = dlopen(LIBRARY_NAME, RTLD_LAZY);
+    void *library = prof_load_library(LIBRARY_NAME, RTLD_LAZY);
     if (!library) {
-        snprintf(load_failure, sizeof load_failure, "there is no NVIDIA driver (%s)", dlerror());
+        snprintf(load_failure, sizeof load_failure, "there is no NVIDIA driver (%s)",
+                 prof_library_error());
         return;
     }
     for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
