@@ -163,7 +163,7 @@ Test(stuck_callback, only_the_latest_of_a_flood_of_descriptions_waits)
     }
     /* It comes without a flush. */
     gate_open(&stuck.listener->gate);
-    EVENTUALLY(last == steps);
+    EVENTUALLY(atomic_load(&last) == steps);
     ASSERT_EQ(listener_stats(stuck.listener).truncated, 0);
     ASSERT_LE(finish(stuck).kinds[PROF_KIND_METADATA] * sizeof(prof_metadata_info), 1 << 20);
 }
