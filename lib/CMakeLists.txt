@@ -15,6 +15,8 @@ add_library(prof STATIC ${sources})
 add_library(prof::prof ALIAS prof)
 # Its loops are written for the vectoriser, which GCC before 12 leaves off at -O2.
 set_source_files_properties(store/column.c PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+# The timers' signal may interrupt ThreadSanitizer's runtime, which its handler must not enter.
+set_source_files_properties(sources/sampling/timer.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 prof_use_internals(prof)
 target_include_directories(prof PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

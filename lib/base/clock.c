@@ -41,21 +41,21 @@ static uint64_t recent_scale;
 static const struct prof_clock_line identity = {0, 0, UINT64_C(1) << PROF_CLOCK_SCALE_BITS,
                                                 UINT64_MAX};
 
-static uint64_t read_clock(clockid_t clock)
+uint64_t prof_read_clock(clockid_t clock)
 {
-    struct timespec now;
+    struct timespec now = {0};
     clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * PROF_SECOND + (uint64_t)now.tv_nsec;
 }
 
 uint64_t prof_local_now(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return prof_read_clock(CLOCK_MONOTONIC);
 }
 
 uint64_t prof_unix_now(void)
 {
-    return read_clock(CLOCK_REALTIME);
+    return prof_read_clock(CLOCK_REALTIME);
 }
 
 static bool counter_is_trusted(void)

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #define PROF_CLOCK_SCALE_BITS 48
 
@@ -19,6 +20,8 @@ struct prof_clock_line {
     uint64_t span;
 };
 
+/* In nanoseconds; 0 if there is no such clock. */
+uint64_t prof_read_clock(clockid_t clock);
 uint64_t prof_local_now(void);
 uint64_t prof_unix_now(void);
 

@@ -4,12 +4,10 @@
 #include "sources/sampling/cfi.h"
 #include "sources/sampling/perf.h"
 #include "support/scratch.h"
+#include "support/seccomp.h"
 #include "support/warnings.h"
 
 #include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 struct collector *sample_by(const char *method)
@@ -26,24 +24,9 @@ void need_elfutils(void)
         cr_skip_test("%s", prof_cfi_prepare());
 }
 
-/* As a container's policy does. */
-static void refuse_perf(void)
-{
-    struct sock_filter filter[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    struct sock_fprog program = {COUNT_OF(filter), filter};
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program))
-        cr_skip_test("no seccomp filter can be installed here");
-}
-
 Test(methods, timers_take_over_where_perf_is_refused)
 {
-    refuse_perf();
+    refuse_system_call(SYS_perf_event_open, EPERM);
     warnings_capture();
     struct collector *collector = collector_start("cpu-sample=1000");
     BURN(200000);
@@ -55,7 +38,7 @@ Test(methods, timers_take_over_where_perf_is_refused)
 
 Test(methods, no_timer_is_used_if_perf_was_demanded)
 {
-    refuse_perf();
+    refuse_system_call(SYS_perf_event_open, EPERM);
     warnings_capture();
     struct collector *collector = collector_start("cpu-sample=1000; cpu-sample-method=PERF");
     BURN(30000);

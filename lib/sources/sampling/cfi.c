@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/libdw.h"
 #include "base/map.h"
+#include "base/module.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -61,7 +62,10 @@ const char *prof_cfi_prepare(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_elfutils);
-    return is_loaded ? NULL : "libdw.so.1 cannot be loaded";
+    if (is_loaded)
+        return NULL;
+    return prof_program_is_static() ? "a static program cannot load libdw.so.1"
+                                    : "libdw.so.1 cannot be loaded";
 }
 
 static void open_image(struct prof_cfi *cfi, const struct prof_module *module)

@@ -47,6 +47,13 @@ static void negotiate(void *argument)
     negotiation->error = prof_perf_negotiate(negotiation->plan);
 }
 
+static const char *remedy_for_libdw(void)
+{
+    return prof_program_is_static()
+               ? "build the program with -fno-omit-frame-pointer, or link it dynamically"
+               : "install elfutils (libdw1)";
+}
+
 static void try_perf(struct prof_sample_request *request, struct prof_source_status *status)
 {
     struct negotiation negotiation = {.plan = &request->plan};
@@ -79,7 +86,6 @@ void prof_sample_method_choose(struct prof_sample_request *request,
         char reason[128];
         snprintf(reason, sizeof reason, "%s, so stacks need frame pointers", problem);
         remark(status, PROF_SOURCE_DEGRADED, reason,
-               PROF_HAVE_ELFUTILS ? prof_library_remedy("install elfutils (libdw1)")
-                                  : "build prof with libdw-dev");
+               PROF_HAVE_ELFUTILS ? remedy_for_libdw() : "build prof with libdw-dev");
     }
 }

@@ -27,14 +27,17 @@ static struct sampler {
 
     _Atomic unsigned sessions;
     _Atomic(const struct prof_sample_observer *) observer;
-    atomic_bool has_started;
     atomic_bool is_ending;
-    atomic_bool has_trouble; /* `targets.trouble` is then constant */
-    atomic_bool has_reported_trouble;
     struct prof_event wake;
     _Atomic uint64_t wanted_ns;    /* someone waits for the samples up to this time */
     _Atomic uint64_t delivered_ns; /* those before this time have been */
     struct prof_event delivered;
+
+    /* What the thread has found. It reports that itself once a start can no longer do so. */
+    pthread_mutex_t trouble_mutex;
+    unsigned trouble_level;
+    struct prof_source_status trouble;
+    bool has_started;
 
     /* The thread's own. */
     struct prof_targets targets;
@@ -115,9 +118,17 @@ static uint64_t rest_ns(uint64_t now)
     return rest > SHORTEST_REST_NS ? rest : SHORTEST_REST_NS;
 }
 
-static bool take_trouble(void)
+static void pass_on_trouble(void)
 {
-    return sampler.has_trouble && !atomic_exchange(&sampler.has_reported_trouble, true);
+    if (sampler.trouble_level == sampler.targets.trouble_level)
+        return;
+    prof_lock(&sampler.trouble_mutex);
+    sampler.trouble_level = sampler.targets.trouble_level;
+    sampler.trouble = sampler.targets.trouble;
+    bool reports = sampler.has_started;
+    prof_unlock(&sampler.trouble_mutex);
+    if (reports)
+        prof_source_report(&prof_sampling_source, &sampler.targets.trouble);
 }
 
 static void run(void *unused)
@@ -129,9 +140,7 @@ static void run(void *unused)
         if (sampler.is_ending)
             break;
         prof_targets_update(&sampler.targets);
-        sampler.has_trouble = sampler.targets.trouble.state != 0;
-        if (sampler.has_started && take_trouble())
-            prof_source_report(&prof_sampling_source, &sampler.targets.trouble);
+        pass_on_trouble();
         uint64_t now = prof_local_now();
         take_samples(now);
         deliver_all(now);
@@ -166,8 +175,7 @@ static bool start(struct prof_sample_request request, struct prof_source_status 
         return false;
     sampler.period_ns = request.plan.period_ns;
     sampler.targets = (struct prof_targets){.request = request};
-    sampler.has_trouble = false;
-    sampler.has_reported_trouble = false;
+    sampler.trouble_level = 0;
     sampler.has_started = false;
     sampler.is_ending = false;
     if (prof_spawn_isolated(&sampler.thread, "prof-sampler", run, NULL) != 0) {
@@ -180,9 +188,6 @@ static bool start(struct prof_sample_request request, struct prof_source_status 
     prof_roster_listen(&sampler.wake);
     /* After one pass, the threads that exist are being sampled. */
     prof_cpu_sampler_flush(GIVE_UP_FLUSH_AFTER_NS);
-    if (take_trouble())
-        *status = sampler.targets.trouble;
-    sampler.has_started = true;
     return true;
 }
 
@@ -191,7 +196,10 @@ static bool join(const struct prof_sample_request *request, struct prof_source_s
     pthread_mutex_lock(&sampler.control);
     bool is_running = sampler.users || start(*request, &sampler.status);
     sampler.users += is_running;
-    *status = sampler.status;
+    prof_lock(&sampler.trouble_mutex);
+    *status = is_running && sampler.trouble_level ? sampler.trouble : sampler.status;
+    sampler.has_started = is_running;
+    prof_unlock(&sampler.trouble_mutex);
     pthread_mutex_unlock(&sampler.control);
     return is_running;
 }

@@ -8,13 +8,35 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void note_trouble(struct prof_targets *targets, const char *what, int error)
+#define LIMITS_REMEDY "raise the limits of ulimit -l and -i, or lower cpu-stack-size"
+#define CHECK_INTERVAL_NS (20 * PROF_MILLISECOND)
+
+/* From the least to the most serious. */
+enum trouble {
+    TIMERS_STAND_IN = 1,
+    CANNOT_OPEN,
+    SIGNAL_UNHEARD
+};
+
+static void note(struct prof_targets *targets, enum trouble trouble, const char *reason,
+                 const char *remedy)
+{
+    if (trouble <= targets->trouble_level)
+        return;
+    targets->trouble_level = trouble;
+    prof_source_status_set(&targets->trouble, PROF_SOURCE_DEGRADED, reason, remedy);
+}
+
+static void note_error(struct prof_targets *targets, enum trouble trouble, int error)
 {
     char reason[160];
-    snprintf(reason, sizeof reason, "%s (%s)", what, strerror(-error));
-    if (!targets->trouble.state)
-        prof_source_status_set(&targets->trouble, PROF_SOURCE_DEGRADED, reason,
-                               "raise the limits of ulimit -l and -i, or lower cpu-stack-size");
+    bool lacks_signal = error == -ENOTSUP;
+    snprintf(reason, sizeof reason, "%s (%s)",
+             trouble == TIMERS_STAND_IN
+                 ? "some threads get no perf_event buffer, so timers signal them"
+                 : "some threads cannot be sampled",
+             lacks_signal ? "this C library has no signal for the timers" : strerror(-error));
+    note(targets, trouble, reason, lacks_signal ? "allow perf_event_open" : LIMITS_REMEDY);
 }
 
 static int open_buffer(struct prof_targets *targets, struct prof_target *target)
@@ -30,13 +52,12 @@ static int open_buffer(struct prof_targets *targets, struct prof_target *target)
     struct prof_sample_buffer buffer;
     int error = prof_timer_claim_signal()
                     ? prof_timer_open(&request->plan, target->tid, &target->timer, &buffer)
-                    : -EBUSY;
+                    : -ENOTSUP;
     if (error)
         return error;
     target->buffer = buffer;
     if (refusal)
-        note_trouble(targets, "some threads get no perf_event buffer, so timers signal them",
-                     refusal);
+        note_error(targets, TIMERS_STAND_IN, refusal);
     return 0;
 }
 
@@ -47,6 +68,7 @@ static struct prof_target *add(struct prof_targets *targets,
     struct prof_target *target = malloc(sizeof *target);
     if (!target || !prof_map_set(&targets->open_by_thread, thread->id, (uintptr_t)target)) {
         free(target);
+        note_error(targets, CANNOT_OPEN, -ENOMEM);
         return NULL;
     }
     *target = (struct prof_target){.next = targets->first,
@@ -58,7 +80,7 @@ static struct prof_target *add(struct prof_targets *targets,
     if (!error && !prof_target_enlist(target))
         error = -ENOMEM;
     if (error && error != -ESRCH)
-        note_trouble(targets, "some threads cannot be sampled", error);
+        note_error(targets, CANNOT_OPEN, error);
     return target;
 }
 
@@ -68,8 +90,27 @@ static void retire(struct prof_targets *targets, struct prof_target *target, uin
     prof_map_remove(&targets->open_by_thread, target->thread);
 }
 
+static void check_timers(struct prof_targets *targets)
+{
+    uint64_t now = prof_local_now();
+    if (targets->trouble_level == SIGNAL_UNHEARD || now < targets->checked_ns + CHECK_INTERVAL_NS)
+        return;
+    targets->checked_ns = now;
+    for (struct prof_target *target = targets->first; target; target = target->next) {
+        if (!target->timer || target->end_ns || !prof_timer_is_unheard(target->timer))
+            continue;
+        char reason[160];
+        snprintf(reason, sizeof reason,
+                 "some threads, such as tid %u, block or ignore the timers' signal, and are not "
+                 "sampled meanwhile",
+                 target->tid);
+        note(targets, SIGNAL_UNHEARD, reason, "allow perf_event_open, which needs no signal");
+    }
+}
+
 void prof_targets_update(struct prof_targets *targets)
 {
+    check_timers(targets);
     if (!prof_roster_copy(&targets->roster_version, &targets->roster))
         return;
     const struct prof_living_thread *threads = (const void *)targets->roster.data;

@@ -13,7 +13,10 @@ struct prof_targets {
     struct prof_map open_by_thread;
     uint64_t roster_version;
     struct prof_bytes roster;
-    /* Its state is 0 until a thread could not be sampled as requested. */
+    uint64_t checked_ns;
+    /* The level is 0 until a thread could not be sampled as requested, and rises with worse news.
+     */
+    unsigned trouble_level;
     struct prof_source_status trouble;
 };
 

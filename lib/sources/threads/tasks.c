@@ -1,7 +1,7 @@
 #include "sources/threads/tasks.h"
 
+#include "base/clock.h"
 #include "base/file.h"
-#include "base/sync.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -24,9 +24,7 @@ uint32_t prof_own_tid(void)
 
 uint64_t prof_thread_cpu_ns(void)
 {
-    struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (uint64_t)used.tv_sec * PROF_SECOND + (uint64_t)used.tv_nsec;
+    return prof_read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 int prof_tasks_list(struct prof_map *tids)
