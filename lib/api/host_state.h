@@ -1,6 +1,8 @@
-/* No public call changes errno or is a cancellation point. */
+/* No public call changes errno, is a cancellation point, or alarms the host's sanitizer. */
 #ifndef PROF_API_HOST_STATE_H
 #define PROF_API_HOST_STATE_H
+
+#include "base/sanitizers.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -14,11 +16,13 @@ static inline struct host_state save_host_state(void)
 {
     struct host_state state = {.saved_errno = errno};
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state.cancel_state);
+    prof_sanitizer_enter();
     return state;
 }
 
 static inline void restore_host_state(const struct host_state *state)
 {
+    prof_sanitizer_leave();
     pthread_setcancelstate(state->cancel_state, NULL);
     errno = state->saved_errno;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/isolation.h"
+#include "base/sanitizers.h"
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -72,6 +73,7 @@ const char *prof_local_last_error(void)
 
 void prof_local_set_logger(prof_logger *logger, void *user)
 {
+    prof_sanitizer_release(&logger_version);
     unsigned version;
     do
         version = atomic_load(&logger_version) & ~1U;
@@ -81,9 +83,8 @@ void prof_local_set_logger(prof_logger *logger, void *user)
     atomic_store(&logger_version, version + 2);
 }
 
-static void log_to_stderr(const char *message, void *user)
+static void log_to_stderr(const char *message)
 {
-    (void)user;
     char line[PROF_MESSAGE_SIZE + 16];
     int length = snprintf(line, sizeof line, "prof: %s\n", message);
     /* One write, past stdio: the host may hold stderr's lock while it waits for us. */
@@ -95,9 +96,11 @@ static void log_message(void *message)
     unsigned version = atomic_load(&logger_version);
     prof_logger *logger = atomic_load(&logger_function);
     void *user = atomic_load(&logger_user);
+    prof_sanitizer_publish_text(message);
     if (!logger || version % 2 || version != atomic_load(&logger_version))
-        logger = log_to_stderr;
-    logger(message, user);
+        log_to_stderr(message);
+    else
+        PROF_CALL_HOST(prof_sanitizer_acquire(&logger_version); logger(message, user));
 }
 
 void prof_warn(const char *format, ...)

@@ -1,6 +1,7 @@
 #include "base/intern.h"
 
 #include "base/map.h"
+#include "base/sanitizers.h"
 #include "base/sync.h"
 
 #include <stdlib.h>
@@ -128,6 +129,7 @@ static const void *store_entry(struct prof_intern *table, uint32_t id, const voi
     if (size)
         memcpy(entry, data, size);
     entry[size] = '\0';
+    prof_sanitizer_publish(entry, size + 1);
     table->bytes += size;
     return prof_intern_alias(table, id, entry) ? entry : NULL;
 }

@@ -1,5 +1,7 @@
 #include "base/requests.h"
 
+#include "base/sanitizers.h"
+
 /* Ends the list of a queue that is open. */
 static struct prof_request end_of_list;
 
@@ -13,6 +15,7 @@ void prof_requests_open(struct prof_request_queue *queue)
 
 bool prof_requests_post(struct prof_request_queue *queue, struct prof_request *request)
 {
+    prof_sanitizer_release(request);
     struct prof_request *newest = atomic_load(&queue->newest);
     do {
         if (!newest)
@@ -23,14 +26,22 @@ bool prof_requests_post(struct prof_request_queue *queue, struct prof_request *r
     return true;
 }
 
+bool prof_request_is_done(struct prof_request *request)
+{
+    bool is_done = atomic_load(&request->is_done);
+    if (is_done)
+        prof_sanitizer_acquire(request);
+    return is_done;
+}
+
 bool prof_request_await(struct prof_request *request, uint64_t timeout_ns)
 {
-    while (!atomic_load(&request->is_done)) {
+    while (!prof_request_is_done(request)) {
         prof_futex_wait(&request->is_done, 0, timeout_ns);
         if (timeout_ns != PROF_FOREVER)
             break;
     }
-    return atomic_load(&request->is_done);
+    return prof_request_is_done(request);
 }
 
 bool prof_requests_call(struct prof_request_queue *queue, void (*run)(void *), void *argument)
@@ -51,7 +62,9 @@ static void run_all(struct prof_request *newest)
     while (oldest) {
         struct prof_request *request = oldest;
         oldest = request->next;
+        prof_sanitizer_acquire(request);
         request->run(request->argument);
+        prof_sanitizer_release(request);
         atomic_store(&request->is_done, true);
         /* The request may be gone by now, but the kernel uses only its address. */
         prof_futex_wake(&request->is_done, 1);

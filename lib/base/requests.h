@@ -24,6 +24,8 @@ void prof_requests_open(struct prof_request_queue *queue);
 /* False if the queue is closed. */
 bool prof_requests_post(struct prof_request_queue *queue, struct prof_request *request);
 
+bool prof_request_is_done(struct prof_request *request);
+
 /* Whether it is done. It may return early, unless the timeout is PROF_FOREVER. */
 bool prof_request_await(struct prof_request *request, uint64_t timeout_ns);
 

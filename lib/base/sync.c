@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/sanitizers.h"
 
 #include <limits.h>
 #include <linux/futex.h>
@@ -135,6 +136,7 @@ struct launch {
 
 static void *thread_main(void *argument)
 {
+    prof_sanitizer_enter();
     own_thread = true;
     atomic_fetch_add(&own_thread_count, 1);
     struct launch launch = *(struct launch *)argument;
@@ -144,6 +146,7 @@ static void *thread_main(void *argument)
     atomic_fetch_sub(&spawns_pending, 1);
     launch.run(launch.argument);
     atomic_fetch_sub(&own_thread_count, 1);
+    prof_sanitizer_leave();
     return NULL;
 }
 

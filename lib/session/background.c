@@ -2,19 +2,25 @@
 
 #include "base/file.h"
 #include "base/isolation.h"
+#include "base/sanitizers.h"
 #include "session/lifecycle.h"
 #include "session/workers.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define LONGEST_TICK (100 * PROF_MILLISECOND)
 #define HOST_CHECK_INTERVAL PROF_SECOND
+/* Once the main thread has gone, the process may be due to end at any moment. */
+#define LEADERLESS_CHECK_INTERVAL (20 * PROF_MILLISECOND)
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static unsigned users;
 static pthread_t timer_thread;
 
-static struct prof_event timer_event;
+static struct prof_request_queue timer_queue;
+/* Set if the timer thread itself has released the last use, as it may at exit. */
+static PROF_THREAD_LOCAL bool is_retired_timer;
 static bool timer_is_ending; /* under the engine's lock */
 
 /* Twice an interval, so that a record has reached the store by the time it is that old. */
@@ -63,30 +69,48 @@ static bool only_our_threads_remain(void)
            process.thread_count <= ours + 1 && prof_own_thread_count() >= ours;
 }
 
+/* A cheap first look, which opens nothing: an exited thread has no working directory. */
+static bool leader_may_have_exited(void)
+{
+    char first;
+    return readlink("/proc/self/cwd", &first, 1) < 0 && access("/proc/self/task", F_OK) == 0;
+}
+
 static void keep_time(void *unused)
 {
     (void)unused;
-    uint64_t host_check_ns = prof_local_now() + HOST_CHECK_INTERVAL;
-    prof_engine_lock();
-    while (!timer_is_ending) {
+    for (uint64_t host_check_ns = 0, interval_ns = HOST_CHECK_INTERVAL; !is_retired_timer;) {
+        uint32_t ticket = prof_event_ticket(&timer_queue.posted);
         uint64_t now_ns = prof_local_now();
-        if (now_ns < host_check_ns) {
-            prof_event_wait(&timer_event, &prof_engine.mutex,
-                            tick_sessions(now_ns, host_check_ns) - now_ns);
-            continue;
+        if (now_ns >= host_check_ns) {
+            host_check_ns = now_ns + LEADERLESS_CHECK_INTERVAL;
+            if (leader_may_have_exited())
+                interval_ns = LEADERLESS_CHECK_INTERVAL;
+            if (interval_ns == LEADERLESS_CHECK_INTERVAL && only_our_threads_remain())
+                PROF_CALL_HOST(exit(0));
         }
-        host_check_ns = now_ns + HOST_CHECK_INTERVAL;
-        prof_engine_unlock();
-        if (only_our_threads_remain())
-            exit(0);
         prof_engine_lock();
+        bool is_ending = timer_is_ending;
+        uint64_t wake_ns = tick_sessions(now_ns, now_ns + interval_ns);
+        prof_engine_unlock();
+        if (is_ending) {
+            prof_requests_close(&timer_queue);
+            return;
+        }
+        if (!prof_requests_are_waiting(&timer_queue))
+            prof_event_sleep(&timer_queue.posted, ticket, wake_ns - now_ns);
+        prof_requests_serve(&timer_queue);
     }
-    prof_engine_unlock();
 }
 
 void prof_background_reschedule(void)
 {
-    prof_event_wake_all(&timer_event);
+    prof_event_wake_all(&timer_queue.posted);
+}
+
+bool prof_background_post(struct prof_request *request)
+{
+    return prof_requests_post(&timer_queue, request);
 }
 
 static void set_timer_ending(bool is_ending)
@@ -94,7 +118,7 @@ static void set_timer_ending(bool is_ending)
     prof_engine_lock();
     timer_is_ending = is_ending;
     prof_engine_unlock();
-    prof_event_wake_all(&timer_event);
+    prof_event_wake_all(&timer_queue.posted);
 }
 
 static int start_threads(void)
@@ -103,10 +127,12 @@ static int start_threads(void)
     if (error)
         return error;
     set_timer_ending(false);
-    /* It runs the host's exit handlers, which need the host's descriptors. */
+    /* It is not isolated: it may run the host's exit handlers, and stops GPU runtimes at exit. */
     error = prof_spawn(&timer_thread, "prof-timer", keep_time, NULL);
     if (error)
         prof_workers_stop();
+    else
+        prof_requests_open(&timer_queue);
     return error;
 }
 
@@ -130,14 +156,23 @@ int prof_background_retain(void)
     return error;
 }
 
+static void end_timer(void)
+{
+    if (!pthread_equal(timer_thread, pthread_self())) {
+        pthread_join(timer_thread, NULL);
+        return;
+    }
+    is_retired_timer = true;
+    prof_requests_close(&timer_queue);
+    pthread_detach(timer_thread);
+}
+
 void prof_background_release(void)
 {
     prof_lock(&mutex);
     if (--users == 0) {
         set_timer_ending(true);
-        /* The timer thread gets here when it runs the exit handlers. */
-        if (!pthread_equal(timer_thread, pthread_self()))
-            pthread_join(timer_thread, NULL);
+        end_timer();
         prof_workers_stop();
         prof_isolation_release();
     }
@@ -151,7 +186,9 @@ void prof_background_lock(void)
 
 void prof_background_unlock(bool in_child)
 {
-    if (in_child)
+    if (in_child) {
         users = 0;
+        timer_queue = (struct prof_request_queue){0};
+    }
     prof_unlock(&mutex);
 }

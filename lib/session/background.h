@@ -3,7 +3,7 @@
 #ifndef PROF_SESSION_BACKGROUND_H
 #define PROF_SESSION_BACKGROUND_H
 
-#include <stdbool.h>
+#include "base/requests.h"
 
 /* Fails with a message. */
 int prof_background_retain(void);
@@ -11,6 +11,9 @@ void prof_background_release(void);
 
 /* After a session has started. */
 void prof_background_reschedule(void);
+
+/* Has the timer thread run it. False if there is none. A signal handler may call this. */
+bool prof_background_post(struct prof_request *request);
 
 /* For fork. */
 void prof_background_lock(void);

@@ -1,5 +1,6 @@
 /* Loads the tools named in PROF_TOOLS. They are never unloaded. */
 #include "base/module.h"
+#include "base/sanitizers.h"
 #include "session/tools.h"
 
 #include "base/error.h"
@@ -11,7 +12,8 @@
 
 static int register_plugin(const char *path)
 {
-    void *library = prof_load_library(path, RTLD_NOW | RTLD_LOCAL);
+    void *library;
+    PROF_CALL_HOST(library = prof_load_library(path, RTLD_NOW | RTLD_LOCAL));
     if (!library)
         return PROF_FAIL(ENOENT, "cannot load the plug-in %s: %s", path, prof_library_error());
     void *symbol = dlsym(library, "prof_tool_plugin");
@@ -19,7 +21,8 @@ static int register_plugin(const char *path)
         return PROF_FAIL(ENOENT, "%s is no plug-in: it does not define prof_tool_plugin", path);
     const prof_tool *(*entry)(void);
     memcpy(&entry, &symbol, sizeof entry);
-    const prof_tool *tool = entry();
+    const prof_tool *tool;
+    PROF_CALL_HOST(tool = entry());
     int error = tool ? prof_local_tool_register(tool) : 0;
     return error ? PROF_FAIL(-error, "the plug-in %s: %s", path, prof_local_last_error()) : 0;
 }

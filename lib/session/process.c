@@ -2,6 +2,7 @@
 
 #include "base/isolation.h"
 #include "base/module.h"
+#include "base/sanitizers.h"
 #include "capture/ranges.h"
 #include "capture/thread_ids.h"
 #include "session/background.h"
@@ -9,18 +10,11 @@
 #include "session/crash_safe.h"
 #include "session/feeds.h"
 #include "session/handles.h"
-#include "session/session.h"
 #include "session/tools.h"
 #include "session/workers.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
-
-/* Each is an entry in libc's list for good. */
-enum {
-    MOST_EXIT_RENEWALS = 4096
-};
 
 static pthread_once_t fork_once = PTHREAD_ONCE_INIT;
 static atomic_bool is_pinned;
@@ -55,6 +49,7 @@ static void forget_parent(void)
     prof_workers_forget();
     prof_callback_threads_forget();
     prof_own_threads_forget();
+    prof_process_forget_exit();
     prof_engine.sessions = NULL;
     prof_engine.started_count = 0;
     prof_engine.crash_safe_session = NULL;
@@ -81,8 +76,10 @@ static void after_fork(bool in_child)
         prof_tools_unlock(in_child);
     }
     prof_capture_after_fork(in_child);
+    prof_sanitizer_enter();
     if (in_child)
         prof_sources_forget();
+    prof_sanitizer_leave();
     errno = saved_errno;
 }
 
@@ -116,66 +113,7 @@ void prof_consumer_prepare(void)
     prof_process_prepare();
 }
 
-/* exit() from a signal handler may find a call half done, and a child made without the fork
- * handlers has no threads. The store is then left as a kill would leave it. */
-static bool can_wind_up(void)
+bool prof_process_owns_recorder(void)
 {
-    return !prof_holds_lock() && !prof_is_in_session_call() &&
-           atomic_load(&recorder_pid) == getpid();
-}
-
-static bool has_callbacks(const struct prof_session_state *session, const void *unused)
-{
-    (void)unused;
-    for (struct prof_sink *sink = session->sinks; sink; sink = sink->next)
-        if (prof_sink_as_buffer(sink))
-            return true;
-    return false;
-}
-
-static bool is_any(const struct prof_session_state *session, const void *unused)
-{
-    (void)session;
-    (void)unused;
-    return true;
-}
-
-static void wind_up(bool (*selects)(const struct prof_session_state *, const void *))
-{
-    if (!can_wind_up())
-        return;
-    int saved_errno = errno;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    prof_callback_give_up_on_caller();
-    prof_tools_finalize_all();
-    prof_sessions_apply(selects, NULL, prof_local_session_stop);
-    pthread_setcancelstate(cancel_state, NULL);
-    errno = saved_errno;
-}
-
-/* Callbacks may use the host's static objects, so they end before those do. */
-static void at_exit(void)
-{
-    wind_up(has_callbacks);
-}
-
-/* A store needs nothing of the host, and so goes on to take what static destructors record. */
-__attribute__((destructor(101))) static void after_destructors(void)
-{
-    wind_up(is_any);
-}
-
-void prof_process_watch_exit(void)
-{
-    static atomic_flag is_watching = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&is_watching))
-        atexit(at_exit);
-}
-
-void prof_process_renew_exit_watch(void)
-{
-    static _Atomic unsigned renewals;
-    if (atomic_fetch_add(&renewals, 1) < MOST_EXIT_RENEWALS)
-        atexit(at_exit);
+    return atomic_load(&recorder_pid) == getpid();
 }

@@ -2,8 +2,13 @@
 #ifndef PROF_SESSION_PROCESS_H
 #define PROF_SESSION_PROCESS_H
 
+#include <stdbool.h>
+
 /* Call before the recorder gets any state, and without a lock: it may take the loader's. */
 void prof_process_prepare(void);
+
+/* False before that, and in a child that was made without the fork handlers. */
+bool prof_process_owns_recorder(void);
 
 /* Has sessions stopped and tools ended at exit. */
 void prof_process_watch_exit(void);
@@ -11,5 +16,8 @@ void prof_process_watch_exit(void);
 /* Exit handlers run newest first. Call this after user code that may have made static objects, so
  * that those are still alive for the last callbacks. */
 void prof_process_renew_exit_watch(void);
+
+/* In the child of a fork. */
+void prof_process_forget_exit(void);
 
 #endif

@@ -11,6 +11,8 @@
 /* A flush that had gigabytes to sync would look like a disk that does not answer. */
 #define WRITEBACK_STEP (UINT64_C(16) << 20)
 #define SUMMARY_ALLOWANCE (UINT64_C(2) << 20)
+/* Too large for the allocator's cache of each thread, which may hold blocks of other arenas. */
+#define DESCRIPTION_BYTES 4096
 #define HEARTBEAT PROF_SECOND
 /* Recovery converts ticks by the clock line in the status, which should be recent. */
 #define CRASH_SAFE_HEARTBEAT (100 * PROF_MILLISECOND)
@@ -26,13 +28,23 @@ struct round {
     bool renews_summary;
 };
 
+/* The host's threads add descriptions too. If one of them allocated the chunk's memory, this thread
+ * would need that thread's arena to free it, which an exit from a signal handler may leave locked.
+ */
+static void renew_memory(struct prof_chunk *chunk)
+{
+    prof_chunk_release(chunk);
+    if (!prof_bytes_room(&chunk->others, DESCRIPTION_BYTES))
+        prof_chunk_release(chunk);
+}
+
 static void lead_with(struct prof_store_queue *queue, struct round *round, struct prof_chunk *chunk,
                       enum prof_frame_type type)
 {
     if (prof_chunk_is_empty(chunk))
         return;
     struct prof_frame *frame = prof_chunk_seal(chunk, type, (struct prof_input){0});
-    prof_chunk_release(chunk);
+    renew_memory(chunk);
     if (frame) {
         frame->next = round->frames;
         round->frames = frame;
@@ -174,6 +186,10 @@ static bool create_part(struct prof_store_queue *queue)
     prof_lock(&queue->mutex);
     queue->error = error;
     queue->opts = NULL;
+    if (!error) {
+        renew_memory(&queue->descriptions);
+        renew_memory(&queue->late_descriptions);
+    }
     prof_event_wake_all(&queue->progressed);
     prof_unlock(&queue->mutex);
     return !error;

@@ -1,6 +1,7 @@
 #include "session/tools.h"
 
 #include "base/error.h"
+#include "base/sanitizers.h"
 #include "base/sized.h"
 #include "session/callback_thread.h"
 #include "session/engine.h"
@@ -54,27 +55,49 @@ static bool is_owned_by(const struct prof_session_state *session, const void *to
     return session->owner == tool;
 }
 
+/* Without the lock: what comes before a tool's `finalize`, the call, and what comes after it. */
+static void silence(const struct tool *tool)
+{
+    prof_sessions_apply(is_owned_by, tool, prof_local_session_stop);
+    prof_buffers_destroy_owned(tool);
+}
+
+void prof_tool_run_finalize(const void *opaque)
+{
+    const struct tool *tool = opaque;
+    if (tool->callbacks.finalize)
+        PROF_CALL_HOST(tool->callbacks.finalize(tool->callbacks.user));
+}
+
+static void dismantle(const struct tool *tool)
+{
+    prof_sessions_apply(is_owned_by, tool, prof_local_session_destroy);
+    prof_callback_threads_destroy_owned(tool);
+}
+
+static void unlist(const struct tool *tool)
+{
+    struct tool **link = &tools;
+    while (*link && *link != tool)
+        link = &(*link)->next;
+    if (*link)
+        *link = tool->next;
+    prof_event_wake_all(&changed);
+}
+
 /* With the lock, which it lets go of meanwhile. */
 static void remove_tool(struct tool *tool, bool finalizes)
 {
     tool->phase = TOOL_FINALIZING;
     tool->finalizer = pthread_self();
     prof_unlock(&mutex);
-    prof_sessions_apply(is_owned_by, tool, prof_local_session_stop);
-    prof_buffers_destroy_owned(tool);
-    if (finalizes && tool->callbacks.finalize)
-        tool->callbacks.finalize(tool->callbacks.user);
-    prof_sessions_apply(is_owned_by, tool, prof_local_session_destroy);
-    prof_callback_threads_destroy_owned(tool);
+    silence(tool);
+    if (finalizes)
+        prof_tool_run_finalize(tool);
+    dismantle(tool);
     prof_lock(&mutex);
-
-    struct tool **link = &tools;
-    while (*link && *link != tool)
-        link = &(*link)->next;
-    if (*link)
-        *link = tool->next;
+    unlist(tool);
     free(tool);
-    prof_event_wake_all(&changed);
 }
 
 /* With the lock, which it lets go of meanwhile. */
@@ -84,7 +107,8 @@ static int initialize(struct tool *tool)
     prof_unlock(&mutex);
     struct tool *outer = initializing;
     initializing = tool;
-    int result = tool->callbacks.initialize(PROF_VERSION, tool->callbacks.user);
+    int result;
+    PROF_CALL_HOST(result = tool->callbacks.initialize(PROF_VERSION, tool->callbacks.user));
     initializing = outer;
     prof_process_renew_exit_watch();
     int error = 0;
@@ -199,7 +223,9 @@ void prof_consumer_start_tools(void)
 {
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    prof_sanitizer_enter();
     prof_local_tools_start();
+    prof_sanitizer_leave();
     pthread_setcancelstate(cancel_state, NULL);
 }
 
@@ -240,10 +266,10 @@ int prof_local_tool_finalize(const char *name)
     return error;
 }
 
-void prof_tools_finalize_all(void)
+/* With the lock. It waits for the tools that other threads are ending. */
+static struct tool *newest_running(pthread_t finalizer)
 {
     struct prof_patience patience = {.timeout_ns = FINALIZE_PATIENCE};
-    prof_lock(&mutex);
     for (;;) {
         struct tool *newest = NULL;
         bool is_ending_elsewhere = false;
@@ -251,14 +277,35 @@ void prof_tools_finalize_all(void)
             if (tool->phase == TOOL_RUNNING && (!newest || tool->start_order > newest->start_order))
                 newest = tool;
             is_ending_elsewhere |=
-                tool->phase == TOOL_FINALIZING && !pthread_equal(tool->finalizer, pthread_self());
+                tool->phase == TOOL_FINALIZING && !pthread_equal(tool->finalizer, finalizer);
         }
-        if (newest)
-            remove_tool(newest, true);
-        else if (!is_ending_elsewhere || !prof_patience_wait(&patience, 0, &changed, &mutex))
-            break;
+        if (newest || !is_ending_elsewhere || !prof_patience_wait(&patience, 0, &changed, &mutex))
+            return newest;
+    }
+}
+
+void prof_tools_end_next(struct prof_tool_ending *ending)
+{
+    /* They are kept, since this may be the exiting thread, which must not free. */
+    static struct tool *volatile ended;
+    struct tool *tool = ending->tool;
+    if (tool)
+        dismantle(tool);
+    prof_lock(&mutex);
+    if (tool) {
+        unlist(tool);
+        tool->next = ended;
+        ended = tool;
+    }
+    tool = newest_running(ending->finalizer);
+    if (tool) {
+        tool->phase = TOOL_FINALIZING;
+        tool->finalizer = ending->finalizer;
     }
     prof_unlock(&mutex);
+    if (tool)
+        silence(tool);
+    ending->tool = tool;
 }
 
 void prof_tools_lock(void)

@@ -4,12 +4,22 @@
 
 #include <prof/tool.h>
 
+#include <pthread.h>
 #include <stdbool.h>
 
 /* The tool whose `initialize` the calling thread is in, which owns what is created now, or NULL. */
 const void *prof_initializing_tool(void);
 
-void prof_tools_finalize_all(void);
+/* Ending all tools at exit, newest first. `finalizer` is the thread that runs their `finalize`. */
+struct prof_tool_ending {
+    pthread_t finalizer;
+    void *tool; /* NULL at first, and once there are no more */
+};
+
+/* On any thread: destroys what `tool` owns, sets it to the next one, and stops that one's sessions.
+ * Between two calls, the finalizer calls the second function. */
+void prof_tools_end_next(struct prof_tool_ending *ending);
+void prof_tool_run_finalize(const void *tool);
 
 /* For fork. The child has no tools. */
 void prof_tools_lock(void);

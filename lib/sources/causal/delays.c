@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/sanitizers.h"
 #include "sources/causal/members.h"
 #include "sources/causal/pause.h"
 
@@ -93,11 +94,13 @@ static bool enter(struct call *call)
     if (!start || self.is_busy || self.is_left_out || prof_is_own_thread() || prof_holds_lock())
         return false;
     self.is_busy = true;
+    prof_sanitizer_enter_unordered();
     call->saved_errno = errno;
     if (!self.member)
         join_members();
     call->member = self.member;
     if (!call->member) {
+        prof_sanitizer_leave_unordered();
         errno = call->saved_errno;
         self.is_busy = false;
     } else if (call->member->own.start != start) {
@@ -109,6 +112,7 @@ static bool enter(struct call *call)
 
 static void leave(const struct call *call)
 {
+    prof_sanitizer_leave_unordered();
     errno = call->saved_errno;
     self.is_busy = false;
 }
@@ -321,10 +325,12 @@ static void leave_members(void *unused)
     prof_delays_waking();
     self.is_left_out = true;
     self.member = NULL;
+    prof_sanitizer_enter_unordered();
     lock_ledger();
     prof_ledger_set_earning(&shared.ledger, &member->account, false);
     member->tid = 0;
     unlock_ledger();
+    prof_sanitizer_leave_unordered();
 }
 
 /* A sample arrives late. Those that were blocked at its time would have been credited with it. */

@@ -1,5 +1,6 @@
 #include "sources/causal/progress.h"
 
+#include "base/sanitizers.h"
 #include "base/sync.h"
 #include "sources/causal/names.h"
 
@@ -41,7 +42,9 @@ void prof_progress_visit(const char *name)
     if (!prof_delays_settle(&moment))
         return;
     int saved_errno = errno;
+    prof_sanitizer_enter_unordered();
     prof_progress_count(name ? name : "(null)", moment);
+    prof_sanitizer_leave_unordered();
     errno = saved_errno;
 }
 

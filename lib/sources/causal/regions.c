@@ -1,5 +1,6 @@
 #include "sources/causal/regions.h"
 
+#include "base/sanitizers.h"
 #include "session/source.h"
 #include "sources/causal/progress.h"
 
@@ -9,8 +10,10 @@ static _Atomic(const char *) progress_name;
 static void began(const char *name)
 {
     struct prof_census *census = atomic_load(&region_census);
+    prof_sanitizer_enter_unordered();
     if (census)
         prof_census_add_region(census, name);
+    prof_sanitizer_leave_unordered();
     prof_delays_enter_region(name);
 }
 

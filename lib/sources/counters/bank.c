@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/sanitizers.h"
 #include "sources/counters/meter.h"
 #include "sources/counters/problems.h"
 #include "sources/counters/registry.h"
@@ -137,7 +138,10 @@ static void open_group(struct group *group, struct prof_source_status *status)
                                     .readings = group->readings,
                                     .count = group->count,
                                     .user = group->provider->user};
-    int error = group->provider->open ? group->provider->open(&group->set) : 0;
+    prof_sanitizer_publish(&group->set, sizeof group->set);
+    int error = 0;
+    if (group->provider->open)
+        PROF_CALL_PROVIDER(group->provider, error = group->provider->open(&group->set));
     group->set.reason[sizeof group->set.reason - 1] = '\0';
     group->is_open = !error;
     group->is_slow = false;
@@ -166,7 +170,7 @@ static void sample_group(struct group *group)
 {
     clear_readings(group);
     uint64_t before_ns = prof_local_now();
-    group->provider->read(&group->set);
+    PROF_CALL_PROVIDER(group->provider, group->provider->read(&group->set));
     uint64_t taken_ns = prof_local_now() - before_ns;
     group->set.reason[sizeof group->set.reason - 1] = '\0';
     group->is_slow = taken_ns > SLOW_READ;
@@ -212,7 +216,7 @@ void prof_bank_close(struct prof_bank *bank)
     for (size_t i = 0; i < bank->group_count; i++) {
         struct group *group = &bank->groups[i];
         if (group->is_open && group->provider->close)
-            group->provider->close(&group->set);
+            PROF_CALL_PROVIDER(group->provider, group->provider->close(&group->set));
         group->is_open = false;
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/intern.h"
+#include "base/sanitizers.h"
 #include "base/sized.h"
 #include "sources/counters/pci.h"
 #include "sources/counters/registry.h"
@@ -129,6 +130,14 @@ static void add_counter(const prof_counter_spec *given, void *context)
             (struct prof_listed_counter){.provider = listing->provider, .spec = spec};
 }
 
+/* A user's provider calls this from outside our scope. */
+static void visit_counter(const prof_counter_spec *given, void *context)
+{
+    prof_sanitizer_enter();
+    add_counter(given, context);
+    prof_sanitizer_leave();
+}
+
 int prof_counter_catalog_add(struct prof_counter_catalog *catalog,
                              const prof_counter_provider *provider)
 {
@@ -136,7 +145,7 @@ int prof_counter_catalog_add(struct prof_counter_catalog *catalog,
     if (!catalog->copies)
         catalog->copies = calloc(1, sizeof *catalog->copies);
     if (catalog->copies)
-        provider->list(add_counter, &listing, provider->user);
+        PROF_CALL_PROVIDER(provider, provider->list(visit_counter, &listing, provider->user));
     else
         listing.error = -ENOMEM;
 

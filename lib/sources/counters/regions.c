@@ -1,6 +1,7 @@
 #include "sources/counters/regions.h"
 
 #include "base/bytes.h"
+#include "base/sanitizers.h"
 #include "sources/counters/problems.h"
 #include "sources/counters/thread_events.h"
 
@@ -51,6 +52,7 @@ static void close_files(struct thread *thread)
 static void end_thread(void *opaque)
 {
     struct thread *thread = opaque;
+    prof_sanitizer_enter_unordered();
     is_off_limits = true;
     this_thread = NULL;
     prof_lock(&listing);
@@ -62,6 +64,7 @@ static void end_thread(void *opaque)
     close_files(thread);
     prof_bytes_free(&thread->starts);
     free(thread);
+    prof_sanitizer_leave_unordered();
 }
 
 static struct thread *add_thread(void)
@@ -161,6 +164,7 @@ static void measure(void (*step)(struct thread *))
     if (is_off_limits || prof_holds_lock())
         return;
     is_off_limits = true;
+    prof_sanitizer_enter_unordered();
     if (!this_thread)
         this_thread = add_thread();
     struct thread *thread = this_thread;
@@ -168,6 +172,7 @@ static void measure(void (*step)(struct thread *))
         step(thread);
         atomic_flag_clear(&thread->is_held);
     }
+    prof_sanitizer_leave_unordered();
     is_off_limits = false;
 }
 

@@ -42,6 +42,14 @@ const prof_counter_provider *prof_counter_provider_at(size_t index)
     return &registered[index].provider;
 }
 
+bool prof_counter_provider_is_built_in(const prof_counter_provider *provider)
+{
+    for (size_t i = 0; i < BUILT_IN_COUNT; i++)
+        if (built_in[i] == provider)
+            return true;
+    return false;
+}
+
 bool prof_counter_name_is_valid(const char *name, size_t longest, const char *punctuation)
 {
     if (!name || !*name || strnlen(name, longest + 1) > longest)

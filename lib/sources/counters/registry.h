@@ -2,6 +2,8 @@
 #ifndef PROF_SOURCES_COUNTERS_REGISTRY_H
 #define PROF_SOURCES_COUNTERS_REGISTRY_H
 
+#include "base/sanitizers.h"
+
 #include <prof/counters.h>
 
 #include <stdbool.h>
@@ -16,6 +18,17 @@ enum {
 
 /* NULL past the last. Valid for ever. */
 const prof_counter_provider *prof_counter_provider_at(size_t index);
+
+bool prof_counter_provider_is_built_in(const prof_counter_provider *provider);
+
+/* Around a call of one of its functions. */
+#define PROF_CALL_PROVIDER(provider, statement)          \
+    do {                                                 \
+        if (prof_counter_provider_is_built_in(provider)) \
+            (statement);                                 \
+        else                                             \
+            PROF_CALL_HOST(statement);                   \
+    } while (0)
 
 int prof_counter_provider_add(const prof_counter_provider *provider);
 

@@ -1,5 +1,6 @@
 /* The counter sampler and the counters of regions, as a source of sessions. */
 #include "base/error.h"
+#include "base/sanitizers.h"
 #include "sources/counters/api.h"
 #include "sources/counters/perf_events.h"
 #include "sources/counters/problems.h"
@@ -148,8 +149,12 @@ static int list(const char *names, const char *agents, prof_counter_visitor *vis
         .names = names, .agents = agents, .is_for_listing = true};
     struct prof_counter_catalog chosen = {0};
     int error = prof_counters_choose(&request, &chosen);
-    for (size_t i = 0; i < chosen.count; i++)
-        visit(&chosen.counters[i].spec, context);
+    for (size_t i = 0; i < chosen.count; i++) {
+        const prof_counter_spec *spec = &chosen.counters[i].spec;
+        prof_sanitizer_publish(spec, sizeof *spec);
+        prof_sanitizer_publish(spec->agent, sizeof *spec->agent);
+        PROF_CALL_HOST(visit(spec, context));
+    }
     prof_counter_catalog_free(&chosen);
     return error;
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/sanitizers.h"
 #include "sources/threads/tasks.h"
 
 #include <stdlib.h>
@@ -57,12 +58,14 @@ static void lock(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_fork);
+    prof_sanitizer_enter_unordered();
     prof_lock(&roster.mutex);
 }
 
 static void unlock(void)
 {
     prof_unlock(&roster.mutex);
+    prof_sanitizer_leave_unordered();
 }
 
 static void note_change(void)
