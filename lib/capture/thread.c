@@ -1,6 +1,7 @@
 #include "capture/thread.h"
 
 #include "base/clock.h"
+#include "base/sanitizers.h"
 #include "capture/consumer.h"
 #include "capture/ranges.h"
 #include "capture/thread_ids.h"
@@ -72,6 +73,7 @@ static void on_thread_exit(void *state)
         return;
     }
     close_fast_path();
+    prof_sanitizer_enter_unordered();
     prof_this_thread = NULL;
     prof_ranges_return_block(thread);
     prof_capture_release_thread_id(thread->tid, thread->id);
@@ -79,6 +81,7 @@ static void on_thread_exit(void *state)
         prof_consumer_thread_exits(thread);
     else
         prof_thread_destroy(thread);
+    prof_sanitizer_leave_unordered();
     open_fast_path();
 }
 
@@ -109,6 +112,9 @@ static struct prof_thread *create_thread_state(void)
 static void take_thread_state(struct prof_call *call)
 {
     close_fast_path();
+    /* Stands for the release of the ring's head, and pairs with the acquire in take_orders(). */
+    prof_sanitizer_release(&prof_capture);
+    prof_sanitizer_enter_unordered();
     if (!prof_this_thread)
         prof_this_thread = create_thread_state();
     call->thread = prof_this_thread;
@@ -143,6 +149,7 @@ bool prof_capture_enter(struct prof_call *call, bool always)
 
 void prof_capture_leave(const struct prof_call *call)
 {
+    prof_sanitizer_leave_unordered();
     open_fast_path();
     errno = call->saved_errno;
 }

@@ -1,6 +1,7 @@
 #include "session/buffer.h"
 
 #include "base/error.h"
+#include "base/sanitizers.h"
 #include "capture/consumer.h"
 #include "session/process.h"
 
@@ -515,8 +516,10 @@ void prof_buffer_deliver(struct prof_block *block)
 
     if (eases)
         prof_backpressure_ease();
+    prof_sanitizer_publish(&batch, sizeof batch);
+    prof_sanitizer_publish(batch.records, batch.bytes);
     if (!is_muted)
-        buffer->callback(&batch, buffer->user);
+        PROF_CALL_HOST(buffer->callback(&batch, buffer->user));
     if (may_make_statics)
         prof_process_renew_exit_watch();
     atomic_fetch_add(&prof_capture.progress, 1);

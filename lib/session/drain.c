@@ -1,5 +1,6 @@
 #include "session/drain.h"
 
+#include "base/sanitizers.h"
 #include "session/feeds.h"
 #include "session/lifecycle.h"
 #include "session/tap.h"
@@ -60,6 +61,10 @@ static struct pass take_orders(struct prof_feed *feed)
     pass.questions = feed->thread ? prof_sources_questions() : NULL;
     pass.head_ns = pass.questions ? prof_local_now() : 0;
     pass.head = prof_feed_head(feed);
+    /* A callback may read what the thread wrote before an event, be that recorded inline or not. */
+    prof_sanitizer_acquire(&prof_capture);
+    if (feed->thread)
+        prof_sanitizer_acquire(&feed->thread->ring->producer.head);
     pass.slots = feed->thread ? feed->thread->ring->slots : NULL;
     pass.must_finish = pass.questions;
     for (struct prof_tap *tap = feed->taps; tap; tap = tap->next) {
