@@ -1,0 +1,56 @@
+# A program that links libprof.a and has a session behaves as it would without one.
+
+add_executable(host_exiting programs/exiting.c)
+add_executable(host_exiting_with_own_allocator programs/exiting.c programs/own_allocator.c)
+add_executable(host_sampled programs/sampled.c)
+add_library(host_constructor MODULE programs/constructor.c)
+set(programs exiting exiting_with_own_allocator sampled constructor)
+
+# Sanitizers need the dynamic loader, and not every system has the static libraries.
+include(CheckCSourceCompiles)
+set(static_libraries pthread ${CMAKE_DL_LIBS} m)
+if(PROF_HAVE_LMDB)
+    list(PREPEND static_libraries lmdb)
+endif()
+if(NOT PROF_SANITIZE_FLAG)
+    set(CMAKE_REQUIRED_LINK_OPTIONS -static)
+    set(CMAKE_REQUIRED_LIBRARIES ${static_libraries})
+    set(CMAKE_REQUIRED_QUIET ON)
+    check_c_source_compiles("int main(void) { return 0; }" PROF_CAN_LINK_STATICALLY)
+endif()
+
+set(definitions SANITIZED=$<BOOL:${PROF_SANITIZE_FLAG}> CAN_SAMPLE=$<BOOL:${PROF_HAVE_SAMPLING}>)
+set(depends)
+foreach(program IN LISTS programs)
+    target_compile_definitions(host_${program} PRIVATE _GNU_SOURCE)
+    target_link_libraries(host_${program} PRIVATE prof)
+    string(TOUPPER ${program} macro)
+    list(APPEND definitions ${macro}="$<TARGET_FILE:host_${program}>")
+    list(APPEND depends host_${program})
+endforeach()
+
+if(PROF_CAN_LINK_STATICALLY AND NOT PROF_SANITIZE_FLAG)
+    add_executable(host_static programs/sampled.c)
+    target_compile_definitions(host_static PRIVATE _GNU_SOURCE)
+    target_compile_options(host_static PRIVATE -fno-omit-frame-pointer)
+    target_include_directories(host_static PRIVATE "${PROJECT_SOURCE_DIR}/include")
+    # By its file, since the target would bring the shared LMDB along.
+    target_link_libraries(host_static PRIVATE -static $<TARGET_FILE:prof> ${static_libraries})
+    add_dependencies(host_static prof)
+    list(APPEND definitions STATIC_PROGRAM="$<TARGET_FILE:host_static>")
+    list(APPEND depends host_static)
+endif()
+
+prof_add_test_suite(host DEFINITIONS ${definitions} DEPENDS ${depends} LABELS concurrent)
+
+if(PROF_SANITIZE_FLAG)
+    prof_skip_test(host.sanitizers "they need a libprof.a without instrumentation")
+    return()
+endif()
+set(libraries $<TARGET_FILE:prof> $<$<BOOL:${PROF_HAVE_LMDB}>:${LMDB_LIBRARY}>)
+foreach(pair gcc:thread gcc:address gcc:leak clang:thread clang:address clang:memory)
+    string(REPLACE ":" ";" words ${pair})
+    string(REPLACE ":" "_" name ${pair})
+    prof_add_test(host.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/sanitizers.sh" ${words}
+        "${PROJECT_SOURCE_DIR}/include" ${libraries})
+endforeach()
