@@ -54,13 +54,13 @@ bool prof_endpoints_next(struct prof_endpoints *endpoints, struct prof_endpoint 
 }
 
 /* Moves to `leaving` those that have a step of this length on their way to their owner. */
-static void pick_leaving(const struct prof_team *team, uint32_t step, struct prof_bytes *carried,
-                         struct prof_bytes *leaving)
+static void pick_leaving(const struct prof_team *team, uint32_t owners, uint32_t step,
+                         struct prof_bytes *carried, struct prof_bytes *leaving)
 {
     struct prof_endpoint *all = (struct prof_endpoint *)(void *)carried->data;
     size_t kept = 0;
     for (size_t i = 0; i < carried->size / sizeof *all; i++) {
-        const uint64_t way = (all[i].key % team->size + team->size - team->member) % team->size;
+        const uint64_t way = (all[i].key % owners + team->size - team->member) % team->size;
         if (way & step)
             prof_bytes_put(leaving, &all[i], sizeof *all);
         else
@@ -71,13 +71,14 @@ static void pick_leaving(const struct prof_team *team, uint32_t step, struct pro
 
 /* Steps of 1, 2, 4... members take everything to its owner, so that each member talks to only a
  * few others. The same steps tell all whether any has more to come. */
-static int deliver(const struct prof_team *team, struct prof_bytes *carried, uint8_t *has_more)
+static int deliver(const struct prof_team *team, uint32_t owners, struct prof_bytes *carried,
+                   uint8_t *has_more)
 {
     struct prof_bytes leaving = {0};
     int err = carried->failed ? -ENOMEM : 0;
     for (uint32_t step = 1; step < team->size && !err; step *= 2) {
         prof_bytes_clear(&leaving);
-        pick_leaving(team, step, carried, &leaving);
+        pick_leaving(team, owners, step, carried, &leaving);
         prof_bytes_put(&leaving, has_more, 1);
         err = prof_team_swap(team, (team->member + step) % team->size, &leaving,
                              (team->member + team->size - step) % team->size, carried);
@@ -88,7 +89,9 @@ static int deliver(const struct prof_team *team, struct prof_bytes *carried, uin
     return err;
 }
 
-int prof_endpoints_share_out(struct prof_endpoints *endpoints, const struct prof_team *team)
+/* The first `owners` members get them all. */
+static int share_out(struct prof_endpoints *endpoints, const struct prof_team *team,
+                     uint32_t owners)
 {
     if (team->size == 1)
         return 0;
@@ -103,7 +106,7 @@ int prof_endpoints_share_out(struct prof_endpoints *endpoints, const struct prof
         for (; taken < round && prof_endpoints_next(endpoints, &endpoint); taken++)
             prof_bytes_put(&carried, &endpoint, sizeof endpoint);
         has_more = taken == round;
-        err = deliver(team, &carried, &has_more);
+        err = deliver(team, owners, &carried, &has_more);
         for (size_t at = 0; at < carried.size && !err; at += sizeof endpoint)
             prof_endpoints_add(&own, (const struct prof_endpoint *)(void *)(carried.data + at));
     }
@@ -113,6 +116,16 @@ int prof_endpoints_share_out(struct prof_endpoints *endpoints, const struct prof
     if (earlier_error)
         endpoints->error = earlier_error;
     return err;
+}
+
+int prof_endpoints_share_out(struct prof_endpoints *endpoints, const struct prof_team *team)
+{
+    return share_out(endpoints, team, team->size);
+}
+
+int prof_endpoints_gather(struct prof_endpoints *endpoints, const struct prof_team *team)
+{
+    return share_out(endpoints, team, 1);
 }
 
 int prof_endpoints_free(struct prof_endpoints *endpoints)

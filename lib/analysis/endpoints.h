@@ -35,6 +35,9 @@ bool prof_endpoints_next(struct prof_endpoints *endpoints, struct prof_endpoint 
 /** Moves all of one key to one member. 0 or -ENOMEM. */
 int prof_endpoints_share_out(struct prof_endpoints *endpoints, const struct prof_team *team);
 
+/** Moves all to member 0. 0 or -ENOMEM. */
+int prof_endpoints_gather(struct prof_endpoints *endpoints, const struct prof_team *team);
+
 /** Makes it as new, and gives the failure that it had, or 0. */
 int prof_endpoints_free(struct prof_endpoints *endpoints);
 

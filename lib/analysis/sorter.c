@@ -24,7 +24,8 @@ struct entry {
 };
 
 struct run {
-    uint64_t next; /* in the file: the first byte that has not been read */
+    uint64_t start; /* in the file */
+    uint64_t next;  /* the first byte that has not been read */
     uint64_t end;
     struct prof_bytes buffer;
     size_t at; /* in the buffer: the present entry */
@@ -134,7 +135,7 @@ static int spill(struct prof_sorter *sorter)
     if (!run)
         return -ENOMEM;
     int err = sorter->descriptor ? 0 : open_file(sorter);
-    run->next = sorter->file_size;
+    run->start = sorter->file_size;
     struct prof_bytes *pending = &sorter->spare;
     for (size_t i = 0; i < count && !err; i++) {
         prof_bytes_put(pending, &entries[i], sizeof *entries);
@@ -247,6 +248,8 @@ static int begin_merge(struct prof_sorter *sorter)
     struct run **heap = sorter->heap.items;
     for (uint32_t i = 0; i < count && !err; i++) {
         heap[i] = (struct run *)sorter->runs.items + i;
+        heap[i]->next = heap[i]->start;
+        heap[i]->at = heap[i]->buffer.size = 0;
         err = load_head(sorter, heap[i]);
     }
     for (size_t i = count / 2; i > 0 && !err; i--)
@@ -296,8 +299,13 @@ static int next_from_memory(struct prof_sorter *sorter, struct prof_sorted *item
 int prof_sorter_next(struct prof_sorter *sorter, struct prof_sorted *item)
 {
     int found = sorter->runs.count ? next_from_file(sorter, item) : next_from_memory(sorter, item);
-    if (!found)
+    if (!found && sorter->repeats) {
+        sorter->given = 0;
+        /* What is in memory stays sorted, but a merge must begin again. */
+        sorter->is_giving &= !sorter->runs.count;
+    } else if (!found) {
         prof_sorter_free(sorter);
+    }
     return found;
 }
 

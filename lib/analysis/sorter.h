@@ -13,10 +13,11 @@ struct prof_sort_key {
     uint64_t minor;
 };
 
-/** Set the first two members, and the rest to zero. */
+/** Set the first three members, and the rest to zero. */
 struct prof_sorter {
     const char *folder; /**< for the file */
     size_t budget;      /**< in bytes, roughly; 0 for the default */
+    bool repeats;       /**< after the last item it keeps them all, and gives them again */
 
     struct prof_bytes entries;
     struct prof_bytes payloads;
@@ -44,8 +45,8 @@ struct prof_sorted {
     uint32_t size;
 };
 
-/** Gives the items by rising key, with the result 1. At 0 the sorter is empty, and only then can
- *  more be added. After a failure, it can only be freed. */
+/** Gives the items by rising key, with the result 1. At 0 a sorter that does not repeat is empty,
+ *  and only then can more be added. After a failure, it can only be freed. */
 int prof_sorter_next(struct prof_sorter *sorter, struct prof_sorted *item);
 
 void prof_sorter_free(struct prof_sorter *sorter);
