@@ -42,9 +42,20 @@ void prof_find_weak_sources(struct prof_findings *findings, const struct prof_so
                             uint32_t part_count);
 void prof_find_missing_ranks(struct prof_findings *findings, const struct prof_ranks *ranks);
 void prof_find_unsound_ranks(struct prof_findings *findings, const struct prof_ranks *ranks);
+void prof_find_unaligned_clocks(struct prof_findings *findings,
+                                const struct prof_timeline *timeline, bool has_messages);
 void prof_find_other_runs(struct prof_findings *findings, prof_reader *reader);
 void prof_find_poor_samples(struct prof_findings *findings, const struct prof_profile *profile);
 void prof_find_empty_selection(struct prof_findings *findings, const struct prof_profile *profile);
+
+struct prof_clock_words {
+    char text[256];
+};
+
+/** How the clocks other than the reference were placed, as in "3 by messages to within 4.00 us". */
+struct prof_clock_words prof_say_clocks(const struct prof_timeline *timeline);
+void prof_find_clock_placement(struct prof_findings *findings,
+                               const struct prof_timeline *timeline);
 
 /* What they say. `regions` is the flat view of the profile. */
 typedef void prof_finding_rule(struct prof_findings *findings, const struct prof_profile *profile,

@@ -108,22 +108,6 @@ static void find_poor_matching(struct prof_findings *findings,
             prof_say_amount(matching->early_receives, "receive").text);
 }
 
-static void find_unaligned_clocks(struct prof_findings *findings, const struct prof_ranks *ranks)
-{
-    if (!ranks->sites.list.count || !ranks->clocks || strcmp(ranks->clocks, "aligned") == 0)
-        return;
-    for (uint32_t i = 1; i < ranks->rows.list.count; i++) {
-        const char *host = prof_rank_row_at(ranks, i)->host;
-        if (host && host != prof_rank_row_at(ranks, 0)->host) {
-            prof_findings_add(findings, (struct prof_finding){.kind = "unaligned_clocks"},
-                              "waiting times are only as exact as the hosts' calendar times, as "
-                              "the clocks were %.200s",
-                              ranks->clocks);
-            return;
-        }
-    }
-}
-
 void prof_find_unsound_ranks(struct prof_findings *findings, const struct prof_ranks *ranks)
 {
     find_ranks_in_state(findings, ranks, PROF_RANK_UNREADABLE, "unreadable_ranks",
@@ -135,7 +119,6 @@ void prof_find_unsound_ranks(struct prof_findings *findings, const struct prof_r
     find_ranks_in_state(findings, ranks, PROF_RANK_INTERRUPTED, "interrupted_ranks",
                         "ended while still recording");
     find_poor_matching(findings, &ranks->matching);
-    find_unaligned_clocks(findings, ranks);
     if (ranks->unsplit_parts)
         prof_findings_add(
             findings,

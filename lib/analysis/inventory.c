@@ -168,10 +168,8 @@ static struct prof_inventory_part *add_part(struct prof_inventory *inventory, pr
 int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, bool list_threads)
 {
     inventory->span = PROF_PERIOD_NONE;
-    const struct prof_timeline timeline = prof_timeline_of(reader);
-    uint32_t part_count = prof_scan_selected_run(reader, NULL).part_count;
-    int err = 0;
-    for (uint32_t i = 0; i < part_count && !err; i++) {
+    int err = prof_timeline_read(&inventory->timeline, reader);
+    for (uint32_t i = 0; i < inventory->timeline.part_count && !err; i++) {
         struct prof_inventory_part *part = add_part(inventory, prof_scan_part_info(reader, i));
         if (!part)
             return -ENOMEM;
@@ -184,7 +182,7 @@ int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, b
             .by_thread = list_threads,
         };
         err = prof_scan_part(reader, i, (prof_query){0}, visit_batch, &count);
-        const struct prof_alignment alignment = prof_timeline_align(&timeline, reader, i);
+        const struct prof_alignment alignment = prof_timeline_align(&inventory->timeline, i);
         if (!err && list_threads)
             err = list_threads_of(&count, &alignment);
         if (!err)
@@ -198,6 +196,7 @@ int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, b
 
 void prof_inventory_free(struct prof_inventory *inventory)
 {
+    prof_timeline_free(&inventory->timeline);
     prof_list_free(&inventory->parts);
     prof_list_free(&inventory->threads);
     prof_keyed_free(&inventory->facts);

@@ -37,6 +37,7 @@ struct prof_inventory_fact {
 struct prof_inventory {
     struct prof_strings strings;
     struct prof_health health;
+    struct prof_timeline timeline;
     struct prof_list parts;
     struct prof_list threads; /**< only if asked for */
     struct prof_keyed_list facts;

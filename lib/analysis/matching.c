@@ -148,25 +148,45 @@ static int note_wait(struct prof_matching *matching, struct prof_ranks *ranks,
     return 0;
 }
 
-static int match_messages(struct prof_matching *matching, struct prof_ranks *ranks)
+static int pair_messages(struct prof_matching *matching, const struct prof_team *team,
+                         prof_pair_visitor *visit, void *user)
 {
+    int err = share_void_ranks(&matching->void_ranks, team);
+    if (!err)
+        err = prof_endpoints_share_out(&matching->sends, team);
+    if (!err)
+        err = prof_endpoints_share_out(&matching->receives, team);
     struct prof_endpoint send;
     struct prof_endpoint receive;
-    bool has_send = next_valid(matching, &matching->sends, &send);
-    int err = 0;
+    bool has_send = !err && next_valid(matching, &matching->sends, &send);
     while (!err && next_valid(matching, &matching->receives, &receive)) {
         while (has_send && send.key < receive.key)
             has_send = next_valid(matching, &matching->sends, &send);
-        if (!has_send || send.key != receive.key) {
-            ranks->matching.unmatched_receives += receive.site != 0;
-            continue;
-        }
-        if (receive.site && !(receive.flags & CUT) && send.order > receive.end_ns)
-            ranks->matching.early_receives++;
-        err = note_wait(matching, ranks, receive, send.rank, send.order);
-        has_send = next_valid(matching, &matching->sends, &send);
+        const bool is_paired = has_send && send.key == receive.key;
+        err = visit(is_paired ? &send : NULL, &receive, user);
+        if (is_paired)
+            has_send = next_valid(matching, &matching->sends, &send);
     }
     return err;
+}
+
+struct waiting {
+    struct prof_matching *matching;
+    struct prof_ranks *ranks;
+};
+
+static int note_late_sender(const struct prof_endpoint *send, const struct prof_endpoint *receive,
+                            void *user)
+{
+    const struct waiting *waiting = user;
+    struct prof_matching_health *health = &waiting->ranks->matching;
+    if (!send) {
+        health->unmatched_receives += receive->site != 0;
+        return 0;
+    }
+    if (receive->site && !(receive->flags & CUT) && send->order > receive->end_ns)
+        health->early_receives++;
+    return note_wait(waiting->matching, waiting->ranks, *receive, send->rank, send->order);
 }
 
 /* The first of each key is the last to arrive. */
@@ -199,37 +219,48 @@ static int count_shared_calls(struct prof_matching *matching, struct prof_ranks 
     return err;
 }
 
-/* Trouble with the file costs only the waiting times. */
-static int release(struct prof_endpoints *endpoints, struct prof_ranks *ranks, int err)
+/* Trouble with the file is no failure of the matching: it goes to `file_error`. */
+static int release(struct prof_endpoints *endpoints, int *file_error, int err)
 {
     const int error = prof_endpoints_free(endpoints);
-    if (!ranks->matching.error)
-        ranks->matching.error = error;
+    if (!*file_error)
+        *file_error = error;
     return error == -ENOMEM ? error : err;
 }
 
 int prof_matching_finish(struct prof_matching *matching, const struct prof_team *team,
                          struct prof_ranks *ranks)
 {
-    int err = share_void_ranks(&matching->void_ranks, team);
-    if (!err)
-        err = prof_endpoints_share_out(&matching->sends, team);
-    if (!err)
-        err = prof_endpoints_share_out(&matching->receives, team);
-    if (!err)
-        err = match_messages(matching, ranks);
-    err = release(&matching->sends, ranks, err);
-    err = release(&matching->receives, ranks, err);
+    int *file_error = &ranks->matching.error;
+    int err = pair_messages(matching, team, note_late_sender, &(struct waiting){matching, ranks});
+    err = release(&matching->sends, file_error, err);
+    err = release(&matching->receives, file_error, err);
     if (!err)
         err = prof_endpoints_share_out(&matching->arrivals, team);
     if (!err)
         err = match_collectives(matching, ranks);
-    err = release(&matching->arrivals, ranks, err);
+    err = release(&matching->arrivals, file_error, err);
     if (!err)
         err = prof_endpoints_share_out(&matching->delays, team);
     if (!err)
         err = count_shared_calls(matching, ranks);
-    return release(&matching->delays, ranks, err);
+    return release(&matching->delays, file_error, err);
+}
+
+int prof_matching_visit(struct prof_matching *matching, const struct prof_team *team,
+                        const struct prof_match_visitor *visitor, int *file_error)
+{
+    int err = pair_messages(matching, team, visitor->message, visitor->user);
+    err = release(&matching->sends, file_error, err);
+    err = release(&matching->receives, file_error, err);
+    if (!err)
+        err = prof_endpoints_share_out(&matching->arrivals, team);
+    struct prof_endpoint arrival;
+    while (!err && next_valid(matching, &matching->arrivals, &arrival)) {
+        arrival.order = arrival.order == NOT_AWAITED ? arrival.start_ns : ~arrival.order;
+        err = visitor->arrival(&arrival, visitor->user);
+    }
+    return release(&matching->arrivals, file_error, err);
 }
 
 void prof_matching_free(struct prof_matching *matching)

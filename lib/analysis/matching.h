@@ -45,6 +45,23 @@ void prof_matching_end_rank(struct prof_matching *matching);
 int prof_matching_finish(struct prof_matching *matching, const struct prof_team *team,
                          struct prof_ranks *ranks);
 
+/** `send` is NULL for a receive without one. */
+typedef int prof_pair_visitor(const struct prof_endpoint *send, const struct prof_endpoint *receive,
+                              void *user);
+
+/** An endpoint's `order` is when it was posted, and its `site` is passed on unread. */
+struct prof_match_visitor {
+    prof_pair_visitor *message;
+    /** The arrivals at one collective come in a row, and share a key. */
+    int (*arrival)(const struct prof_endpoint *arrival, void *user);
+    void *user;
+};
+
+/** In place of prof_matching_finish(): shows this member's share of the matches. If the file for
+ *  sorting fails, some are left out, and `file_error` is set unless it is already. */
+int prof_matching_visit(struct prof_matching *matching, const struct prof_team *team,
+                        const struct prof_match_visitor *visitor, int *file_error);
+
 void prof_matching_free(struct prof_matching *matching);
 
 #endif

@@ -1,7 +1,6 @@
 #include "analysis/part_reading.h"
 
 #include "analysis/gpu_launches.h"
-#include "analysis/message_gaps.h"
 #include "analysis/relay.h"
 
 #include <errno.h>
@@ -81,16 +80,9 @@ static int visit_messages(const prof_batch *batch, void *user)
 /* Messages are matched by counting, so none can be skipped. */
 static int read_messages(struct reading *reading)
 {
-    prof_query query = {
-        .kinds = PROF_KIND_BIT(PROF_KIND_MESSAGE) | PROF_KIND_BIT(PROF_KIND_LOSS) |
-                 PROF_KIND_BIT(PROF_KIND_COMMUNICATOR) | PROF_KIND_BIT(PROF_KIND_PROCESS) |
-                 PROF_KIND_BIT(PROF_KIND_THREAD),
-    };
-    enum prof_message_gap gap = PROF_GAP_NONE;
-    if (prof_message_gap_in(reading->reader, reading->index, &gap))
+    prof_query query;
+    if (prof_rank_messages_query(reading->reader, reading->index, &query))
         return -ENOMEM;
-    if (gap)
-        query.kinds |= PROF_KINDS_WITH_GAPS;
     return prof_scan_part(reading->reader, reading->index, query, visit_messages, reading);
 }
 
@@ -98,7 +90,7 @@ int prof_part_read(const struct prof_run_reading *run, const struct prof_visit *
                    struct prof_profile *profile, struct prof_rank_reading *rank)
 {
     const uint32_t index = visit ? visit->part : 0;
-    const struct prof_alignment alignment = prof_timeline_align(&run->timeline, run->reader, index);
+    const struct prof_alignment alignment = prof_timeline_align(run->timeline, index);
     const prof_part_info info = prof_scan_part_info(run->reader, index);
     if (!visit && info.rank >= 0)
         return PROF_PART_HAS_RANK;

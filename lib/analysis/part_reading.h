@@ -7,7 +7,7 @@
 
 struct prof_run_reading {
     prof_reader *reader;
-    struct prof_timeline timeline;
+    const struct prof_timeline *timeline;
     uint64_t origin_ns; /**< what the filter's window counts from */
 };
 

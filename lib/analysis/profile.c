@@ -24,6 +24,7 @@ static void free_totals(struct prof_profile *profile)
         prof_totals_free(&profile->totals[kind]);
     prof_breakdown_free(&profile->breakdown);
     prof_ranks_free(&profile->ranks);
+    prof_timeline_free(&profile->timeline);
     prof_call_tree_free(&profile->calls);
 }
 

@@ -28,6 +28,7 @@ struct prof_profile {
     struct prof_gpu_use gpu_use;                   /**< with the breakdown */
     struct prof_thread_imbalance thread_imbalance; /**< with the breakdown */
     struct prof_ranks ranks;                       /**< only from prof_profile_read() */
+    struct prof_timeline timeline;                 /**< likewise */
     struct prof_health health;
     uint64_t events; /**< those that passed the filter */
     /** Events left out because only their summaries are stored, which have no thread or time. */

@@ -22,8 +22,7 @@ static int find_origin(struct reading *reading)
     struct prof_bytes *packed = &reading->packed;
     if (!prof_filter_has_window(reading->whole->filter))
         return 0;
-    if (!reading->team->member &&
-        prof_timeline_origin(&run->timeline, run->reader, &run->origin_ns))
+    if (!reading->team->member && prof_timeline_origin(run->timeline, run->reader, &run->origin_ns))
         return -ENOMEM;
     prof_bytes_put(packed, &run->origin_ns, sizeof run->origin_ns);
     const int err = prof_team_broadcast(reading->team, packed);
@@ -44,7 +43,7 @@ static int read_rank(struct reading *reading, struct prof_roster group, struct p
     int err = 0;
     for (uint32_t i = 0; i < group.count && !err; i++) {
         const struct prof_visit *visit = &group.visits[i];
-        rank.shares_part = visit->is_shared;
+        rank.messages.shares_part = visit->is_shared;
         own->filter = visit->is_shared && visit->is_selected ? &only_this_rank : filter;
         err = prof_part_read(&reading->run, visit, own, &rank);
     }
@@ -142,7 +141,7 @@ static int read_by_rank(struct reading *reading)
 /* A plain program's run goes straight into the profile. */
 static int read_run(struct reading *reading)
 {
-    if (reading->team->size > 1 || reading->run.timeline.part_count != 1)
+    if (reading->team->size > 1 || reading->run.timeline->part_count != 1)
         return read_by_rank(reading);
     int err = prof_part_read(&reading->run, NULL, reading->whole, NULL);
     if (err != PROF_PART_HAS_RANK)
@@ -155,11 +154,19 @@ int prof_profile_read_together(struct prof_profile *profile, prof_reader *reader
                                const struct prof_team *team)
 {
     struct reading reading = {
-        .run = {.reader = reader, .timeline = prof_timeline_of(reader)},
+        .run = {.reader = reader, .timeline = &profile->timeline},
         .team = team,
         .whole = profile,
     };
-    int err = find_origin(&reading);
+    /* Totals alone compare no times of different processes. */
+    const bool compares_times = profile->breaks_down || prof_filter_has_window(profile->filter);
+    int err = prof_roster_check_same_run(reader, team);
+    if (!err)
+        err = prof_timeline_survey(&profile->timeline, reader, team);
+    if (!err && compares_times)
+        err = prof_timeline_refine(&profile->timeline, reader, team);
+    if (!err)
+        err = find_origin(&reading);
     if (!err)
         err = read_run(&reading);
     free(reading.roster.visits);

@@ -1,22 +1,15 @@
 #include "analysis/rank_reading.h"
 
-#include "analysis/message_gaps.h"
 #include "analysis/rank_totals.h"
 
 #include <errno.h>
-
-enum {
-    /* Requests that are freed never complete. Past this many, posting times are not kept. */
-    MOST_POSTED = 1 << 20
-};
 
 struct prof_rank_reading prof_rank_reading_begin(struct prof_profile *profile,
                                                  struct prof_matching *matching, uint32_t rank)
 {
     return (struct prof_rank_reading){
         .profile = profile,
-        .matching = matching,
-        .rank = rank,
+        .messages = {matching, rank},
         .regions = PROF_PERIOD_NONE,
         .sessions = PROF_PERIOD_NONE,
     };
@@ -42,7 +35,7 @@ int prof_rank_reading_begin_part(struct prof_rank_reading *reading,
                                  const struct prof_profile_part *part, const prof_part_info *info)
 {
     struct prof_profile *profile = reading->profile;
-    struct prof_rank_row *row = prof_ranks_row(&profile->ranks, reading->rank);
+    struct prof_rank_row *row = prof_ranks_row(&profile->ranks, reading->messages.rank);
     if (!row)
         return -ENOMEM;
     row->parts++;
@@ -103,7 +96,7 @@ static int count_message(struct prof_rank_reading *reading, const prof_message_r
 {
     struct prof_ranks *ranks = &reading->profile->ranks;
     struct prof_call_site *site = site_of(reading->profile, message);
-    struct prof_rank_row *row = prof_ranks_row(ranks, reading->rank);
+    struct prof_rank_row *row = prof_ranks_row(ranks, reading->messages.rank);
     if (!site || !row)
         return -ENOMEM;
     *site_key = site->key;
@@ -111,55 +104,13 @@ static int count_message(struct prof_rank_reading *reading, const prof_message_r
     add_traffic(&site->traffic, &traffic);
     add_traffic(&row->traffic, &traffic);
 
-    struct prof_rank_pair pair = {reading->rank, message->peer, 1, traffic.sent_bytes};
+    struct prof_rank_pair pair = {reading->messages.rank, message->peer, 1, traffic.sent_bytes};
     if (message->operation == PROF_MESSAGE_GET && traffic.received_messages)
-        pair = (struct prof_rank_pair){message->peer, reading->rank, 1, traffic.received_bytes};
+        pair = (struct prof_rank_pair){message->peer, reading->messages.rank, 1,
+                                       traffic.received_bytes};
     else if (!traffic.sent_messages)
         return 0;
     return message->peer == PROF_MESSAGE_NONE ? 0 : prof_message_matrix_add(&ranks->matrix, pair);
-}
-
-/* When the operation that this record ends was posted. */
-static uint64_t take_posted_ns(struct prof_map *posted, const prof_message_record *message)
-{
-    const uint64_t known = message->request ? prof_map_get(posted, message->request) : 0;
-    if (!known)
-        return message->start_ns;
-    prof_map_remove(posted, message->request);
-    return prof_lesser(known - 1, message->start_ns);
-}
-
-/* A send counts from when it is posted. The others count once they are complete. */
-static int offer_for_matching(struct prof_rank_reading *reading,
-                              const struct prof_alignment *alignment,
-                              struct prof_operation *operation)
-{
-    const prof_message_record *message = operation->message;
-    uint64_t posted_ns = message->start_ns;
-    if (message->operation == PROF_MESSAGE_SEND) {
-        if (message->phase > PROF_MESSAGE_POSTED)
-            return 0;
-    } else if (message->operation != PROF_MESSAGE_RECEIVE &&
-               !PROF_MESSAGE_IS_COLLECTIVE(message->operation)) {
-        return 0;
-    } else if (message->phase == PROF_MESSAGE_POSTED) {
-        if (!message->request || reading->posted.count >= MOST_POSTED)
-            return 0;
-        return prof_map_set(&reading->posted, message->request, prof_capped_sum(posted_ns, 1))
-                   ? 0
-                   : -ENOMEM;
-    } else {
-        posted_ns = take_posted_ns(&reading->posted, message);
-        if (message->phase > PROF_MESSAGE_COMPLETED)
-            return 0;
-    }
-    const uint64_t *global_id =
-        prof_keyed_find(&reading->communicators, message->communicator, sizeof *global_id);
-    operation->communicator = global_id ? *global_id : message->communicator;
-    operation->posted_ns = prof_align(alignment, posted_ns);
-    operation->call = prof_align_period(alignment, operation->call);
-    prof_matching_add(reading->matching, operation);
-    return 0;
 }
 
 static int add_message(struct prof_rank_reading *reading, const struct prof_profile_part *part,
@@ -167,15 +118,11 @@ static int add_message(struct prof_rank_reading *reading, const struct prof_prof
 {
     const struct prof_filter *filter = reading->profile->filter;
     const uint32_t thread = message->header.thread;
-    if (reading->shares_part) {
-        const int64_t rank = prof_catalog_process_of(&part->catalog, thread).rank;
-        if ((rank < 0 ? 0 : rank) != reading->rank)
-            return 0;
-    }
+    if (!prof_rank_messages_own(&reading->messages, &part->catalog, message))
+        return 0;
     reading->has_messages = true;
     struct prof_operation operation = {
         .message = message,
-        .rank = reading->rank,
         .call = {message->start_ns, message->end_ns},
     };
     if (prof_filter_takes_thread(filter, &part->catalog, thread) &&
@@ -184,22 +131,7 @@ static int add_message(struct prof_rank_reading *reading, const struct prof_prof
         count_message(reading, message, &operation.site))
         return -ENOMEM;
     operation.is_cut = operation.call.end_ns < message->end_ns;
-    return reading->has_gap ? 0 : offer_for_matching(reading, &part->alignment, &operation);
-}
-
-static void note_loss(struct prof_rank_reading *reading, const prof_loss *loss)
-{
-    const enum prof_message_gap gap = prof_message_gap_of(loss);
-    reading->has_gap |= gap != PROF_GAP_NONE;
-    reading->is_void |= gap == PROF_GAP_ANYWHERE;
-}
-
-static int add_communicator(struct prof_rank_reading *reading, const prof_communicator_info *info)
-{
-    uint64_t *global_id = prof_keyed_obtain(&reading->communicators, info->id, sizeof *global_id);
-    if (global_id)
-        *global_id = info->global_id;
-    return global_id ? 0 : -ENOMEM;
+    return prof_rank_messages_offer(&reading->messages, &part->alignment, &operation);
 }
 
 int prof_rank_reading_add_messages(struct prof_rank_reading *reading,
@@ -210,10 +142,8 @@ int prof_rank_reading_add_messages(struct prof_rank_reading *reading,
          record = prof_batch_next(batch, record)) {
         if (record->kind == PROF_KIND_MESSAGE)
             err = add_message(reading, part, (const prof_message_record *)record);
-        else if (record->kind == PROF_KIND_COMMUNICATOR)
-            err = add_communicator(reading, (const prof_communicator_info *)record);
-        else if (record->kind == PROF_KIND_LOSS)
-            note_loss(reading, (const prof_loss *)record);
+        else
+            err = prof_rank_messages_note(&reading->messages, record);
     }
     return err;
 }
@@ -223,8 +153,7 @@ void prof_rank_reading_end_part(struct prof_rank_reading *reading,
 {
     if (part->span.start_ns <= part->span.end_ns)
         prof_period_cover(&reading->regions, prof_align_period(&part->alignment, part->span));
-    prof_keyed_free(&reading->communicators);
-    prof_map_free(&reading->posted);
+    prof_rank_messages_end_part(&reading->messages);
 }
 
 static uint64_t time_in_mpi(const struct prof_profile *profile,
@@ -243,11 +172,10 @@ static uint64_t time_in_mpi(const struct prof_profile *profile,
 int prof_rank_reading_finish(struct prof_rank_reading *reading)
 {
     struct prof_profile *profile = reading->profile;
-    if (reading->is_void)
-        prof_matching_void_rank(reading->matching, reading->rank);
-    prof_matching_end_rank(reading->matching);
-    profile->ranks.matching.ranks_with_gaps += reading->has_gap && reading->has_messages;
-    struct prof_rank_row *row = prof_keyed_find(&profile->ranks.rows, reading->rank, sizeof *row);
+    prof_rank_messages_finish(&reading->messages);
+    profile->ranks.matching.ranks_with_gaps += reading->messages.has_gap && reading->has_messages;
+    struct prof_rank_row *row =
+        prof_keyed_find(&profile->ranks.rows, reading->messages.rank, sizeof *row);
     if (!row)
         return 0;
     struct prof_region_rows regions;
@@ -256,7 +184,7 @@ int prof_rank_reading_finish(struct prof_rank_reading *reading)
 
     if (profile->health.damages || row->state == PROF_RANK_DAMAGED)
         row->state = profile->events ? PROF_RANK_DAMAGED : PROF_RANK_UNREADABLE;
-    row->is_unmatched = reading->is_void;
+    row->is_unmatched = reading->messages.is_void;
     row->events = profile->events;
     row->dropped = profile->health.dropped;
     /* Summary mode keeps no times. */
@@ -264,7 +192,7 @@ int prof_rank_reading_finish(struct prof_rank_reading *reading)
     const struct prof_period span = is_summary ? reading->sessions : reading->regions;
     row->elapsed_ns = prof_floored_difference(span.end_ns, span.start_ns);
     row->mpi_ns = time_in_mpi(profile, &regions);
-    const int err = prof_ranks_add_regions(&profile->ranks, reading->rank, &regions);
+    const int err = prof_ranks_add_regions(&profile->ranks, reading->messages.rank, &regions);
     prof_region_rows_free(&regions);
     return err;
 }

@@ -3,23 +3,16 @@
 #ifndef PROF_ANALYSIS_RANK_READING_H
 #define PROF_ANALYSIS_RANK_READING_H
 
-#include "analysis/matching.h"
 #include "analysis/profile.h"
+#include "analysis/rank_messages.h"
 
 struct prof_rank_reading {
-    /** Holds this rank alone. If its filter rules the rank out, only `matching` gains anything. */
+    /** Holds this rank alone. If its filter rules the rank out, only the matcher gains anything. */
     struct prof_profile *profile;
-    struct prof_matching *matching;
-    uint32_t rank;
-    bool shares_part; /**< set for each part: some of its threads are other ranks' */
+    struct prof_rank_messages messages;
     struct prof_period regions;
     struct prof_period sessions;
-    bool has_gap; /**< messages were lost, so later ones would meet the wrong partners */
-    bool is_void; /**< and it is not known which are the later ones */
     bool has_messages;
-    /* Of the present part. */
-    struct prof_keyed_list communicators; /**< job ids, by id */
-    struct prof_map posted;               /**< by request: the time plus 1 */
 };
 
 struct prof_rank_reading prof_rank_reading_begin(struct prof_profile *profile,

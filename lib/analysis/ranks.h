@@ -135,7 +135,6 @@ struct prof_ranks {
     struct prof_list missing;
     uint32_t missing_count;
     const char *recorded;   /**< the list of the ranks that were to record; NULL for all */
-    const char *clocks;     /**< what the job said of aligning its clocks, or NULL */
     uint32_t unsplit_parts; /**< they hold too many ranks to tell them apart */
 
     /** Set it before the run is read to have `regions`. */

@@ -79,10 +79,10 @@ static int compare_visits(const void *left, const void *right)
     return (a->part > b->part) - (a->part < b->part);
 }
 
-/* Parts are named by their index, which means the same only in the same listing. */
-static int check_same_run(const prof_run_info *run, const struct prof_team *team)
+int prof_roster_check_same_run(prof_reader *reader, const struct prof_team *team)
 {
-    const uint64_t own = prof_key_of_bytes(run->name, strlen(run->name)) + run->part_count;
+    const prof_run_info run = prof_scan_selected_run(reader, NULL);
+    const uint64_t own = prof_key_of_bytes(run.name, strlen(run.name)) + run.part_count;
     struct prof_bytes first = {0};
     prof_bytes_put(&first, &own, sizeof own);
     int err = prof_team_broadcast(team, &first);
@@ -98,7 +98,7 @@ int prof_roster_make(struct prof_roster *roster, prof_reader *reader,
     const prof_run_info run = prof_scan_selected_run(reader, NULL);
     const uint64_t end = (uint64_t)run.part_count * (team->member + 1) / team->size;
     struct prof_bytes visits = {0};
-    int err = check_same_run(&run, team);
+    int err = 0;
     for (uint64_t i = (uint64_t)run.part_count * team->member / team->size; i < end && !err; i++)
         err = survey_part(reader, (uint32_t)i, filter, &visits);
     if (!err)
@@ -157,8 +157,6 @@ static int note_metadata(struct job *job, const prof_metadata_info *metadata)
 {
     if (metadata->key && strcmp(metadata->key, PROF_RANKS_KEY) == 0)
         return prof_strings_keep(job->strings, metadata->value, &job->ranks->recorded);
-    if (metadata->key && strcmp(metadata->key, "mpi.clocks") == 0)
-        return prof_strings_keep(job->strings, metadata->value, &job->ranks->clocks);
     return 0;
 }
 

@@ -27,8 +27,11 @@ struct prof_roster {
     uint32_t count;
 };
 
-/** Every member gets the whole roster; free() its visits. 0, -ENOMEM, or -ESTALE if the members
- *  do not see the same run. */
+/** Parts are named by their index, which means the same only in the same listing. 0, -ENOMEM, or
+ *  -ESTALE if the members do not see the same run. */
+int prof_roster_check_same_run(prof_reader *reader, const struct prof_team *team);
+
+/** Every member gets the whole roster; free() its visits. 0 or -ENOMEM. */
 int prof_roster_make(struct prof_roster *roster, prof_reader *reader,
                      const struct prof_filter *filter, const struct prof_team *team);
 

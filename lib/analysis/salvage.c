@@ -1,10 +1,13 @@
 #include "analysis/salvage.h"
 
+#include "analysis/clocks/survey.h"
 #include "analysis/scan.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdalign.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Room for the struct of any kind. */
@@ -95,6 +98,15 @@ static int put_fact(struct prof_salvage *salvage, const char *key, const char *v
     return prof_writer_put(salvage->writer, &fact.header);
 }
 
+/* The new part has the host and calendar time of the copying, which say nothing of its clock. */
+static int put_clock(struct prof_salvage *salvage, const prof_part_info *original)
+{
+    char text[128];
+    snprintf(text, sizeof text, "%" PRId64 " %s",
+             (int64_t)(original->start_unix_ns - original->start_ns), original->hostname);
+    return put_fact(salvage, PROF_SAVED_CLOCK_KEY, text);
+}
+
 int prof_salvage_begin(struct prof_salvage *salvage, const char *store, const char *run,
                        const prof_part_info *original, const char *original_state)
 {
@@ -108,6 +120,8 @@ int prof_salvage_begin(struct prof_salvage *salvage, const char *store, const ch
     int err = prof_writer_open(&opts, &salvage->writer);
     if (!err)
         err = put_fact(salvage, "prof.saved_from", original->path);
+    if (!err)
+        err = put_clock(salvage, original);
     return err ? err : put_fact(salvage, "prof.saved_state", original_state);
 }
 

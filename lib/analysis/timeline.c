@@ -2,8 +2,7 @@
 
 #include "analysis/scan.h"
 
-#include <prof/message.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -14,65 +13,6 @@ struct search {
     uint64_t earliest_ns;
     bool first_batch_only;
 };
-
-static int note_offsets(const prof_batch *batch, void *alignment)
-{
-    PROF_BATCH_FOREACH (record, batch) {
-        const prof_clock_offset_info *offset = (const prof_clock_offset_info *)record;
-        if (record->kind == PROF_KIND_CLOCK_OFFSET)
-            prof_alignment_add(alignment, offset->time_ns, offset->job_time_ns);
-    }
-    return 0;
-}
-
-static struct prof_alignment measured_alignment(prof_reader *reader, uint32_t part)
-{
-    struct prof_alignment alignment = {0};
-    const prof_query query = {.kinds = PROF_KIND_BIT(PROF_KIND_CLOCK_OFFSET)};
-    /* Whatever stops this scan also stops that of the events, which reports it. */
-    (void)prof_scan_part(reader, part, query, note_offsets, &alignment);
-    return alignment;
-}
-
-struct prof_timeline prof_timeline_of(prof_reader *reader)
-{
-    struct prof_timeline timeline = {.part_count = prof_scan_selected_run(reader, NULL).part_count};
-    for (uint32_t i = 0; i < timeline.part_count; i++) {
-        prof_part_info part = prof_scan_part_info(reader, i);
-        if (!part.hostname[0] || (timeline.hostname[0] && part.rank < 0))
-            continue;
-        snprintf(timeline.hostname, sizeof timeline.hostname, "%s", part.hostname);
-        timeline.unix_offset_ns = part.start_unix_ns - part.start_ns;
-        if (part.rank < 0)
-            continue;
-        if (part.rank > 0 && timeline.part_count > 1) {
-            const struct prof_alignment alignment = measured_alignment(reader, i);
-            timeline.run_offset_ns = prof_align(&alignment, part.start_ns) - part.start_ns;
-        }
-        break;
-    }
-    return timeline;
-}
-
-struct prof_alignment prof_timeline_align(const struct prof_timeline *timeline, prof_reader *reader,
-                                          uint32_t part)
-{
-    if (timeline->part_count == 1)
-        return (struct prof_alignment){0};
-    struct prof_alignment alignment = measured_alignment(reader, part);
-    if (alignment.count)
-        return alignment;
-
-    const prof_part_info info = prof_scan_part_info(reader, part);
-    uint64_t offset = timeline->run_offset_ns;
-    if (info.hostname[0] && strcmp(info.hostname, timeline->hostname) != 0)
-        offset += info.start_unix_ns - info.start_ns - timeline->unix_offset_ns;
-    if ((int64_t)offset < 0)
-        prof_alignment_add(&alignment, -offset, 0);
-    else if (offset)
-        prof_alignment_add(&alignment, 0, offset);
-    return alignment;
-}
 
 struct prof_period prof_period_of(const prof_record *record)
 {
@@ -122,7 +62,7 @@ int prof_timeline_origin(const struct prof_timeline *timeline, prof_reader *read
 {
     uint64_t origin = UINT64_MAX;
     for (uint32_t i = 0; i < timeline->part_count; i++) {
-        const struct prof_alignment alignment = prof_timeline_align(timeline, reader, i);
+        const struct prof_alignment alignment = prof_timeline_align(timeline, i);
         uint64_t earliest_ns = 0;
         int err = find_earliest(reader, i, &earliest_ns);
         if (err)
@@ -132,4 +72,66 @@ int prof_timeline_origin(const struct prof_timeline *timeline, prof_reader *read
     }
     *origin_ns = origin == UINT64_MAX ? 0 : origin;
     return 0;
+}
+
+static int64_t offset_at(const struct prof_clock *clock, uint64_t own_ns)
+{
+    return (int64_t)(prof_align(&clock->alignment, own_ns) - own_ns);
+}
+
+int64_t prof_clock_offset_ns(const struct prof_clock *clock)
+{
+    const struct prof_alignment_point *first = clock->alignment.points.items;
+    if (clock->span.start_ns <= clock->span.end_ns)
+        return offset_at(clock, clock->span.start_ns);
+    return clock->alignment.points.count ? offset_at(clock, first->own_ns) : 0;
+}
+
+bool prof_clock_drift(const struct prof_clock *clock, double *drift)
+{
+    const struct prof_period span = clock->span;
+    if (span.start_ns >= span.end_ns || clock->method == PROF_CLOCK_CALENDAR)
+        return false;
+    const struct prof_period aligned = prof_align_period(&clock->alignment, span);
+    const double own_ns = (double)(span.end_ns - span.start_ns);
+    *drift = ((double)(aligned.end_ns - aligned.start_ns) - own_ns) / own_ns;
+    return true;
+}
+
+const char *prof_clock_method_name(enum prof_clock_method method)
+{
+    static const char *const names[] = {
+        [PROF_CLOCK_REFERENCE] = "reference", [PROF_CLOCK_MEASURED] = "measured",
+        [PROF_CLOCK_MESSAGES] = "messages",   [PROF_CLOCK_ONE_WAY] = "one_way",
+        [PROF_CLOCK_CALENDAR] = "calendar",
+    };
+    return names[method];
+}
+
+struct prof_clock_summary prof_timeline_summary(const struct prof_timeline *timeline)
+{
+    struct prof_clock_summary summary = {0};
+    for (uint32_t i = 0; i < timeline->clocks.count; i++) {
+        const struct prof_clock *clock = prof_timeline_clock(timeline, i);
+        if (!clock->parts)
+            continue;
+        summary.count++;
+        summary.by_method[clock->method]++;
+        summary.worst = clock->method > summary.worst ? clock->method : summary.worst;
+        if (prof_clock_method_has_bound(clock->method))
+            summary.error_ns = prof_greater(summary.error_ns, clock->error_ns);
+        else
+            summary.unbounded_with_ranks += clock->rank >= 0;
+    }
+    return summary;
+}
+
+void prof_timeline_free(struct prof_timeline *timeline)
+{
+    for (uint32_t i = 0; i < timeline->clocks.count; i++)
+        prof_alignment_free(&prof_timeline_clock(timeline, i)->alignment);
+    prof_list_free(&timeline->clocks);
+    prof_strings_free(&timeline->hosts);
+    free(timeline->clock_of_part);
+    *timeline = (struct prof_timeline){0};
 }

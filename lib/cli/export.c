@@ -1,4 +1,5 @@
 #include "export/export.h"
+#include "analysis/finding_rules.h"
 #include "analysis/scan.h"
 #include "base/text.h"
 #include "cli/common_options.h"
@@ -85,11 +86,20 @@ static void note_selection(const struct prof_export_job *job,
                                                : "the filters leave no events");
 }
 
+static void note_clocks(const struct prof_timeline *timeline)
+{
+    struct prof_findings findings = {0};
+    prof_find_unaligned_clocks(&findings, timeline, true);
+    prof_note_warnings(PROF_NOTES_ON_STDERR, &findings);
+    prof_findings_free(&findings);
+}
+
 static void put_notes(const struct prof_export_job *job, const struct prof_export_format *format,
                       bool run_was_picked)
 {
     prof_note_other_runs(PROF_NOTES_ON_STDERR, job->reader, run_was_picked);
     prof_note_health(PROF_NOTES_ON_STDERR, &job->health);
+    note_clocks(&job->timeline);
     note_selection(job, format);
     for (size_t i = 0; prof_symbols_problem(job->symbols, i); i++)
         prof_note(PROF_NOTES_ON_STDERR, "%s", prof_symbols_problem(job->symbols, i));

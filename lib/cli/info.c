@@ -2,6 +2,7 @@
 #include "analysis/rank_totals.h"
 #include "analysis/roster.h"
 #include "analysis/scan.h"
+#include "cli/clock_table.h"
 #include "cli/common_options.h"
 #include "cli/escape.h"
 #include "cli/info_tables.h"
@@ -27,6 +28,7 @@ struct info {
     struct prof_table parts;
     struct prof_table threads;
     struct prof_table sources;
+    struct prof_table clocks;
 };
 
 static const char *kind_name(uint32_t kind)
@@ -40,10 +42,15 @@ static bool is_complete(const struct info *info)
     return prof_health_is_complete(&info->inventory.health) && !info->ranks.missing_count;
 }
 
-static void note_missing_ranks(enum prof_note_place place, const struct prof_ranks *ranks)
+static void put_notes(enum prof_note_place place, const struct info *info)
 {
+    const struct prof_inventory *inventory = &info->inventory;
     struct prof_findings findings = {0};
-    prof_find_missing_ranks(&findings, ranks);
+    prof_find_losses(&findings, &inventory->health);
+    prof_find_missing_ranks(&findings, &info->ranks);
+    prof_find_unaligned_clocks(&findings, &inventory->timeline,
+                               inventory->events_of_kind[PROF_KIND_MESSAGE]);
+    prof_find_weak_sources(&findings, &inventory->sources, inventory->health.parts);
     prof_note_warnings(place, &findings);
     prof_findings_free(&findings);
 }
@@ -81,6 +88,11 @@ static void put_text_counts(const struct info *info)
     }
     put_field("dropped", prof_say_count(inventory->health.dropped).text);
     put_field("size", prof_say_bytes(inventory->bytes).text);
+    if (info->clocks.row_count > 1) {
+        prof_print("%-*s%s, placed: ", LABEL_WIDTH, "clocks",
+                   prof_say_count(info->clocks.row_count).text);
+        prof_print("%s\n", prof_say_clocks(&inventory->timeline).text);
+    }
 }
 
 static void put_text_metadata(const struct prof_inventory *inventory)
@@ -118,10 +130,12 @@ static void put_text_runs(prof_reader *reader)
 static void put_text(const struct info *info)
 {
     put_text_counts(info);
-    prof_note_health(PROF_NOTES_IN_OUTPUT, &info->inventory.health);
-    note_missing_ranks(PROF_NOTES_IN_OUTPUT, &info->ranks);
-    prof_note_sources(PROF_NOTES_IN_OUTPUT, &info->inventory.sources, info->inventory.health.parts);
+    put_notes(PROF_NOTES_IN_OUTPUT, info);
     put_text_metadata(&info->inventory);
+    if (info->clocks.row_count > 1) {
+        prof_put("\n");
+        prof_table_put_text(&info->clocks);
+    }
     if (info->sources.row_count) {
         prof_put("\n");
         prof_table_put_text(&info->sources);
@@ -180,8 +194,7 @@ static void put_json(const struct info *info)
 {
     const struct prof_inventory *inventory = &info->inventory;
     prof_note_other_runs(PROF_NOTES_ON_STDERR, info->reader, info->run_was_picked);
-    prof_note_health(PROF_NOTES_ON_STDERR, &inventory->health);
-    note_missing_ranks(PROF_NOTES_ON_STDERR, &info->ranks);
+    put_notes(PROF_NOTES_ON_STDERR, info);
 
     struct prof_json json = {0};
     prof_json_begin_object(&json, NULL);
@@ -193,6 +206,8 @@ static void put_json(const struct info *info)
     for (uint32_t i = 0; i < inventory->facts.list.count; i++)
         prof_json_text(&json, facts[i].key, facts[i].value);
     prof_json_end_object(&json);
+    prof_clocks_put_json(&inventory->timeline, &json);
+    prof_table_put_json(&info->clocks, &json);
     prof_table_put_json(&info->sources, &json);
     prof_table_put_json(&info->parts, &json);
     if (info->lists_threads)
@@ -209,6 +224,10 @@ static int gather(struct info *info)
     info->parts = prof_parts_table(&info->inventory);
     info->threads = prof_threads_table(&info->inventory);
     info->sources = prof_sources_table(&info->inventory.sources);
+    if (!err)
+        err = prof_clocks_table(&info->inventory.timeline, &info->clocks);
+    if (!err)
+        err = prof_table_arrange(&info->clocks, NULL, 0);
     if (!err)
         err = prof_table_arrange(&info->sources, NULL, 0);
     if (!err)
@@ -237,6 +256,7 @@ static int run_info(const struct prof_arguments *arguments)
     prof_table_free(&info.parts);
     prof_table_free(&info.threads);
     prof_table_free(&info.sources);
+    prof_table_free(&info.clocks);
     prof_ranks_free(&info.ranks);
     prof_inventory_free(&info.inventory);
     prof_reader_close(info.reader);

@@ -1,5 +1,6 @@
 /* The report as text, CSV and JSON. */
 #include "analysis/scan.h"
+#include "cli/clock_table.h"
 #include "cli/escape.h"
 #include "cli/remarks.h"
 #include "cli/units.h"
@@ -48,6 +49,8 @@ static void put_json(const struct prof_report *report, const struct prof_finding
     prof_json_count(&json, "records", report->profile->events);
     prof_json_count(&json, "dropped", health->dropped);
     prof_report_put_job(&report->profile->ranks, &json);
+    if (prof_timeline_summary(&report->profile->timeline).count > 1)
+        prof_clocks_put_json(&report->profile->timeline, &json);
     prof_findings_put_json(findings, &json);
     for (size_t i = 0; i < report->table_count; i++) {
         if (report->tables[i].row_count || (report->fixed_tables >> i & 1))

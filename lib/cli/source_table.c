@@ -1,6 +1,6 @@
 #include "cli/source_table.h"
 
-#include "analysis/finding_rules.h"
+#include "cli/output.h"
 
 enum {
     NAME,
@@ -54,13 +54,4 @@ struct prof_table prof_sources_table(const struct prof_source_states *states)
         .usual_order = "source",
         .data = states->rows.list.items,
     };
-}
-
-void prof_note_sources(enum prof_note_place place, const struct prof_source_states *states,
-                       uint32_t part_count)
-{
-    struct prof_findings findings = {0};
-    prof_find_weak_sources(&findings, states, part_count);
-    prof_note_warnings(place, &findings);
-    prof_findings_free(&findings);
 }

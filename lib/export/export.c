@@ -10,8 +10,9 @@ int prof_export_run(struct prof_export_job *job, const struct prof_export_format
     job->symbols = prof_symbols_create();
     if (!job->symbols)
         return -ENOMEM;
-    job->timeline = prof_timeline_of(job->reader);
-    int err = prof_timeline_origin(&job->timeline, job->reader, &job->origin_ns);
+    int err = prof_timeline_read(&job->timeline, job->reader);
+    if (!err)
+        err = prof_timeline_origin(&job->timeline, job->reader, &job->origin_ns);
     job->window = prof_filter_window(job->filter, job->origin_ns, &(struct prof_alignment){0});
     if (!err)
         err = format->write(job);
@@ -20,6 +21,7 @@ int prof_export_run(struct prof_export_job *job, const struct prof_export_format
 
 void prof_export_job_free(struct prof_export_job *job)
 {
+    prof_timeline_free(&job->timeline);
     prof_bytes_free(&job->out);
     prof_strings_free(&job->strings);
     prof_strings_free(&job->notes);

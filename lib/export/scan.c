@@ -279,7 +279,7 @@ static int scan_part(struct scan *scan)
 {
     struct prof_export_part *part = &scan->part;
     struct prof_export_job *job = part->job;
-    part->alignment = prof_timeline_align(&job->timeline, job->reader, part->index);
+    part->alignment = prof_timeline_align(&job->timeline, part->index);
     part->info = prof_scan_part_info(job->reader, part->index);
     part->catalog = (struct prof_catalog){&job->strings, .launcher_rank = part->info.rank};
     /* The reader's strings would not outlast a format's own look at a part. */

@@ -248,10 +248,10 @@ check_skew() {
     awk '$1 == "offset" && $2 == 1 && ($3 + 50e9) ^ 2 > $5 ^ 2 { exit 1 }' dump ||
         fail "an offset is further from 50 s than its error allows: $(grep '^offset 1' dump)"
 
-    # The skew is there to be corrected.
-    PROF_MPI_ALIGN=off run_skewed unaligned
-    read -r all early < <(early_receives unaligned)
-    ((early > 0)) || fail "the clocks agree by themselves"
+    PROF_MPI_ALIGN=off run_skewed unmeasured
+    read -r all early < <(early_receives unmeasured)
+    ((all == 720 && early == 0)) || fail "$early of $all receives end before their send begins"
+    assert_info unmeasured '.clocks | .count == 4 and .method == "messages"'
 }
 
 check_abort() {

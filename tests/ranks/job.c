@@ -1,8 +1,11 @@
 #include "job.h"
 
+#include "analysis/clocks/survey.h"
+
+#include <inttypes.h>
 #include <stdlib.h>
 
-prof_writer *open_rank(uint32_t rank, uint32_t job_size)
+static prof_writer *open_described(uint32_t rank, uint32_t job_size, const char *host)
 {
     const prof_writer_opts opts = {
         .size = sizeof opts, .store = the_store(), .run = "job", .store_layout = PROF_LAYOUT_LOG};
@@ -10,7 +13,7 @@ prof_writer *open_rank(uint32_t rank, uint32_t job_size)
     setenv("OMPI_COMM_WORLD_RANK", scratch_text("%u", rank), 1);
     ASSERT_OK(prof_writer_open(&opts, &writer));
     unsetenv("OMPI_COMM_WORLD_RANK");
-    PUT(writer, prof_node_info, PROF_KIND_NODE, 0, .id = 1, .hostname = "node");
+    PUT(writer, prof_node_info, PROF_KIND_NODE, 0, .id = 1, .hostname = host);
     PUT(writer, prof_process_info, PROF_KIND_PROCESS, 0, .id = 1, .node = 1, .pid = 101,
         .rank = rank, .rank_count = job_size);
     put_thread(writer, 1, "main");
@@ -18,6 +21,20 @@ prof_writer *open_rank(uint32_t rank, uint32_t job_size)
     for (uint32_t id = WORLD; id <= OTHER_WORLD; id++)
         PUT(writer, prof_communicator_info, PROF_KIND_COMMUNICATOR, 0, .id = id, .rank = rank,
             .member_count = job_size, .global_id = 100 + id);
+    return writer;
+}
+
+prof_writer *open_rank(uint32_t rank, uint32_t job_size)
+{
+    return open_described(rank, job_size, "node");
+}
+
+/* A writer cannot choose what its status says, but a saved copy has the same as metadata. */
+prof_writer *open_rank_on(uint32_t rank, uint32_t job_size, const char *host, int64_t calendar_ns)
+{
+    prof_writer *writer = open_described(rank, job_size, host);
+    PUT(writer, prof_metadata_info, PROF_KIND_METADATA, 0, .key = PROF_SAVED_CLOCK_KEY,
+        .value = scratch_text("%" PRId64 " %s", calendar_ns, host));
     return writer;
 }
 

@@ -14,6 +14,9 @@ enum {
 /** A part as a launcher's rank makes it, with the threads 1 and 2 and both communicators. */
 prof_writer *open_rank(uint32_t rank, uint32_t job_size);
 
+/** The same on a host of its own, whose calendar time is this far ahead of its clock. */
+prof_writer *open_rank_on(uint32_t rank, uint32_t job_size, const char *host, int64_t calendar_ns);
+
 /** Fills in the header, and takes thread 1 and WORLD for 0. */
 void put_message(prof_writer *writer, prof_message_record message);
 

@@ -1,5 +1,5 @@
 /* The report under mpirun, which must equal that of one process byte for byte. */
-#include "job.h"
+#include "cluster.h"
 #include "support/random.h"
 
 #include <dlfcn.h>
@@ -215,6 +215,26 @@ Test(together, passes_messages_on_in_several_rounds)
         close_part(writer);
     }
     ASSERT_CONTAINS(assert_same(3, "-f json"), "unmatched_receives");
+}
+
+Test(together, places_clocks_as_one_does)
+{
+    need_mpi();
+    struct cluster cluster = {.ranks = 9,
+                              .ranks_per_node = 2,
+                              .rng = {4},
+                              .drift = 300e-6,
+                              .wander = 50e-6,
+                              .period_ns = 1e9};
+    for (uint32_t step = 0; step < 300; step++) {
+        cluster_compute_all(&cluster, 10 * MILLISECOND, 100 * MICROSECOND);
+        cluster_shift(&cluster, 1 + step % 8);
+        if (step % 10 == 0)
+            cluster_collective(&cluster, PROF_MESSAGE_ALLREDUCE);
+    }
+    cluster_store(&cluster);
+    cluster_free(&cluster);
+    ASSERT_TEXT(jq(assert_same(4, "-f json --from 1s"), ".clocks.method"), "messages");
 }
 
 Test(together, fails_when_the_ranks_see_different_runs)

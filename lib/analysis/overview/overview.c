@@ -20,7 +20,7 @@ enum standing {
 struct reading {
     struct prof_overview *overview;
     prof_reader *reader;
-    struct prof_timeline timeline;
+    const struct prof_timeline *timeline;
 };
 
 static int scan(const struct reading *reading, uint32_t index, uint64_t kinds,
@@ -31,7 +31,7 @@ static int scan(const struct reading *reading, uint32_t index, uint64_t kinds,
         !prof_filter_may_take_part(filter, prof_scan_part_info(reading->reader, index).rank))
         return 0;
     struct prof_overview_part part;
-    prof_overview_begin_part(&part, reading->overview, reading->reader, &reading->timeline, index);
+    prof_overview_begin_part(&part, reading->overview, reading->reader, reading->timeline, index);
     prof_query query = prof_filter_query(filter, part.window);
     query.kinds = kinds | PROF_KINDS_DESCRIPTIONS;
     int err = prof_scan_part(reading->reader, index, query, visit, &part);
@@ -68,7 +68,7 @@ static int find_event(const prof_batch *batch, void *user)
 /* Parts with nothing to draw, like those of a job's shell scripts, must not take the places. */
 static int choose_parts(const struct reading *reading, enum standing *standings)
 {
-    const uint32_t part_count = reading->timeline.part_count;
+    const uint32_t part_count = reading->timeline->part_count;
     uint32_t candidates = 0;
     for (uint32_t i = 0; i < part_count; i++) {
         int result = scan(reading, i, DRAWN_KINDS, find_event);
@@ -97,15 +97,15 @@ static int choose_parts(const struct reading *reading, enum standing *standings)
     return 0;
 }
 
-int prof_overview_read(struct prof_overview *overview, prof_reader *reader)
+int prof_overview_read(struct prof_overview *overview, prof_reader *reader,
+                       const struct prof_timeline *timeline)
 {
-    const struct reading reading = {overview, reader, prof_timeline_of(reader)};
-    const uint32_t part_count = reading.timeline.part_count;
+    const struct reading reading = {overview, reader, timeline};
+    const uint32_t part_count = reading.timeline->part_count;
     const uint64_t samples = overview->samples.symbols ? PROF_KIND_BIT(PROF_KIND_CPU_SAMPLE) : 0;
     overview->span = PROF_PERIOD_NONE;
     enum standing *standings = calloc((size_t)part_count + 1, sizeof *standings);
-    int err =
-        standings ? prof_timeline_origin(&reading.timeline, reader, &overview->origin_ns) : -ENOMEM;
+    int err = standings ? prof_timeline_origin(timeline, reader, &overview->origin_ns) : -ENOMEM;
     if (!err)
         err = choose_parts(&reading, standings);
     for (uint32_t i = 0; i < part_count && !err; i++)

@@ -34,7 +34,8 @@ struct prof_overview {
 };
 
 /** 0 or -ENOMEM. Free the overview either way. */
-int prof_overview_read(struct prof_overview *overview, prof_reader *reader);
+int prof_overview_read(struct prof_overview *overview, prof_reader *reader,
+                       const struct prof_timeline *timeline);
 void prof_overview_free(struct prof_overview *overview);
 
 #endif

@@ -19,7 +19,7 @@ void prof_overview_begin_part(struct prof_overview_part *part, struct prof_overv
     *part = (struct prof_overview_part){
         .overview = overview,
         .index = index,
-        .alignment = prof_timeline_align(timeline, reader, index),
+        .alignment = prof_timeline_align(timeline, index),
         .catalog = {.strings = &part->strings},
         .first_lane = overview->chart.lanes.count,
         .first_curve = overview->curves.curves.count,

@@ -46,7 +46,7 @@ static int put_pictures(struct prof_bytes *data, const struct prof_report *repor
     note_ranks(findings, &overview);
     int err = reserve_names(report, &overview.names);
     if (!err)
-        err = prof_overview_read(&overview, report->reader);
+        err = prof_overview_read(&overview, report->reader, &report->profile->timeline);
     if (!err) {
         prof_page_put_run(data, report, &overview);
         prof_page_put_counters(data, &overview);

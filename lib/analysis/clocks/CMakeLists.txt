@@ -1,0 +1,2 @@
+prof_glob(sources *.c)
+target_sources(prof_analysis PRIVATE ${sources})

@@ -1,0 +1,319 @@
+/* The calendar time less the monotonic time is the same for all processes on one clock, since the
+ * kernel slews both alike. On one host it differs only by a time namespace, a step of the calendar,
+ * or a process that lost the CPU between reading the two. */
+#include "analysis/clocks/survey.h"
+
+#include "analysis/catalog.h"
+#include "analysis/scan.h"
+
+#include <errno.h>
+#include <prof/message.h>
+#include <stdlib.h>
+
+enum {
+    /* Calendar offsets this close are one clock's. */
+    SAME_NS = 200000,
+    /* These may be one clock's, which is left to the messages to refute. */
+    SIMILAR_NS = 250000000,
+    MEASUREMENTS_IN_RUN = 1 << 20,
+    FEWEST_MEASUREMENTS_KEPT = 32
+};
+
+struct part {
+    const char *machine; /* where the part was written */
+    const char *host;    /* what it describes, which differs only for a writer's */
+    int64_t calendar_ns;
+    int64_t rank;
+    struct prof_alignment measured;
+    uint64_t error_ns;
+    uint32_t index;
+    /* Each is a number that parts with the same, or a similar, calendar offset share. */
+    uint32_t same;
+    uint32_t similar;
+};
+
+void prof_alignment_pack(const struct prof_alignment *alignment, struct prof_bytes *bytes)
+{
+    const struct prof_alignment_point *points = alignment->points.items;
+    prof_bytes_put_varint(bytes, alignment->points.count);
+    for (uint32_t i = 0; i < alignment->points.count; i++) {
+        prof_bytes_put_varint(bytes, points[i].own_ns);
+        prof_bytes_put_varint(bytes, points[i].run_ns);
+    }
+}
+
+void prof_alignment_unpack(struct prof_alignment *alignment, struct prof_unpacking *from)
+{
+    prof_alignment_free(alignment);
+    for (uint64_t left = prof_unpack_number(from); prof_unpack_more(from, &left);) {
+        struct prof_alignment_point *point = prof_list_append(&alignment->points, sizeof *point);
+        if (!prof_unpack_check(from, point))
+            return;
+        point->own_ns = prof_unpack_number(from);
+        point->run_ns = prof_unpack_number(from);
+    }
+}
+
+struct reading {
+    struct part part;
+    struct prof_catalog catalog;
+};
+
+static int note_saved_clock(struct reading *reading, const prof_metadata_info *fact)
+{
+    if (!fact->key || !fact->value || strcmp(fact->key, PROF_SAVED_CLOCK_KEY) != 0)
+        return 0;
+    char *rest = NULL;
+    reading->part.calendar_ns = strtoll(fact->value, &rest, 10);
+    return prof_strings_keep(reading->catalog.strings, rest + (*rest == ' '),
+                             &reading->part.machine);
+}
+
+static int note_record(struct reading *reading, const prof_record *record)
+{
+    struct part *part = &reading->part;
+    if (record->kind == PROF_KIND_CLOCK_OFFSET) {
+        const prof_clock_offset_info *offset = (const prof_clock_offset_info *)record;
+        part->error_ns = prof_greater(part->error_ns, offset->error_ns);
+        return prof_alignment_add(&part->measured, offset->time_ns, offset->job_time_ns);
+    }
+    if (record->kind == PROF_KIND_METADATA)
+        return note_saved_clock(reading, (const prof_metadata_info *)record);
+    if (record->kind == PROF_KIND_NODE && !part->host)
+        return prof_strings_keep(reading->catalog.strings,
+                                 ((const prof_node_info *)record)->hostname, &part->host);
+    return prof_catalog_add(&reading->catalog, record);
+}
+
+static int note_batch(const prof_batch *batch, void *reading)
+{
+    PROF_BATCH_FOREACH (record, batch) {
+        if (note_record(reading, record))
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+static int pack_part(struct prof_timeline *timeline, prof_reader *reader, uint32_t index,
+                     struct prof_bytes *bytes)
+{
+    const prof_part_info info = prof_scan_part_info(reader, index);
+    struct reading reading = {
+        .part.calendar_ns = (int64_t)(info.start_unix_ns - info.start_ns),
+        .catalog = {&timeline->hosts, .launcher_rank = info.rank},
+    };
+    struct part *part = &reading.part;
+    const prof_query query = {
+        .kinds = PROF_KIND_BIT(PROF_KIND_CLOCK_OFFSET) | PROF_KIND_BIT(PROF_KIND_METADATA) |
+                 PROF_KIND_BIT(PROF_KIND_NODE) | PROF_KIND_BIT(PROF_KIND_PROCESS),
+    };
+    int err = prof_strings_keep(&timeline->hosts, info.hostname, &part->machine);
+    if (!err)
+        err = prof_scan_part(reader, index, query, note_batch, &reading);
+    if (!err) {
+        const uint64_t share = MEASUREMENTS_IN_RUN / timeline->part_count;
+        prof_alignment_thin(&part->measured,
+                            (uint32_t)prof_greater(share, FEWEST_MEASUREMENTS_KEPT));
+        prof_pack_text(bytes, part->machine);
+        prof_pack_text(bytes, part->host && *part->host ? part->host : part->machine);
+        prof_bytes_put_varint(bytes, (uint64_t)part->calendar_ns);
+        prof_bytes_put_varint(bytes,
+                              (uint64_t)(prof_catalog_process_of(&reading.catalog, 0).rank + 1));
+        prof_bytes_put_varint(bytes, part->error_ns);
+        prof_alignment_pack(&part->measured, bytes);
+    }
+    prof_alignment_free(&part->measured);
+    prof_catalog_free(&reading.catalog);
+    return err;
+}
+
+static int read_parts(struct prof_timeline *timeline, prof_reader *reader,
+                      const struct prof_team *team, struct part *parts)
+{
+    const uint64_t count = timeline->part_count;
+    struct prof_bytes bytes = {0};
+    int err = 0;
+    for (uint64_t i = count * team->member / team->size;
+         i < count * (team->member + 1) / team->size && !err; i++)
+        err = pack_part(timeline, reader, (uint32_t)i, &bytes);
+    if (!err)
+        err = prof_team_concatenate(team, &bytes);
+    struct prof_unpacking from = {prof_input_of(bytes.data, bytes.size), &timeline->hosts, false};
+    for (uint32_t i = 0; i < count && !err; i++) {
+        parts[i].index = i;
+        parts[i].machine = prof_unpack_text(&from);
+        parts[i].host = prof_unpack_text(&from);
+        parts[i].calendar_ns = (int64_t)prof_unpack_number(&from);
+        parts[i].rank = (int64_t)prof_unpack_number(&from) - 1;
+        parts[i].error_ns = prof_unpack_number(&from);
+        prof_alignment_unpack(&parts[i].measured, &from);
+    }
+    if (!err)
+        err = prof_unpack_result(&from);
+    prof_bytes_free(&bytes);
+    return err;
+}
+
+static int by_calendar(const void *left, const void *right)
+{
+    const struct part *a = left;
+    const struct part *b = right;
+    if (a->machine != b->machine)
+        return strcmp(a->machine, b->machine);
+    return (a->calendar_ns > b->calendar_ns) - (a->calendar_ns < b->calendar_ns);
+}
+
+/* Parts without a rank come last, and after them those whose status is lost. */
+static int by_rank(const void *left, const void *right)
+{
+    const struct part *a = left;
+    const struct part *b = right;
+    if (!*a->machine != !*b->machine)
+        return *a->machine ? -1 : 1;
+    if (a->rank != b->rank)
+        return (uint64_t)a->rank < (uint64_t)b->rank ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+/* Without ranks there are no messages to ask, and a step of the calendar is the likelier cause. */
+static void group_by_calendar(struct part *parts, uint32_t count)
+{
+    bool has_ranks = false;
+    for (uint32_t i = 0; i < count; i++)
+        has_ranks |= parts[i].rank >= 0;
+    qsort(parts, count, sizeof *parts, by_calendar);
+    for (uint32_t i = 1; i < count; i++) {
+        const struct part *before = &parts[i - 1];
+        uint64_t apart_ns = (uint64_t)parts[i].calendar_ns - (uint64_t)before->calendar_ns;
+        if (parts[i].machine != before->machine)
+            apart_ns = UINT64_MAX;
+        else if (!has_ranks)
+            apart_ns = 0;
+        parts[i].same = apart_ns <= SAME_NS ? before->same : i;
+        parts[i].similar = apart_ns <= SIMILAR_NS ? before->similar : i;
+    }
+    qsort(parts, count, sizeof *parts, by_rank);
+}
+
+/* The ranks of a node are all given the offsets that one of them measured. */
+static bool has_same_offsets(const struct prof_alignment *a, const struct prof_alignment *b)
+{
+    const struct prof_alignment_point *of_a = a->points.items;
+    const struct prof_alignment_point *of_b = b->points.items;
+    bool same = a->points.count == b->points.count;
+    for (uint32_t i = 0; i < a->points.count && same; i++)
+        same = of_a[i].run_ns - of_a[i].own_ns == of_b[i].run_ns - of_b[i].own_ns;
+    return same;
+}
+
+static int place_by_calendar(struct prof_clock *clock, const struct part *part,
+                             const struct prof_clock *reference, const struct part *first)
+{
+    const uint64_t offset_ns = (uint64_t)part->calendar_ns - (uint64_t)first->calendar_ns +
+                               (uint64_t)prof_clock_offset_ns(reference);
+    clock->method = PROF_CLOCK_CALENDAR;
+    return prof_alignment_shift(&clock->alignment, (int64_t)offset_ns);
+}
+
+/* It takes over the part's measurements. */
+static int add_clock(struct prof_timeline *timeline, struct part *part, const struct part *first)
+{
+    struct prof_clock *clock = prof_list_append(&timeline->clocks, sizeof *clock);
+    if (!clock)
+        return -ENOMEM;
+    *clock = (struct prof_clock){
+        .span = PROF_PERIOD_NONE,
+        .host = part->host,
+        .rank = part->rank,
+        .twin = timeline->clocks.count - 1,
+    };
+    const struct prof_list points = part->measured.points;
+    if (!points.count)
+        return part == first
+                   ? 0
+                   : place_by_calendar(clock, part, prof_timeline_clock(timeline, 0), first);
+    const struct prof_alignment_point *measured = points.items;
+    clock->method = PROF_CLOCK_MEASURED;
+    clock->alignment = (struct prof_alignment){points, .extends_drift = true};
+    clock->span = (struct prof_period){measured[0].own_ns, measured[points.count - 1].own_ns};
+    part->measured = (struct prof_alignment){0};
+    return 0;
+}
+
+/* Both lists hold the index of a clock, plus 1. */
+struct groups {
+    struct prof_keyed_list same;    /* by part.same and the host */
+    struct prof_keyed_list similar; /* by part.similar */
+};
+
+static int find_clock(struct prof_timeline *timeline, struct groups *groups, struct part *part,
+                      const struct part *first, uint32_t *index)
+{
+    const bool is_measured = part->measured.points.count;
+    if (part != first && !*part->machine && !is_measured) {
+        *index = 0;
+        return 0;
+    }
+    const uint64_t key = prof_mix((uintptr_t)part->host) + part->same;
+    uint32_t *same = prof_keyed_obtain(&groups->same, key, sizeof *same);
+    uint32_t *similar = prof_keyed_obtain(&groups->similar, part->similar, sizeof *similar);
+    if (!same || !similar)
+        return -ENOMEM;
+    if (*same &&
+        (!is_measured ||
+         has_same_offsets(&prof_timeline_clock(timeline, *same - 1)->alignment, &part->measured))) {
+        *index = *same - 1;
+        return 0;
+    }
+    if (add_clock(timeline, part, first))
+        return -ENOMEM;
+    *index = timeline->clocks.count - 1;
+    *same = *same ? *same : *index + 1;
+    *similar = *similar ? *similar : *index + 1;
+    if (!is_measured)
+        prof_timeline_clock(timeline, *index)->twin = *similar - 1;
+    return 0;
+}
+
+static int find_clocks(struct prof_timeline *timeline, struct part *parts)
+{
+    struct groups groups = {0};
+    int err = 0;
+    group_by_calendar(parts, timeline->part_count);
+    for (uint32_t i = 0; i < timeline->part_count && !err; i++) {
+        uint32_t *index = &timeline->clock_of_part[parts[i].index];
+        err = find_clock(timeline, &groups, &parts[i], parts, index);
+        if (err)
+            break;
+        struct prof_clock *clock = prof_timeline_clock(timeline, *index);
+        clock->parts++;
+        clock->error_ns = prof_greater(clock->error_ns, parts[i].error_ns);
+    }
+    if (!err)
+        timeline->unix_offset_ns = (uint64_t)parts->calendar_ns -
+                                   (uint64_t)prof_clock_offset_ns(prof_timeline_clock(timeline, 0));
+    prof_keyed_free(&groups.same);
+    prof_keyed_free(&groups.similar);
+    return err;
+}
+
+int prof_timeline_survey(struct prof_timeline *timeline, prof_reader *reader,
+                         const struct prof_team *team)
+{
+    const uint32_t count = timeline->part_count = prof_scan_selected_run(reader, NULL).part_count;
+    if (count < 2) {
+        const prof_part_info only = prof_scan_part_info(reader, 0);
+        timeline->unix_offset_ns = only.start_unix_ns - only.start_ns;
+        return 0;
+    }
+    struct part *parts = calloc(count, sizeof *parts);
+    timeline->clock_of_part = calloc(count, sizeof *timeline->clock_of_part);
+    int err =
+        parts && timeline->clock_of_part ? read_parts(timeline, reader, team, parts) : -ENOMEM;
+    if (!err)
+        err = find_clocks(timeline, parts);
+    for (uint32_t i = 0; parts && i < count; i++)
+        prof_alignment_free(&parts[i].measured);
+    free(parts);
+    return err;
+}
