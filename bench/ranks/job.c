@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <prof/prof.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -30,7 +29,15 @@ struct rank {
     uint32_t number;
     uint32_t job_size;
     struct job_facts *facts;
+    bool is_skewed;
 };
+
+/* Up to 1,000 s ahead, and up to 100 ppm fast. */
+static uint64_t clock_of(const struct rank *rank, uint64_t ns)
+{
+    const uint64_t number = rank->is_skewed ? rank->number : 0;
+    return ns + number * 7919 % 1000 * 1000000000 + ns * (number * 31 % 100) / 1000000;
+}
 
 static void put(const struct rank *rank, const prof_record *record)
 {
@@ -42,12 +49,9 @@ static void put_region(const struct rank *rank, const char *name, uint32_t depth
                        uint64_t end_ns)
 {
     const prof_region region = {
-        HEADER(prof_region, PROF_KIND_REGION, 1),
-        .start_ns = start_ns,
-        .end_ns = end_ns,
-        .name = name,
-        .category = name[0] == 'M' ? "mpi" : NULL,
-        .depth = depth,
+        HEADER(prof_region, PROF_KIND_REGION, 1),  .start_ns = clock_of(rank, start_ns),
+        .end_ns = clock_of(rank, end_ns),          .name = name,
+        .category = name[0] == 'M' ? "mpi" : NULL, .depth = depth,
     };
     put(rank, &region.header);
 }
@@ -56,6 +60,8 @@ static void put_message(const struct rank *rank, prof_message_record message)
 {
     message.header = (prof_record){sizeof message, PROF_KIND_MESSAGE, 0, 1, 0};
     message.communicator = 1;
+    message.start_ns = clock_of(rank, message.start_ns);
+    message.end_ns = clock_of(rank, message.end_ns);
     put(rank, &message.header);
 }
 
@@ -146,7 +152,11 @@ static void put_step(const struct rank *rank, uint64_t step)
 
 static void put_descriptions(const struct rank *rank)
 {
-    put(rank, &(prof_node_info){HEADER(prof_node_info, PROF_KIND_NODE, 0), .id = 1}.header);
+    char host[16];
+    snprintf(host, sizeof host, "node%" PRIu32, rank->is_skewed ? rank->number : 0);
+    put(rank,
+        &(prof_node_info){HEADER(prof_node_info, PROF_KIND_NODE, 0), .id = 1, .hostname = host}
+             .header);
     put(rank, &(prof_process_info){HEADER(prof_process_info, PROF_KIND_PROCESS, 0), .id = 1,
                                    .node = 1, .rank = rank->number, .rank_count = rank->job_size}
                    .header);
@@ -174,7 +184,7 @@ static void write_rank(const char *store, struct rank rank, uint32_t steps)
 }
 
 /* Closing a store waits for the disk, so many processes write at once. */
-struct job_facts job_generate(const char *store, uint32_t ranks, uint32_t steps)
+struct job_facts job_generate(const char *store, uint32_t ranks, uint32_t steps, bool is_skewed)
 {
     const size_t size = WRITERS * sizeof(struct job_facts);
     struct job_facts *shares =
@@ -187,7 +197,7 @@ struct job_facts job_generate(const char *store, uint32_t ranks, uint32_t steps)
         if (children[i])
             continue;
         for (uint32_t number = i; number < ranks; number += WRITERS)
-            write_rank(store, (struct rank){NULL, number, ranks, &shares[i]}, steps);
+            write_rank(store, (struct rank){NULL, number, ranks, &shares[i], is_skewed}, steps);
         _exit(0);
     }
     struct job_facts facts = {0};

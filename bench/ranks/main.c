@@ -29,14 +29,18 @@ enum shape {
     SMALL,
     WIDE,
     LONG,
+    SMALL_SKEWED,
+    WIDE_SKEWED,
     SHAPE_COUNT
 };
 
 struct job {
     uint32_t ranks;
     uint32_t steps;
+    bool is_skewed;
     bench_path store;
     struct job_facts facts;
+    double wait_ratio; /* of the reported waiting to the true */
     bench_series reading_ns;
     bench_series report_ns;
     bench_series peak_bytes;
@@ -89,7 +93,14 @@ static void measure_report(struct job *job)
     bench_series_add(&job->report_ns, usage.wall_ns);
     bench_series_add(&job->peak_bytes, usage.peak_bytes);
     bench_check_count("ranks", sum_of(json, "\"parts\": "), job->ranks);
-    bench_check_count("ns of waiting", sum_of(json, "\"caused_wait_ns\": "), job->facts.wait_ns);
+    const uint64_t wait_ns = sum_of(json, "\"caused_wait_ns\": ");
+    if (job->is_skewed) {
+        bench_check_count("warnings of early receives", strstr(json, "early_receives") != NULL, 0);
+        job->wait_ratio = (double)wait_ns / (double)job->facts.wait_ns;
+    } else {
+        bench_check_count("ns of waiting", wait_ns, job->facts.wait_ns);
+        job->wait_ratio = 1;
+    }
     free(json);
 }
 
@@ -100,16 +111,18 @@ static bench_series per_event(const struct job *job)
 
 static void print_figures(const struct job *jobs)
 {
-    bench_table table = bench_table_create(
-        "Job|Events|Store MiB|Report s|ns for each event|Times plain reading|Peak resident MiB");
+    bench_table table = bench_table_create("Job|Events|Store MiB|Report s|ns for each event|Times "
+                                           "plain reading|Peak resident MiB|Waiting / true");
     for (const struct job *job = jobs; job < jobs + SHAPE_COUNT; job++) {
-        bench_table_text(&table, "%" PRIu32 " ranks, %" PRIu32 " steps", job->ranks, job->steps);
+        bench_table_text(&table, "%" PRIu32 " ranks, %" PRIu32 " steps%s", job->ranks, job->steps,
+                         job->is_skewed ? ", a clock each" : "");
         bench_table_text(&table, "%" PRIu64, job->facts.events);
         bench_table_text(&table, "%.0f", (double)bench_bytes_under(job->store.text) / MIB);
         bench_table_series(&table, bench_series_times(job->report_ns, 1e-9));
         bench_table_series(&table, per_event(job));
         bench_table_series(&table, bench_series_ratio(job->report_ns, job->reading_ns));
         bench_table_series(&table, bench_series_times(job->peak_bytes, 1 / MIB));
+        bench_table_text(&table, "%.3f", job->wait_ratio);
     }
     bench_table_finish(&table);
 
@@ -120,8 +133,12 @@ static void print_figures(const struct job *jobs)
     bench_target_at_most(&targets, "time for each event, 4 times the steps",
                          bench_series_ratio(per_event(&jobs[LONG]), per_event(&jobs[SMALL])),
                          LINEAR_WITHIN, NULL);
+    bench_target_at_most(
+        &targets, "time for each event, 4 times the ranks and clocks",
+        bench_series_ratio(per_event(&jobs[WIDE_SKEWED]), per_event(&jobs[SMALL_SKEWED])),
+        LINEAR_WITHIN, NULL);
     bench_target_at_most(&targets, "peak resident MiB, most ranks",
-                         bench_series_times(jobs[WIDE].peak_bytes, 1 / MIB), 256, NULL);
+                         bench_series_times(jobs[WIDE_SKEWED].peak_bytes, 1 / MIB), 256, NULL);
     bench_table_finish(&targets);
 }
 
@@ -133,10 +150,11 @@ int main(int argc, char **argv)
     static struct job jobs[SHAPE_COUNT];
     for (int shape = 0; shape < SHAPE_COUNT; shape++) {
         struct job *job = &jobs[shape];
-        job->ranks = shape == WIDE ? 4 * few : few;
+        job->ranks = shape == WIDE || shape == WIDE_SKEWED ? 4 * few : few;
+        job->is_skewed = shape >= SMALL_SKEWED;
         job->steps = shape == LONG ? 4 * STEPS : STEPS;
         job->store = bench_path_join(bench_scratch(), (const char[]){(char)('a' + shape), '\0'});
-        job->facts = job_generate(job->store.text, job->ranks, job->steps);
+        job->facts = job_generate(job->store.text, job->ranks, job->steps, job->is_skewed);
     }
     for (unsigned round = 0; round < bench_options_get()->rounds; round++) {
         for (int turn = 0; turn < SHAPE_COUNT; turn++) {
