@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <prof/gpu.h>
 #include <stdio.h>
+#include <string.h>
 
 static int add_process(struct prof_catalog *catalog, const prof_process_info *info)
 {
@@ -84,6 +85,17 @@ static int add_source(struct prof_catalog *catalog, const prof_source_info *info
     return prof_strings_keep(strings, info->remedy, &source->remedy);
 }
 
+static int add_metadata(struct prof_catalog *catalog, const prof_metadata_info *info)
+{
+    if (!info->key)
+        return 0;
+    catalog->has_mpi_adapter |= strcmp(info->key, "mpi.library") == 0;
+    if (strcmp(info->key, "mpi.unrecorded") != 0)
+        return 0;
+    const char *reason = info->value && *info->value ? info->value : NULL;
+    return prof_strings_keep(catalog->strings, reason, &catalog->mpi_unrecorded);
+}
+
 int prof_catalog_add(struct prof_catalog *catalog, const prof_record *record)
 {
     switch (record->kind) {
@@ -106,6 +118,8 @@ int prof_catalog_add(struct prof_catalog *catalog, const prof_record *record)
         return add_agent(catalog, (const prof_agent_info *)record);
     case PROF_KIND_SOURCE:
         return add_source(catalog, (const prof_source_info *)record);
+    case PROF_KIND_METADATA:
+        return add_metadata(catalog, (const prof_metadata_info *)record);
     default:
         return 0;
     }

@@ -51,6 +51,8 @@ struct prof_catalog {
     struct prof_keyed_list counter_ids; /**< by the address of the name */
     struct prof_keyed_list agents;
     struct prof_keyed_list sources;
+    const char *mpi_unrecorded; /**< why the part lacks MPI calls that it made, or NULL */
+    bool has_mpi_adapter;       /**< an adapter took its MPI, so that it lacks only some */
 };
 
 /** Takes any record, and ignores those that it has no use for. 0 or -ENOMEM. */

@@ -89,10 +89,13 @@ static int add_record(struct count *count, const prof_record *record)
         return 0;
     }
     case PROF_KIND_METADATA:
-        return add_fact(count, (const prof_metadata_info *)record);
+        if (add_fact(count, (const prof_metadata_info *)record))
+            return -ENOMEM;
+        break;
     default:
-        return prof_catalog_add(&count->catalog, record);
+        break;
     }
+    return prof_catalog_add(&count->catalog, record);
 }
 
 static int visit_batch(const prof_batch *batch, void *count)

@@ -2,15 +2,30 @@
 
 #include <errno.h>
 
+static int count_part(struct prof_source_states *states, const struct prof_catalog_source *source)
+{
+    struct prof_source_state_row *row =
+        prof_keyed_match(&states->rows, source, sizeof *source, sizeof *row);
+    if (row)
+        row->parts++;
+    return row ? 0 : -ENOMEM;
+}
+
 int prof_source_states_add(struct prof_source_states *states, const struct prof_catalog *catalog)
 {
+    /* That MPI calls are missing shows only after the source has given its state, and overrules it.
+     */
+    struct prof_catalog_source mpi = {
+        .reason = catalog->mpi_unrecorded,
+        .state = catalog->has_mpi_adapter ? PROF_SOURCE_DEGRADED : PROF_SOURCE_UNAVAILABLE,
+    };
+    if (mpi.reason &&
+        (prof_strings_keep(catalog->strings, "mpi", &mpi.name) || count_part(states, &mpi)))
+        return -ENOMEM;
     const struct prof_catalog_source *sources = catalog->sources.list.items;
     for (uint32_t i = 0; i < catalog->sources.list.count; i++) {
-        struct prof_source_state_row *row =
-            prof_keyed_match(&states->rows, &sources[i], sizeof *sources, sizeof *row);
-        if (!row)
+        if (sources[i].name != mpi.name && count_part(states, &sources[i]))
             return -ENOMEM;
-        row->parts++;
     }
     return 0;
 }

@@ -55,6 +55,37 @@ Test(info, lists_threads_by_their_latest_name)
                 "[[1,\"main\",7],[2,\"renamed\",1]]");
 }
 
+Test(info, and_every_report_warn_of_mpi_that_went_unrecorded)
+{
+    for (int rank = 0; rank < 3; rank++) {
+        prof_writer *writer = open_part_of("job", rank, PROF_LAYOUT_LOG);
+        PUT(writer, prof_source_info, PROF_KIND_SOURCE, 0, .id = 1, .name = "mpi",
+            .state = PROF_SOURCE_AVAILABLE);
+        if (rank)
+            put_fact(writer, "mpi.unrecorded", "no adapter fits");
+        close_part(writer);
+    }
+    const char *const warning = "mpi was unavailable in 2 of 3 parts: no adapter fits";
+    ASSERT_CONTAINS(TEXT_OF("info"), warning);
+    ASSERT_CONTAINS(PROF("info", "--format", "json", the_store()).err, warning);
+    ASSERT_CONTAINS(TEXT_OF("report"), warning);
+    ASSERT_CONTAINS(TEXT_OF("report", "--format", "html"), warning);
+    const char *json = JSON_OF("report");
+    ASSERT_TEXT(jq(json, ".findings[] | select(.name == \"mpi\") | [.kind, .severity, .count]"),
+                "[\"unavailable_source\",\"warning\",2]");
+    ASSERT_TEXT(jq(json, "[.sources[] | [.state, .parts]] | sort"),
+                "[[\"available\",1],[\"unavailable\",2]]");
+}
+
+Test(info, calls_mpi_degraded_if_only_some_calls_are_missing)
+{
+    prof_writer *writer = open_part();
+    put_fact(writer, "mpi.library", "MPICH");
+    put_fact(writer, "mpi.unrecorded", "a second MPI is not recorded");
+    close_part(writer);
+    ASSERT_CONTAINS(TEXT_OF("report"), "mpi was degraded: a second MPI is not recorded");
+}
+
 Test(info, lists_the_runs)
 {
     close_part(open_part_of("first", -1, PROF_LAYOUT_AUTO));
