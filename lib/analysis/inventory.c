@@ -19,6 +19,7 @@ struct count {
     struct prof_period span;
     bool by_thread;
     struct prof_keyed_list thread_notes;
+    struct prof_list sites_seen; /* bool, by prof_region.site */
 };
 
 static int add_fact(struct count *count, const prof_metadata_info *metadata)
@@ -98,10 +99,27 @@ static int add_record(struct count *count, const prof_record *record)
     return prof_catalog_add(&count->catalog, record);
 }
 
-static int visit_batch(const prof_batch *batch, void *count)
+/* A site has one file, and looking that up for each of its regions would be slow. */
+static bool repeats_site(struct count *count, const prof_record *record)
 {
+    const prof_region *region = (const prof_region *)record;
+    if (record->kind != PROF_KIND_REGION || region->arg_count)
+        return false;
+    bool *is_seen =
+        region->site ? prof_list_reach(&count->sites_seen, region->site, sizeof *is_seen) : NULL;
+    const bool repeats = is_seen && *is_seen;
+    if (is_seen)
+        *is_seen = true;
+    return repeats;
+}
+
+static int visit_batch(const prof_batch *batch, void *user)
+{
+    struct count *count = user;
     PROF_BATCH_FOREACH (record, batch) {
-        if (add_record(count, record))
+        if (add_record(count, record) ||
+            (!repeats_site(count, record) &&
+             prof_stored_texts_add_record(&count->inventory->stored, record)))
             return -ENOMEM;
     }
     return 0;
@@ -160,7 +178,8 @@ static struct prof_inventory_part *add_part(struct prof_inventory *inventory, pr
     struct prof_strings *strings = &inventory->strings;
     if (prof_strings_keep(strings, info.path, &info.path) ||
         prof_strings_keep(strings, info.hostname, &info.hostname) ||
-        prof_strings_keep(strings, info.problem, &info.problem))
+        prof_strings_keep(strings, info.problem, &info.problem) ||
+        prof_stored_texts_add(&inventory->stored, PROF_STORED_HOSTS, info.hostname))
         return NULL;
     struct prof_inventory_part *part = prof_list_append(&inventory->parts, sizeof *part);
     if (part)
@@ -193,6 +212,7 @@ int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, b
         add_to_run(&count, &alignment);
         prof_catalog_free(&count.catalog);
         prof_keyed_free(&count.thread_notes);
+        prof_list_free(&count.sites_seen);
     }
     return err;
 }
@@ -203,6 +223,7 @@ void prof_inventory_free(struct prof_inventory *inventory)
     prof_list_free(&inventory->parts);
     prof_list_free(&inventory->threads);
     prof_keyed_free(&inventory->facts);
+    prof_stored_texts_free(&inventory->stored);
     prof_source_states_free(&inventory->sources);
     prof_strings_free(&inventory->strings);
 }

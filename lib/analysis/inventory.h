@@ -5,6 +5,7 @@
 #include "analysis/catalog.h"
 #include "analysis/health.h"
 #include "analysis/source_states.h"
+#include "analysis/stored_texts.h"
 #include "analysis/timeline.h"
 
 enum {
@@ -42,6 +43,7 @@ struct prof_inventory {
     struct prof_list threads; /**< only if asked for */
     struct prof_keyed_list facts;
     struct prof_source_states sources;
+    struct prof_stored_texts stored;
     uint64_t process_count;
     uint64_t thread_count;
     uint64_t events; /**< with those that summaries stand for */

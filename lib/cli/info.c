@@ -5,6 +5,7 @@
 #include "cli/clock_table.h"
 #include "cli/common_options.h"
 #include "cli/escape.h"
+#include "cli/info_stored.h"
 #include "cli/info_tables.h"
 #include "cli/notes.h"
 #include "cli/source_table.h"
@@ -95,21 +96,6 @@ static void put_text_counts(const struct info *info)
     }
 }
 
-static void put_text_metadata(const struct prof_inventory *inventory)
-{
-    const struct prof_inventory_fact *facts = inventory->facts.list.items;
-    const size_t width = prof_output_width();
-    if (inventory->facts.list.count)
-        prof_put("\nmetadata\n");
-    for (uint32_t i = 0; i < inventory->facts.list.count; i++) {
-        prof_put("  ");
-        size_t used = 2 + prof_put_text(facts[i].key, width / 2);
-        prof_put(" = ");
-        prof_put_text(facts[i].value ? facts[i].value : "", width - used - 3);
-        prof_put("\n");
-    }
-}
-
 static void put_text_runs(prof_reader *reader)
 {
     uint32_t run_count = 0;
@@ -131,7 +117,7 @@ static void put_text(const struct info *info)
 {
     put_text_counts(info);
     put_notes(PROF_NOTES_IN_OUTPUT, info);
-    put_text_metadata(&info->inventory);
+    prof_stored_texts_put_text(&info->inventory.stored);
     if (info->clocks.row_count > 1) {
         prof_put("\n");
         prof_table_put_text(&info->clocks);
@@ -206,6 +192,7 @@ static void put_json(const struct info *info)
     for (uint32_t i = 0; i < inventory->facts.list.count; i++)
         prof_json_text(&json, facts[i].key, facts[i].value);
     prof_json_end_object(&json);
+    prof_stored_texts_put_json(&inventory->stored, &json);
     prof_clocks_put_json(&inventory->timeline, &json);
     prof_table_put_json(&info->clocks, &json);
     prof_table_put_json(&info->sources, &json);
@@ -266,8 +253,10 @@ static int run_info(const struct prof_arguments *arguments)
 const struct prof_command prof_info_command = {
     .name = "info",
     .summary = "Say what a store holds, and whether it is complete",
-    .description = "Counts a run's processes, threads, records and losses, and lists its metadata, "
-                   "its sources and parts with their state, and the store's other runs.",
+    .description =
+        "Counts a run's processes, threads, records and losses, and lists the commands, hosts, "
+        "paths and metadata that it stores, its clocks, its sources and parts with their state, "
+        "and the store's other runs.",
     .examples = {"prof info run.prof", "prof info --format json --run 1 run.prof"},
     .operands = {"STORE"},
     .options = {&prof_text_or_json_option, &threads_option, &prof_run_option},

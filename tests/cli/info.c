@@ -55,6 +55,43 @@ Test(info, lists_threads_by_their_latest_name)
                 "[[1,\"main\",7],[2,\"renamed\",1]]");
 }
 
+Test(info, shows_what_is_stored_about_the_user)
+{
+    const char *command = scratch_text("solver --token=%0200d end", 7);
+    const prof_arg path = {"path", PROF_ARG_STRING, {.s = "/data/in.h5"}};
+    for (int rank = 0; rank < 2; rank++) {
+        prof_writer *writer = open_part_of("job", rank, PROF_LAYOUT_LOG);
+        PUT(writer, prof_node_info, PROF_KIND_NODE, 0, .id = 1, .hostname = "n07");
+        PUT(writer, prof_process_info, PROF_KIND_PROCESS, 0, .id = 1, .node = 1,
+            .rank = (uint32_t)rank, .rank_count = 2, .command = command);
+        PUT(writer, prof_module_info, PROF_KIND_MODULE, 0, .id = 1, .path = "/home/ann/solver");
+        put_fact(writer, "seed", rank ? "2" : "1");
+        put_region_with(writer, (prof_region){.name = "step", .file = "/src/a.c"});
+        put_region_with(writer, (prof_region){.name = "open", .args = &path, .arg_count = 1});
+        close_part(writer);
+    }
+    const char *json = JSON_OF("info");
+    ASSERT_TEXT(jq(json, ".stored.commands | join(\"|\")"), command);
+    ASSERT_TEXT(jq(json, ".stored | [(.hosts | index(\"n07\") != null), .modules, .source_files, "
+                         ".arguments, (.metadata | sort), .incomplete]"),
+                "[true,[\"/home/ann/solver\"],[\"/src/a.c\"],[\"path = /data/in.h5\"],"
+                "[\"seed = 1\",\"seed = 2\"],[]]");
+    ASSERT_CONTAINS(TEXT_OF("info"), scratch_text("\ncommands\n  %s\n", command));
+    ASSERT_CONTAINS(TEXT_OF("info"), "\nmodules\n  /home/ann/solver\n");
+}
+
+Test(info, bounds_its_lists_of_stored_texts)
+{
+    prof_writer *writer = open_part();
+    for (uint32_t id = 1; id <= 1001; id++)
+        PUT(writer, prof_module_info, PROF_KIND_MODULE, 0, .id = id,
+            .path = scratch_text("/lib/%u.so", id));
+    close_part(writer);
+    ASSERT_TEXT(jq(JSON_OF("info"), ".stored | [(.modules | length), .incomplete]"),
+                "[1000,[\"modules\"]]");
+    ASSERT_CONTAINS(TEXT_OF("info"), "  /lib/20.so\n  and over 980 more;");
+}
+
 Test(info, and_every_report_warn_of_mpi_that_went_unrecorded)
 {
     for (int rank = 0; rank < 3; rank++) {
