@@ -1,4 +1,7 @@
-/* The structures are those of LMDB's data format 1 (LMDB 0.9) on 64-bit little-endian machines. */
+/* The structures are those of 64-bit little-endian machines. LMDB 0.9 writes data format 1, the
+ * previews of 1.0 format 2, and 1.0 format 3. The last two have a transaction number after the page
+ * number, count a page's offsets from the end of its header, and follow a large value's page number
+ * with two more words. Format 3 also pads a key to an even length. */
 #include "store/lmdb_tree.h"
 
 #include "base/file.h"
@@ -15,11 +18,12 @@ enum {
     LEAF_PAGE = 2,
     VALUE_IS_ELSEWHERE = 1,
     DEEPEST_TREE = 32,
+    NEWEST_FORMAT = 3,
     MOST_RETRIES = 10000
 };
 
+/* The end of a page's header. Its start is the page's number. */
 struct page_header {
-    uint64_t number;
     uint16_t padding;
     uint16_t flags;
     uint16_t index_end;
@@ -35,8 +39,8 @@ struct database {
     uint64_t root;
 };
 
+/* After the header. */
 struct meta_page {
-    struct page_header page;
     uint32_t magic;
     uint32_t version;
     uint64_t address;
@@ -59,22 +63,57 @@ struct node {
     const uint8_t *key;
 };
 
+static size_t header_size(const struct prof_lmdb_tree *tree)
+{
+    return (tree->format == 1 ? 1 : 2) * sizeof(uint64_t) + sizeof(struct page_header);
+}
+
+static size_t offset_origin(const struct prof_lmdb_tree *tree)
+{
+    return tree->format == 1 ? 0 : header_size(tree);
+}
+
+/* From the start of a leaf's key to its value. */
+static size_t key_room(const struct prof_lmdb_tree *tree)
+{
+    return PROF_KEY_SIZE + (tree->format >= 3 ? PROF_KEY_SIZE % 2 : 0);
+}
+
+int prof_lmdb_format(int descriptor)
+{
+    /* The magic number and the format, where the shorter header ends and where the longer does. */
+    uint32_t words[4];
+    ssize_t size = prof_read_at(descriptor, words, sizeof words,
+                                sizeof(uint64_t) + sizeof(struct page_header));
+    if (size != sizeof words)
+        return size < 0 ? (int)size : -EBADMSG;
+    if (words[0] == LMDB_MAGIC && words[1] == 1)
+        return 1;
+    bool is_known = words[2] == LMDB_MAGIC && words[3] > 1 && words[3] <= NEWEST_FORMAT;
+    return is_known ? (int)words[3] : -EBADMSG;
+}
+
 static int read_meta(const struct prof_lmdb_tree *tree, uint64_t offset, struct meta_page *meta)
 {
-    ssize_t size = prof_read_at(tree->descriptor, meta, sizeof *meta, offset);
+    ssize_t size = prof_read_at(tree->descriptor, meta, sizeof *meta, offset + header_size(tree));
     if (size < 0)
         return (int)size;
-    return size == sizeof *meta && meta->magic == LMDB_MAGIC && meta->version == 1 ? 0 : -EBADMSG;
+    bool sound = size == sizeof *meta && meta->magic == LMDB_MAGIC && meta->version == tree->format;
+    return sound ? 0 : -EBADMSG;
 }
 
 static int read_newest_meta(struct prof_lmdb_tree *tree, struct meta_page *meta)
 {
+    int format = tree->format ? (int)tree->format : prof_lmdb_format(tree->descriptor);
+    if (format < 0)
+        return format;
+    tree->format = (uint32_t)format;
     int error = read_meta(tree, 0, meta);
     if (error)
         return error;
     if (!tree->page) {
         uint32_t size = meta->free_pages.page_size;
-        if (size < 512 || size > 65536 || (size & (size - 1)))
+        if (size < 512 || size > PROF_LMDB_LARGEST_PAGE || (size & (size - 1)))
             return -EBADMSG;
         tree->page_size = size;
         tree->page = malloc(size);
@@ -91,20 +130,25 @@ static int read_newest_meta(struct prof_lmdb_tree *tree, struct meta_page *meta)
 static struct page_header page_header(const struct prof_lmdb_tree *tree)
 {
     struct page_header header;
-    memcpy(&header, tree->page, sizeof header);
+    memcpy(&header, tree->page + header_size(tree) - sizeof header, sizeof header);
     return header;
+}
+
+static size_t index_end(const struct prof_lmdb_tree *tree)
+{
+    return offset_origin(tree) + page_header(tree).index_end;
 }
 
 static size_t node_count(const struct prof_lmdb_tree *tree)
 {
-    return (page_header(tree).index_end - sizeof(struct page_header)) / sizeof(uint16_t);
+    return (index_end(tree) - header_size(tree)) / sizeof(uint16_t);
 }
 
 static size_t node_offset(const struct prof_lmdb_tree *tree, size_t index)
 {
     uint16_t offset;
-    memcpy(&offset, tree->page + sizeof(struct page_header) + index * sizeof offset, sizeof offset);
-    return offset;
+    memcpy(&offset, tree->page + header_size(tree) + index * sizeof offset, sizeof offset);
+    return offset_origin(tree) + offset;
 }
 
 static struct node node_at(const struct prof_lmdb_tree *tree, size_t index)
@@ -127,7 +171,7 @@ static bool nodes_are_sound(const struct prof_lmdb_tree *tree, bool is_leaf)
         if (!is_leaf && i == 0)
             continue;
         struct node node = node_at(tree, i);
-        end += PROF_KEY_SIZE;
+        end += is_leaf ? key_room(tree) : PROF_KEY_SIZE;
         if (is_leaf)
             end += node.header.flags & VALUE_IS_ELSEWHERE ? sizeof(uint64_t) : node.header.size;
         if (node.header.key_size != PROF_KEY_SIZE || end > tree->page_size ||
@@ -148,10 +192,11 @@ static int read_page(struct prof_lmdb_tree *tree, uint64_t number)
         return size < 0 ? (int)size : -EBADMSG;
     struct page_header header = page_header(tree);
     tree->page_number = number;
-    bool sound =
-        header.number == number && (header.flags == BRANCH_PAGE || header.flags == LEAF_PAGE) &&
-        header.index_end >= sizeof header + sizeof(uint16_t) &&
-        header.index_end <= tree->page_size && nodes_are_sound(tree, header.flags == LEAF_PAGE);
+    bool sound = memcmp(tree->page, &number, sizeof number) == 0 &&
+                 (header.flags == BRANCH_PAGE || header.flags == LEAF_PAGE) &&
+                 index_end(tree) >= header_size(tree) + sizeof(uint16_t) &&
+                 index_end(tree) <= tree->page_size &&
+                 nodes_are_sound(tree, header.flags == LEAF_PAGE);
     return sound ? 0 : -EBADMSG;
 }
 
@@ -176,7 +221,7 @@ static bool find_in_leaf(const struct prof_lmdb_tree *tree, const uint8_t *key,
     if (index == node_count(tree))
         return false;
     struct node node = node_at(tree, index);
-    const uint8_t *data = node.key + PROF_KEY_SIZE;
+    const uint8_t *data = node.key + key_room(tree);
     memcpy(value->key, node.key, PROF_KEY_SIZE);
     value->size = node.header.size;
     value->bytes = data;
@@ -185,7 +230,7 @@ static bool find_in_leaf(const struct prof_lmdb_tree *tree, const uint8_t *key,
         uint64_t page;
         memcpy(&page, data, sizeof page);
         value->bytes = NULL;
-        value->offset = (page * tree->page_size + sizeof(struct page_header)) % (INT64_MAX / 2);
+        value->offset = (page * tree->page_size + header_size(tree)) % (INT64_MAX / 2);
     }
     return true;
 }
@@ -254,4 +299,22 @@ int prof_lmdb_tree_seek(struct prof_lmdb_tree *tree, const uint8_t key[PROF_KEY_
         }
     }
     return -EAGAIN;
+}
+
+int prof_lmdb_tree_copy_leaf(struct prof_lmdb_tree *tree, const uint8_t key[PROF_KEY_SIZE],
+                             struct prof_bytes *values)
+{
+    tree->page_is_leaf = false;
+    struct meta_page meta;
+    int error = read_newest_meta(tree, &meta);
+    if (error || meta.main.root == NO_PAGE)
+        return error;
+    uint8_t unused[PROF_KEY_SIZE];
+    error = descend(tree, meta.main.root, key, unused);
+    for (size_t i = 0; !error && i < node_count(tree); i++) {
+        struct node node = node_at(tree, i);
+        if (!(node.header.flags & VALUE_IS_ELSEWHERE))
+            prof_bytes_put(values, node.key + key_room(tree), node.header.size);
+    }
+    return error;
 }

@@ -7,15 +7,22 @@
 #ifndef PROF_STORE_LMDB_TREE_H
 #define PROF_STORE_LMDB_TREE_H
 
+#include "base/bytes.h"
 #include "store/frame.h"
+
+#define PROF_LMDB_LARGEST_PAGE 65536
 
 struct prof_lmdb_tree {
     int descriptor;
+    uint32_t format; /* LMDB's own number for it, once that has been read */
     uint32_t page_size;
     uint8_t *page; /* the owner frees this */
     uint64_t page_number;
     bool page_is_leaf; /* and from a snapshot that was still valid after it was read */
 };
+
+/* LMDB's number for the file's data format. -EBADMSG if it is none that can be read here. */
+int prof_lmdb_format(int descriptor);
 
 struct prof_lmdb_value {
     uint8_t key[PROF_KEY_SIZE];
@@ -30,5 +37,10 @@ struct prof_lmdb_value {
  * is damaged, or another negative errno value. */
 int prof_lmdb_tree_seek(struct prof_lmdb_tree *tree, const uint8_t key[PROF_KEY_SIZE],
                         struct prof_lmdb_value *value);
+
+/* Appends the small values of the leaf in which `key` belongs, which is then `page_number`. For the
+ * file's writer, between commits. */
+int prof_lmdb_tree_copy_leaf(struct prof_lmdb_tree *tree, const uint8_t key[PROF_KEY_SIZE],
+                             struct prof_bytes *values);
 
 #endif

@@ -10,6 +10,7 @@
 #if PROF_HAVE_LMDB
 
 #include "base/file.h"
+#include "store/lmdb_tree.h"
 
 #include <fcntl.h>
 #include <lmdb.h>
@@ -51,6 +52,8 @@ int prof_lmdb_create(struct prof_volume_writer *volume, const char *path)
         result = open_environment(environment, path);
     if (!result)
         result = mdb_env_get_fd(environment, &volume->descriptor);
+    if (!result && prof_lmdb_format(volume->descriptor) == -EBADMSG)
+        result = EPROTONOSUPPORT;
     if (result) {
         mdb_env_close(environment);
         unlink(path);
@@ -93,7 +96,8 @@ static int remap(struct prof_volume_writer *volume)
     return mdb_env_set_mapsize(volume->environment, volume->map_size);
 }
 
-/* LMDB calls every short write EIO. Writing on at the same place brings out the real cause. */
+/* LMDB 0.9 calls every short write EIO, and 1.0 has a code of its own for it. Writing on at the
+ * same place brings out the real cause. */
 static int explain_short_write(const struct prof_volume_writer *volume)
 {
     static const char page[4096];
@@ -110,8 +114,9 @@ int prof_lmdb_append(struct prof_volume_writer *volume, struct prof_frame *first
         volume->map_size += volume->map_size / 2 / MAP_STEP * MAP_STEP;
         result = remap(volume);
     }
-    if (result)
-        return result == EIO ? explain_short_write(volume) : to_errno(result);
+    int error = to_errno(result);
+    if (error)
+        return error == -EIO ? explain_short_write(volume) : error;
     for (struct prof_frame *frame = first; frame != end; frame = frame->next)
         frame->stored = true;
     volume->size = prof_file_size(volume->descriptor);

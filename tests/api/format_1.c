@@ -4,11 +4,16 @@
 
 #include <string.h>
 
+static const char *unpack(const char *name)
+{
+    const char *archive = scratch_text(PROF_TESTS_DIR "/fixtures/%s.tar.gz", name);
+    assert_exit_status(RUN("tar", "--no-same-owner", "-C", scratch_dir(), "-xzf", archive), 0);
+    return scratch_path("%s.prof", name);
+}
+
 static const char *unpack_fixture(void)
 {
-    const char *archive = PROF_TESTS_DIR "/fixtures/format-1.tar.gz";
-    assert_exit_status(RUN("tar", "--no-same-owner", "-C", scratch_dir(), "-xzf", archive), 0);
-    return scratch_path("format-1.prof");
+    return unpack("format-1");
 }
 
 static void mix(uint64_t *digest, const void *bytes, size_t size)
@@ -129,4 +134,16 @@ Test(format_1, a_job_has_its_messages_samples_and_experiments)
         PROF_KIND_CLOCK_OFFSET};
     for (size_t i = 0; i < COUNT_OF(once_a_rank); i++)
         ASSERT_EQ(job.kinds[once_a_rank[i]], 2);
+}
+
+/* Written through LMDB 1.0.1: a hundred flushes of ten regions, which fill several leaves, and then
+ * a frame that has pages of its own. A tree that cannot be walked would count as damage. */
+Test(format_1, reads_as_whole_in_the_files_of_lmdb_1_0)
+{
+    const char *store = unpack("lmdb-1.0");
+    struct tally tally = tally_store(store);
+    ASSERT_EQ(tally.states[PROF_PART_COMPLETE], 1);
+    ASSERT_EQ(tally_named(&tally, "small"), 1000);
+    ASSERT_EQ(tally_named(&tally, "large"), 10000);
+    ASSERT_EQ(tally.kinds[PROF_KIND_LOSS], 0);
 }

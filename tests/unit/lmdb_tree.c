@@ -5,14 +5,38 @@
 #include "support/scratch.h"
 
 #include <criterion/criterion.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+static int format_of_file(size_t header_words, uint32_t format)
+{
+    uint32_t words[16] = {0};
+    words[header_words] = 0xbeefc0de;
+    words[header_words + 1] = format;
+    const char *path = scratch_path("data.mdb");
+    write_file(path, words, sizeof words);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    int result = prof_lmdb_format(descriptor);
+    close(descriptor);
+    return result;
+}
+
+/* The writer turns to the log layout on this answer. */
+Test(lmdb_tree, refuses_a_format_that_it_does_not_know)
+{
+    ASSERT_EQ(format_of_file(4, 1), 1);
+    ASSERT_EQ(format_of_file(6, 3), 3);
+    ASSERT_EQ(format_of_file(6, 4), -EBADMSG);
+    /* The format of a development build. */
+    ASSERT_EQ(format_of_file(4, 999), -EBADMSG);
+}
 
 #if PROF_HAVE_LMDB
 
-#include <fcntl.h>
 #include <lmdb.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     LARGEST_SEQUENCE = 200000,
