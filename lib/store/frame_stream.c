@@ -1,6 +1,7 @@
 #include "store/frame_stream.h"
 
 #include "base/file.h"
+#include "store/leaf_copies.h"
 #include "store/volume_writer.h"
 
 #include <prof/session.h>
@@ -69,7 +70,14 @@ static int use_volume(struct prof_frame_stream *stream, uint32_t number)
     prof_volume_reader_close(&stream->volume);
     prof_volume_path(stream->directory, number, stream->layout, stream->path);
     stream->open_number = number;
-    return prof_volume_open(&stream->volume, stream->path, prof_frame_stream_is_growing(stream));
+    struct prof_volume_reader *volume = &stream->volume;
+    int error = prof_volume_open(volume, stream->path, prof_frame_stream_is_growing(stream));
+    bool is_newest = !number_after(stream, number);
+    if (error || !volume->is_lmdb || volume->is_growing || (number && !is_newest))
+        return error;
+    /* A part without a status is known to rotate by its files. */
+    bool rotates = stream->status.rotates || number_after(stream, 0);
+    return prof_leaf_copies_load(stream->directory, rotates, !number, &volume->copies);
 }
 
 static void report_system_error(struct prof_frame_stream *stream, uint64_t events, int error)
@@ -100,6 +108,31 @@ static bool is_gap(const struct prof_frame_stream *stream, enum prof_series seri
            !(stream->status.rotates && prof_frame_stream_is_growing(stream));
 }
 
+/* An eviction copies the pinned frames, saves the status and deletes the volume, and its writer may
+ * die in between. The status decides whether it has happened. */
+static int next_unevicted(struct prof_frame_stream *stream, enum prof_series series,
+                          struct prof_volume_position *position, struct prof_frame_place *place)
+{
+    const struct prof_status *status = &stream->status;
+    if (series != PROF_SERIES_DATA || !status->rotates ||
+        (status->state != PROF_PART_INTERRUPTED && status->state != PROF_PART_COMPLETE))
+        return prof_volume_next(&stream->volume, series, position, place);
+    if (stream->open_number) {
+        if (position->sequence < status->evicted_through)
+            position->sequence = status->evicted_through;
+        return prof_volume_next(&stream->volume, series, position, place);
+    }
+    int error = status->state == PROF_PART_INTERRUPTED && status->evicted_through
+                    ? prof_volume_find_hidden(&stream->volume, status->evicted_through)
+                    : 0;
+    struct prof_volume_position before = *position;
+    int found = error ? error : prof_volume_next(&stream->volume, series, position, place);
+    if (found <= 0 || place->header.sequence <= status->evicted_through)
+        return found;
+    *position = before;
+    return 0;
+}
+
 /* A flipped bit can make a tree that looks sound hide frames. So any gap is looked into. */
 static int next_or_salvage(struct prof_frame_stream *stream, enum prof_series series,
                            struct prof_volume_position *position, bool is_last_volume,
@@ -107,17 +140,16 @@ static int next_or_salvage(struct prof_frame_stream *stream, enum prof_series se
 {
     struct prof_volume_reader *volume = &stream->volume;
     struct prof_volume_position before = *position;
-    int found = prof_volume_next(volume, series, position, place);
+    int found = next_unevicted(stream, series, position, place);
     uint64_t next = is_last_volume ? promised(stream, series) + 1 : 0;
     if (found > 0)
         next = place->header.sequence;
     if (found < 0 || !volume->is_lmdb || volume->is_salvaged || volume->is_growing ||
         !is_gap(stream, series, before.sequence, next))
         return found;
-    volume->problem = "the LMDB tree lacks frames, so the file was searched instead";
     *position = before;
-    int error = prof_volume_salvage(volume);
-    return error ? error : prof_volume_next(volume, series, position, place);
+    int error = prof_volume_salvage(volume, PROF_TREE_LACKS_FRAMES);
+    return error ? error : next_unevicted(stream, series, position, place);
 }
 
 static int next_in_volume(struct prof_frame_stream *stream, enum prof_series series,

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int create_permanent_volume(struct prof_part_writer *part, uint32_t layout)
@@ -34,7 +35,7 @@ static bool status_is_open(const struct prof_part_writer *part)
            prof_file_identity(part->status_descriptor) == part->status_identity;
 }
 
-int prof_part_save_status(struct prof_part_writer *part)
+static int save_status(struct prof_part_writer *part)
 {
     int error = status_is_open(part) ? 0 : open_status(part, 0);
     return error ? error : prof_status_write(part->status_descriptor, &part->status);
@@ -44,7 +45,7 @@ static int create_files(struct prof_part_writer *part, uint32_t layout)
 {
     int error = open_status(part, O_CREAT | O_EXCL);
     if (!error)
-        error = prof_part_save_status(part);
+        error = save_status(part);
     if (error)
         return error;
 
@@ -53,7 +54,7 @@ static int create_files(struct prof_part_writer *part, uint32_t layout)
     /* LMDB also fails where files cannot be mapped, which no list foresees. */
     else if (!prof_lmdb_suits(part->directory) || create_permanent_volume(part, PROF_LAYOUT_LMDB))
         error = create_permanent_volume(part, PROF_LAYOUT_LOG);
-    return error ? error : prof_part_save_status(part);
+    return error ? error : save_status(part);
 }
 
 int prof_part_create(struct prof_part_writer *part, const struct prof_part_opts *opts)
@@ -77,6 +78,11 @@ int prof_part_create(struct prof_part_writer *part, const struct prof_part_opts 
     if (!error)
         return 0;
     prof_part_discard(part);
+    if (error == -EPROTONOSUPPORT)
+        return PROF_FAIL(ENOTSUP,
+                         "cannot create the store %s: this prof cannot read the files of the "
+                         "installed LMDB; use the layout auto or log",
+                         opts->store);
     return PROF_FAIL_SYSTEM(-error, "cannot create the store %s", opts->store);
 }
 
@@ -89,8 +95,7 @@ void prof_part_close(struct prof_part_writer *part)
     free(part->directory);
 }
 
-/* Turns `path` into its parent. */
-static bool go_up(char *path)
+bool prof_path_go_up(char *path)
 {
     char *slash = strrchr(path, '/');
     if (slash)
@@ -106,7 +111,7 @@ void prof_part_discard(struct prof_part_writer *part)
     snprintf(path, sizeof path, "%s/" PROF_STATUS_FILE, part->directory);
     unlink(path);
     /* The run too, unless others are in it: an empty one would hide the run before it. */
-    for (int level = 0; level < 2 && go_up(path); level++)
+    for (int level = 0; level < 2 && prof_path_go_up(path); level++)
         rmdir(path);
     prof_part_close(part);
 }
@@ -125,6 +130,50 @@ int prof_part_fail(struct prof_part_writer *part, int error)
              "as dropped",
              part->directory, reason);
     return error;
+}
+
+/* A deleted file that is open has no links, but some filesystems say that of every file. NFS
+ * renames it instead, which only a look at its path shows. */
+static bool is_deleted(int descriptor, uint64_t identity, const char *path, bool looks_at_path)
+{
+    struct stat open_file;
+    struct stat at_path;
+    if (fstat(descriptor, &open_file) != 0 || (open_file.st_nlink && !looks_at_path) ||
+        prof_file_identity(descriptor) != identity)
+        return false;
+    if (stat(path, &at_path) != 0)
+        return errno == ENOENT;
+    return !open_file.st_nlink && at_path.st_ino != open_file.st_ino;
+}
+
+static bool volume_is_deleted(const struct prof_part_writer *part,
+                              const struct prof_volume_writer *volume, uint32_t number,
+                              bool looks_at_path)
+{
+    char path[PATH_MAX];
+    prof_volume_path(part->directory, number, part->status.layout, path);
+    return volume->is_open && is_deleted(volume->descriptor, volume->identity, path, looks_at_path);
+}
+
+void prof_part_check_deletion(struct prof_part_writer *part, bool thoroughly)
+{
+    if (part->error)
+        return;
+    /* Without its directory, a file that still has links has been moved, and is still written. */
+    bool looks_at_path = thoroughly && access(part->directory, F_OK) == 0;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" PROF_STATUS_FILE, part->directory);
+    if (!is_deleted(part->status_descriptor, part->status_identity, path, looks_at_path) &&
+        !volume_is_deleted(part, &part->permanent, 0, looks_at_path) &&
+        !volume_is_deleted(part, &part->retention.current, part->retention.next - 1, looks_at_path))
+        return;
+    part->error = -ENOENT;
+    snprintf(part->status.problem, sizeof part->status.problem,
+             "a file was deleted while it was being written");
+    snprintf(part->message, sizeof part->message,
+             "cannot write the store %s: No such file or directory; it was deleted during the run, "
+             "so its events are lost",
+             part->directory);
 }
 
 int prof_part_append(struct prof_part_writer *part, struct prof_volume_writer *volume,
@@ -178,59 +227,34 @@ static void write_names(struct prof_part_writer *part)
     }
 }
 
-static void write_status(struct prof_part_writer *part)
+int prof_part_write_status(struct prof_part_writer *part)
 {
     if (part->error)
         part->status.state = PROF_PART_FAILED;
-    prof_part_fail(part, prof_part_save_status(part));
+    return prof_part_fail(part, save_status(part));
+}
+
+static void write_frames(struct prof_part_writer *part, struct prof_frame *frames)
+{
+    /* The status may be saved on the way, and must not say "complete" before it is. */
+    uint32_t state = part->status.state;
+    part->status.state = PROF_PART_RUNNING;
+    prof_part_protect_synced(part);
+    write_names(part);
+    if (!part->error && part->status.rotates)
+        prof_retention_write(part, frames);
+    else if (!part->error)
+        prof_part_append(part, &part->permanent, frames, NULL);
+    part->status.state = state;
 }
 
 int prof_part_write(struct prof_part_writer *part, struct prof_frame *frames)
 {
+    prof_part_check_deletion(part, false);
     if (frames)
-        write_names(part);
-    if (frames && !part->error && part->status.rotates)
-        prof_retention_write(part, frames);
-    else if (frames && !part->error)
-        prof_part_append(part, &part->permanent, frames, NULL);
-
+        write_frames(part, frames);
     for (const struct prof_frame *frame = frames; frame; frame = frame->next)
         if (!frame->stored)
             part->status.unstored += (uint64_t)frame->header.events + frame->header.dropped;
-    write_status(part);
-    return part->error;
-}
-
-/* A new file survives a power cut only once the directories that lead to it have been synced. */
-static void sync_directories(struct prof_part_writer *part)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", part->directory);
-    const int part_run_store_and_parent = 4;
-    int levels = part->parents_are_synced ? 1 : part_run_store_and_parent;
-    do {
-        /* Some filesystems refuse, and some parents cannot be read. Neither is worth failing. */
-        int descriptor = prof_open(path, O_RDONLY | O_DIRECTORY);
-        if (descriptor >= 0) {
-            fsync(descriptor);
-            close(descriptor);
-        }
-    } while (--levels && go_up(path));
-    part->directory_is_synced = true;
-    part->parents_are_synced = true;
-}
-
-int prof_part_sync(struct prof_part_writer *part)
-{
-    int error = prof_volume_sync(&part->permanent);
-    if (!error)
-        error = prof_volume_sync(&part->retention.current);
-    if (prof_part_fail(part, error))
-        write_status(part);
-    /* While it runs, readers cope with an old status. */
-    if (part->status.state != PROF_PART_RUNNING || !part->parents_are_synced)
-        fdatasync(part->status_descriptor);
-    if (!part->directory_is_synced)
-        sync_directories(part);
-    return part->error;
+    return prof_part_write_status(part);
 }

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "model/names.h"
+#include "store/part_sync.h"
 #include "store/retention.h"
 #include "store/status.h"
 #include "store/volume_writer.h"
@@ -28,8 +29,7 @@ struct prof_part_writer {
     int status_descriptor;
     uint64_t status_identity;
     struct prof_status status;
-    bool directory_is_synced;
-    bool parents_are_synced;
+    struct prof_sync_state synced;
     struct prof_volume_writer permanent;
     struct prof_retention retention;
     int error;
@@ -49,13 +49,23 @@ void prof_part_discard(struct prof_part_writer *part);
  * caller's. With none, this is a sign of life. */
 int prof_part_write(struct prof_part_writer *part, struct prof_frame *frames);
 
-/* Makes what has been written survive the machine. */
+/* Makes what has been written survive the machine, whatever is written afterwards. */
 int prof_part_sync(struct prof_part_writer *part);
 
 int prof_part_fail(struct prof_part_writer *part, int error);
 
-/* For retention.c. The second numbers and appends the frames before `end`. */
-int prof_part_save_status(struct prof_part_writer *part);
+/* For retention.c and part_sync.c. */
+
+int prof_part_write_status(struct prof_part_writer *part);
+
+/* Fails the part if one of its open files is gone. Looking `thoroughly` costs a cluster
+ * filesystem's server a few requests. */
+void prof_part_check_deletion(struct prof_part_writer *part, bool thoroughly);
+
+/* Turns `path` into its parent. False at the root. */
+bool prof_path_go_up(char *path);
+
+/* Numbers and appends the frames before `end`. */
 int prof_part_append(struct prof_part_writer *part, struct prof_volume_writer *volume,
                      struct prof_frame *first, const struct prof_frame *end);
 

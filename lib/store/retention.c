@@ -83,7 +83,7 @@ static void rotate(struct prof_part_writer *part)
     char path[PATH_MAX];
     prof_volume_path(part->directory, retention->next++, part->status.layout, path);
     prof_part_fail(part, prof_volume_create(&retention->current, path, part->status.layout));
-    part->directory_is_synced = false;
+    part->synced.has_directory = false;
 }
 
 static bool is_pinned(struct prof_retention *retention, const struct prof_frame_header *header)
@@ -128,7 +128,8 @@ static void carry_stack(struct prof_part_writer *part, uint32_t thread,
     free(frame);
 }
 
-static void evict_frame(struct prof_part_writer *part, const struct prof_volume_reader *volume,
+/* True if it has moved to the permanent volume. */
+static bool evict_frame(struct prof_part_writer *part, const struct prof_volume_reader *volume,
                         const struct prof_frame_place *place, struct prof_bytes *payload)
 {
     const struct prof_frame_header *header = &place->header;
@@ -144,6 +145,7 @@ static void evict_frame(struct prof_part_writer *part, const struct prof_volume_
         part->status.evicted_drops += header->dropped;
     }
     part->status.evicted_through = header->sequence;
+    return pinned && loaded;
 }
 
 static void evict_oldest(struct prof_part_writer *part)
@@ -157,24 +159,34 @@ static void evict_oldest(struct prof_part_writer *part)
     uint64_t size = prof_file_size(volume.tree.descriptor);
     retention->closed_bytes -= size < retention->closed_bytes ? size : retention->closed_bytes;
 
+    bool was_promised = part->status.evicted_through < part->synced.promised_frames;
+    uint64_t frames_before = part->status.data_frames;
+    bool keeps_pinned = false;
     struct prof_volume_position position = {0};
     struct prof_frame_place place;
     struct prof_bytes payload = {0};
     while (!part->error && prof_volume_next(&volume, PROF_SERIES_DATA, &position, &place) > 0)
-        evict_frame(part, &volume, &place, &payload);
+        keeps_pinned |= evict_frame(part, &volume, &place, &payload);
     prof_bytes_free(&payload);
     prof_volume_reader_close(&volume);
 
-    /* What moved must be safe, and the status must explain the gap, before the gap exists. */
-    if (retention->pinned_bytes)
-        prof_part_fail(part, prof_volume_sync(&part->permanent));
-    if (!part->error && !prof_part_fail(part, prof_part_save_status(part)))
+    /* What moved must be safe, and the status must explain the gap, before the gap exists. Where a
+     * flush has returned for these frames, that must hold after a power cut too. */
+    if (!part->error && (was_promised || keeps_pinned))
+        prof_part_sync_files(part);
+    else if (!part->error)
+        prof_part_write_status(part);
+    /* A newer summary or a carried stack now stands for what was promised. */
+    if (was_promised && (!retention->budget || part->status.data_frames != frames_before))
+        part->synced.promised_frames = part->status.data_frames;
+    if (!part->error)
         unlink(path);
 }
 
 static uint64_t bytes_on_disk(const struct prof_part_writer *part)
 {
-    return part->permanent.size + part->retention.closed_bytes + part->retention.current.size;
+    return part->permanent.size + part->retention.closed_bytes + part->retention.current.size +
+           part->synced.copies_size;
 }
 
 /* Also leaves room for what evicting the next volume copies before it frees anything. */

@@ -28,6 +28,7 @@ void prof_volume_reader_close(struct prof_volume_reader *volume)
         close(volume->tree.descriptor);
     free(volume->tree.page);
     prof_bytes_free(&volume->salvaged);
+    prof_bytes_free(&volume->copies);
     *volume = (struct prof_volume_reader){0};
 }
 
@@ -130,6 +131,9 @@ static int next_in_tree(struct prof_volume_reader *volume, const uint8_t *key,
     bool sound = prof_frame_header_is_valid(&place->header) &&
                  prof_frame_size(&place->header) == value.size &&
                  memcmp(own_key, value.key, sizeof own_key) == 0;
+    /* A leaf may be torn, while its frames are whole where it lay before. */
+    if (sound && place->payload && !volume->is_growing)
+        sound = prof_frame_payload_is_valid(&place->header, place->payload);
     return sound ? 1 : -EBADMSG;
 }
 
@@ -148,9 +152,22 @@ static int compare_places(const void *left, const void *right)
                         other->sequence);
 }
 
-int prof_volume_salvage(struct prof_volume_reader *volume)
+static void add_copies(struct prof_volume_reader *volume)
 {
-    volume->is_salvaged = true;
+    struct prof_frame_place place = {0};
+    for (size_t at = 0; at < volume->copies.size; at += prof_frame_size(&place.header)) {
+        memcpy(&place.header, volume->copies.data + at, sizeof place.header);
+        place.payload = volume->copies.data + at + sizeof place.header;
+        prof_bytes_put(&volume->salvaged, &place, sizeof place);
+    }
+}
+
+static int search_whole_file(struct prof_volume_reader *volume)
+{
+    if (volume->was_searched)
+        return 0;
+    volume->was_searched = true;
+    add_copies(volume);
     struct prof_bytes payload = {0};
     struct prof_frame_place place;
     int found;
@@ -166,6 +183,32 @@ int prof_volume_salvage(struct prof_volume_reader *volume)
         qsort(volume->salvaged.data, volume->salvaged.size / sizeof place, sizeof place,
               compare_places);
     return volume->salvaged.failed ? -ENOMEM : found;
+}
+
+int prof_volume_salvage(struct prof_volume_reader *volume, const char *problem)
+{
+    volume->is_salvaged = true;
+    volume->problem = problem;
+    return search_whole_file(volume);
+}
+
+int prof_volume_find_hidden(struct prof_volume_reader *volume, uint64_t last)
+{
+    if (!volume->is_lmdb || volume->was_searched)
+        return 0;
+    int error = search_whole_file(volume);
+    const struct prof_frame_place *places = (const void *)volume->salvaged.data;
+    for (size_t i = 0; !error && i < volume->salvaged.size / sizeof *places; i++) {
+        const struct prof_frame_header *header = &places[i].header;
+        if (prof_frame_series(header) != PROF_SERIES_DATA || header->sequence > last)
+            continue;
+        uint8_t key[PROF_KEY_SIZE];
+        struct prof_frame_place place;
+        prof_frame_key(PROF_SERIES_DATA, header->sequence, key);
+        if (next_in_tree(volume, key, &place) != 1 || place.header.sequence != header->sequence)
+            return prof_volume_salvage(volume, PROF_TREE_LACKS_FRAMES);
+    }
+    return error;
 }
 
 static int next_salvaged(const struct prof_volume_reader *volume, enum prof_series series,
@@ -201,8 +244,8 @@ static int next_in_lmdb(struct prof_volume_reader *volume, enum prof_series seri
         /* An empty file is one whose writer died, or is still busy, creating it. */
         if (volume->is_growing || !prof_file_size(volume->tree.descriptor))
             return 0;
-        volume->problem = "the LMDB tree is damaged or truncated, so the file was searched instead";
-        int error = prof_volume_salvage(volume);
+        int error = prof_volume_salvage(
+            volume, "the LMDB tree is damaged or truncated, so the file was searched instead");
         if (error)
             return error;
     }

@@ -73,14 +73,23 @@ void prof_volume_start_writeback(struct prof_volume_writer *volume, uint64_t ste
     volume->size_at_writeback = volume->size;
 }
 
+int prof_sync_descriptor(int descriptor, int (*sync_call)(int))
+{
+    int error;
+    do
+        error = sync_call(descriptor) == 0 ? 0 : errno;
+    while (error == EINTR);
+    return error == EINVAL || error == ENOTSUP || error == ENOSYS ? 0 : -error;
+}
+
 int prof_volume_sync(struct prof_volume_writer *volume)
 {
-    /* EINVAL: the filesystem has no such thing as a sync. */
-    if (volume->is_open && !volume->is_synced && fdatasync(volume->descriptor) != 0 &&
-        errno != EINVAL)
-        return -errno;
-    volume->is_synced = true;
-    return 0;
+    if (!volume->is_open || volume->is_synced)
+        return 0;
+    int error =
+        is_still_ours(volume) ? prof_sync_descriptor(volume->descriptor, fdatasync) : -EBADF;
+    volume->is_synced = !error;
+    return error;
 }
 
 void prof_volume_close(struct prof_volume_writer *volume)

@@ -33,7 +33,11 @@ void prof_volume_start_writeback(struct prof_volume_writer *volume, uint64_t ste
 int prof_volume_sync(struct prof_volume_writer *volume);
 void prof_volume_close(struct prof_volume_writer *volume);
 
-/* The LMDB layout's share of the above. */
+/* Calls fsync or fdatasync. A filesystem that has no such thing is no failure. */
+int prof_sync_descriptor(int descriptor, int (*sync_call)(int));
+
+/* The LMDB layout's share of the above. Creating gives -EPROTONOSUPPORT if the library writes files
+ * that lmdb_tree.h cannot read. */
 int prof_lmdb_create(struct prof_volume_writer *volume, const char *path);
 int prof_lmdb_append(struct prof_volume_writer *volume, struct prof_frame *first,
                      const struct prof_frame *end);

@@ -8,7 +8,8 @@ target_link_libraries(faults_victim_parts PUBLIC prof pthread)
 add_executable(faults_victim)
 add_executable(faults_victim_on_bad_filesystem victims/bad_filesystem.c)
 add_executable(faults_victim_with_bad_allocator victims/bad_allocator.c)
-set(victims victim victim_on_bad_filesystem victim_with_bad_allocator)
+add_executable(faults_victim_on_traced_disk victims/traced_disk.c)
+set(victims victim victim_on_bad_filesystem victim_with_bad_allocator victim_on_traced_disk)
 foreach(victim IN LISTS victims)
     target_link_libraries(faults_${victim} PRIVATE faults_victim_parts)
 endforeach()
@@ -59,5 +60,7 @@ target_compile_definitions(faults_harness PUBLIC SANITIZED=$<BOOL:${sanitized}>
 prof_add_test_suite(faults LIBRARIES faults_harness
     SOURCES budget.c careless_host.c crash_safe.c damage.c disk.c forks.c hangs.c kills.c limits.c
         memory.c network.c summary.c unload.c wrong_paths.c)
+prof_add_test_suite(faults_durability LIBRARIES faults_harness
+    SOURCES deletion.c disk_image.c failed_syncs.c power_cuts.c)
 prof_add_test_suite(faults_concurrent LIBRARIES faults_harness LABELS concurrent
     SOURCES shutdown.c stuck_disk.c threads.c)
