@@ -9,7 +9,7 @@
  * Enums     May gain values. Members named `reserved` must be zero.
  * Strings   Are copied before the call returns. They are bytes, and need not be UTF-8.
  * Threads   Any thread may make any call, unless the call says otherwise.
- * Signals   No call is async-signal-safe.
+ * Signals   No call is async-signal-safe. A handler may call exit() while sessions run.
  * Times     Nanoseconds on CLOCK_MONOTONIC.
  */
 #ifndef PROF_COMMON_H
@@ -44,7 +44,7 @@ PROF_API uint64_t prof_now(void);
 PROF_API const char *prof_last_error(void);
 
 /** Receives one warning, without a final newline. It may run on any thread, on several at once,
- *  and must not call prof. */
+ *  and must not call prof. It has the program's descriptors. */
 typedef void prof_logger(const char *message, void *user);
 
 /** Sends warnings to `logger`; NULL restores the default, which writes to standard error. */

@@ -1,7 +1,8 @@
 /* Sessions, their buffers, and the threads that run the buffers' callbacks.
  *
  * A started session receives what every thread records, and passes it to its store and to each
- * of its buffers. Any number may run at once. One that still runs at exit is stopped then.
+ * of its buffers. Any number may run at once. One that still runs at exit is stopped then, also
+ * if exit() is called from a signal handler. A session takes none of the program's descriptors.
  *
  * Handles are never reused: a call on a destroyed one returns -EBADF. In the child of a fork,
  * inherited sessions are off: stop, flush and destroy do nothing and succeed, and the rest return
@@ -22,7 +23,7 @@ typedef struct prof_callback_thread prof_callback_thread;
 
 /** What happens when a buffer or the store is behind. */
 enum prof_policy {
-    PROF_POLICY_LOSSLESS = 0, /**< recording threads wait */
+    PROF_POLICY_LOSSLESS = 0, /**< recording threads wait; other buffers and stores do not */
     PROF_POLICY_DROP = 1      /**< events are dropped and counted */
 };
 
@@ -68,8 +69,9 @@ PROF_API int prof_session_create(const prof_session_opts *opts, prof_session **s
 PROF_API int prof_session_start(prof_session *session);
 
 /** Waits until everything that any thread finished recording before this call has been delivered
- *  to the callbacks and is on the disk. Returns the store's error if it has failed, -ETIMEDOUT
- *  after the timeout, and -EDEADLK at once from a callback. */
+ *  to the callbacks and is on the disk, where it survives a power cut. Returns the store's error if
+ *  a write or sync has failed, -ENOENT if the store was deleted, -ETIMEDOUT after the timeout, and
+ *  -EDEADLK at once from a callback. */
 PROF_API int prof_session_flush(prof_session *session);
 
 /** Flushes every started session of the process, for code that is about to end it without exit().
@@ -78,7 +80,8 @@ PROF_API int prof_flush_all(void);
 
 /** Stops, delivers the regions and ranges that are still open, flushes, and marks the store
  *  complete. The session is stopped even if this fails as flush does. From a callback it returns
- *  at once, and the rest follows. Stopping a stopped session only flushes. */
+ *  at once: later annotations are left out, and the rest follows. Stopping a stopped session only
+ *  flushes. */
 PROF_API int prof_session_stop(prof_session *session);
 
 /** Stops, then frees the session and its buffers, and returns what stopping did. No callback of
@@ -140,7 +143,7 @@ PROF_API int prof_buffer_destroy(prof_buffer *buffer);
 PROF_API int prof_buffer_stats(prof_buffer *buffer, prof_stats *stats);
 
 /** Adds a thread to the pool, for prof_buffer_opts.thread. Its buffers' callbacks run one at a
- *  time. It blocks all asynchronous signals. */
+ *  time. It blocks all asynchronous signals, and has the program's descriptors. */
 PROF_API int prof_callback_thread_create(prof_callback_thread **thread);
 
 /** -EBUSY while a buffer is assigned to it. NULL is fine. */

@@ -31,7 +31,8 @@ typedef struct prof_tool {
     int32_t priority;
     /** Gets the recorder's version. Returns 0, PROF_TOOL_DECLINE or a negative errno value. */
     int (*initialize)(uint32_t version, void *user);
-    /** Optional. Runs once, and only if `initialize` returned 0. */
+    /** Optional. Runs once, and only if `initialize` returned 0. At exit it runs on the exiting
+     *  thread, unless that is in a signal handler that interrupted malloc() or prof. */
     void (*finalize)(void *user);
     void *user;
 } prof_tool;

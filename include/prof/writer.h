@@ -42,7 +42,8 @@ PROF_API int prof_writer_put(prof_writer *writer, const prof_record *record);
  *  stops at the first record that fails. `count` (or NULL) gets the number that were added. */
 PROF_API int prof_writer_put_batch(prof_writer *writer, const prof_batch *batch, size_t *count);
 
-/** Waits until everything put so far is on the disk and visible to readers. */
+/** Waits until everything put so far is visible to readers and on the disk, where it survives a
+ *  power cut. A failed sync is an error, and a store that was deleted gives -ENOENT. */
 PROF_API int prof_writer_flush(prof_writer *writer);
 
 /** Flushes, marks the store complete, and frees the writer even on failure. NULL is fine. */
