@@ -184,6 +184,9 @@ check_names() {
             assert_calls "$prof" store "omp $construct scenarios.c:$line" 3
         done
     done
+
+    record descriptors
+    holds 'calls("none taken") == 1 and any(.regions[].name; test("^omp parallel scenarios.c:"))'
 }
 
 check_loading() {

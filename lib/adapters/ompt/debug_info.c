@@ -9,11 +9,14 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     /* libdw reads a line table into arrays on the stack, of 150 KiB in its release 0.188. */
-    STACK_NEEDED = 384 * 1024
+    STACK_NEEDED = 384 * 1024,
+    /* A module, its separate debug file, and the one that dwz shares between modules. */
+    MOST_FILES = 3
 };
 
 #define FUNCTIONS(X)                \
@@ -21,6 +24,8 @@ enum {
     X(dwfl_report_elf)              \
     X(dwfl_report_end)              \
     X(dwfl_build_id_find_debuginfo) \
+    X(dwfl_module_getdwarf)         \
+    X(dwfl_module_getsymtab)        \
     X(dwfl_module_addrinfo)         \
     X(dwfl_module_nextcu)           \
     X(dwarf_haspc)                  \
@@ -35,7 +40,7 @@ static struct {
     bool is_complete;
 } dw;
 
-/* Only modules with OpenMP constructs are opened, and they stay so. */
+/* Only modules with OpenMP constructs are read, and they stay mapped. */
 struct opened {
     struct opened *next;
     Dwfl *session;
@@ -46,14 +51,48 @@ struct opened {
 
 static struct opened *opened_modules;
 
+/* The descriptors that libdw holds for the module that is being read. */
+static struct {
+    int descriptor;
+    struct stat status;
+} files[MOST_FILES];
+static size_t file_count;
+
+static int note_file(int descriptor)
+{
+    if (descriptor >= 0 && file_count < MOST_FILES &&
+        fstat(descriptor, &files[file_count].status) == 0)
+        files[file_count++].descriptor = descriptor;
+    return descriptor;
+}
+
+/* libdw has itself closed a file that it refused, and the program may have that number by now. */
+static void close_files(void)
+{
+    while (file_count) {
+        const struct stat *noted = &files[--file_count].status;
+        struct stat now;
+        if (fstat(files[file_count].descriptor, &now) == 0 && now.st_dev == noted->st_dev &&
+            now.st_ino == noted->st_ino)
+            close(files[file_count].descriptor);
+    }
+}
+
+/* By build id only: the standard search would go on to ask a server. */
+static int find_debug_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word crc, char **found_path)
+{
+    return note_file(
+        dw.dwfl_build_id_find_debuginfo(module, user, name, base, path, link, crc, found_path));
+}
+
 void prof_ompt_debug_info_prepare(void)
 {
     void *library = dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL);
     dw.is_complete = library != NULL;
 #define LOOK_UP(name) dw.is_complete &= library && (*(void **)&dw.name = dlsym(library, #name));
     FUNCTIONS(LOOK_UP)
-    /* The standard search would go on to ask a server. */
-    dw.callbacks.find_debuginfo = dw.dwfl_build_id_find_debuginfo;
+    dw.callbacks.find_debuginfo = find_debug_file;
 }
 
 static void read_module(struct opened *opened)
@@ -62,11 +101,16 @@ static void read_module(struct opened *opened)
     int descriptor = opened->session ? open(opened->path, O_RDONLY | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return;
-    opened->module = dw.dwfl_report_elf(opened->session, opened->path, opened->path, descriptor,
-                                        opened->bias, true);
-    if (!opened->module)
-        close(descriptor);
+    opened->module = dw.dwfl_report_elf(opened->session, opened->path, opened->path,
+                                        note_file(descriptor), opened->bias, true);
     dw.dwfl_report_end(opened->session, NULL, NULL);
+    /* Once these have mapped the sections, libdw needs its descriptors only to close them in
+     * dwfl_end(), which is never called. So the program need not see them any longer. */
+    if (opened->module) {
+        dw.dwfl_module_getdwarf(opened->module, &(Dwarf_Addr){0});
+        dw.dwfl_module_getsymtab(opened->module);
+    }
+    close_files();
 }
 
 static Dwfl_Module *module_of(const char *path, uintptr_t bias)

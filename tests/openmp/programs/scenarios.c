@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     THREADS = 3
@@ -225,13 +226,35 @@ static void small_stack(void)
     pthread_attr_destroy(&attributes);
 }
 
+static int lowest_free_descriptor(void)
+{
+    int descriptor = dup(STDERR_FILENO);
+    close(descriptor);
+    return descriptor;
+}
+
+static void descriptors(void)
+{
+    int before = lowest_free_descriptor();
+    run_team(NULL);
+    if (lowest_free_descriptor() == before)
+        leaf("none taken");
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
-} scenarios[] = {{"constructs", constructs},  {"imbalance", imbalance},   {"tasks", tasks},
-                 {"untied", untied},          {"late_tasks", late_tasks}, {"nested", nested},
-                 {"cancelled", cancelled},    {"locks", locks},           {"errno", keeps_errno},
-                 {"small_stack", small_stack}};
+} scenarios[] = {{"constructs", constructs},
+                 {"imbalance", imbalance},
+                 {"tasks", tasks},
+                 {"untied", untied},
+                 {"late_tasks", late_tasks},
+                 {"nested", nested},
+                 {"cancelled", cancelled},
+                 {"locks", locks},
+                 {"errno", keeps_errno},
+                 {"small_stack", small_stack},
+                 {"descriptors", descriptors}};
 
 int main(int argc, char **argv)
 {
