@@ -13,10 +13,26 @@ static bool has_holes(const struct prof_health *health)
     return health->dropped || health->damages;
 }
 
+static void find_skipped_threads(struct prof_findings *findings, const struct prof_profile *profile)
+{
+    const struct prof_finding finding = {
+        .kind = "uncompared_threads",
+        .severity = PROF_SEVERITY_INFO,
+        .count = profile->thread_imbalance.skipped_parts,
+        .remedy = "select fewer with --thread or --category",
+    };
+    if (finding.count)
+        prof_findings_add(findings, finding,
+                          "no imbalance was looked for among the threads of %s: there are too many "
+                          "threads and regions",
+                          prof_say_amount(finding.count, "part").text);
+}
+
 void prof_find_thread_imbalance(struct prof_findings *findings, const struct prof_profile *profile,
                                 const struct prof_region_rows *regions)
 {
     (void)regions;
+    find_skipped_threads(findings, profile);
     const struct prof_thread_imbalance *worst = &profile->thread_imbalance;
     const struct prof_finding finding = {
         .kind = "thread_imbalance",

@@ -161,6 +161,7 @@ static void judge_region(const struct prof_profile_part *part, const struct load
         .max_ns = slowest->self_ns,
         .mean_ns = sum_ns / threads,
         .span_ns = prof_greater(span.end_ns - span.start_ns, slowest->self_ns),
+        .skipped_parts = worst->skipped_parts,
     };
     if (threads > 1 && (double)found.max_ns >= PROF_NOTABLE_IMBALANCE * (double)found.mean_ns &&
         is_worse(&found, worst))
@@ -188,9 +189,12 @@ static void judge_regions(struct prof_profile_part *part, struct prof_thread_imb
 void prof_thread_loads_finish(struct prof_profile_part *part, struct prof_thread_imbalance *worst)
 {
     struct prof_thread_loads *loads = &part->thread_loads;
-    if (!loads->has_given_up && loads->spans.list.count > 1 &&
-        end_turn(loads, &part->profile->calls))
-        judge_regions(part, worst);
+    if (loads->spans.list.count > 1) {
+        if (!loads->has_given_up && end_turn(loads, &part->profile->calls))
+            judge_regions(part, worst);
+        else
+            worst->skipped_parts++;
+    }
     prof_list_free(&loads->sums);
     prof_keyed_free(&loads->loads);
     prof_keyed_free(&loads->spans);
@@ -207,6 +211,7 @@ void prof_thread_imbalance_pack(const struct prof_thread_imbalance *imbalance,
     prof_bytes_put_varint(bytes, imbalance->max_ns);
     prof_bytes_put_varint(bytes, imbalance->mean_ns);
     prof_bytes_put_varint(bytes, imbalance->span_ns);
+    prof_bytes_put_varint(bytes, imbalance->skipped_parts);
 }
 
 void prof_thread_imbalance_absorb(struct prof_thread_imbalance *worst, struct prof_unpacking *from)
@@ -220,6 +225,8 @@ void prof_thread_imbalance_absorb(struct prof_thread_imbalance *worst, struct pr
     other.max_ns = prof_unpack_number(from);
     other.mean_ns = prof_unpack_number(from);
     other.span_ns = prof_unpack_number(from);
+    prof_capped_add(&worst->skipped_parts, prof_unpack_number(from));
+    other.skipped_parts = worst->skipped_parts;
     if (is_worse(&other, worst))
         *worst = other;
 }

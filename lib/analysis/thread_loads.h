@@ -20,7 +20,8 @@ struct prof_thread_imbalance {
     uint64_t threads;
     uint64_t max_ns;
     uint64_t mean_ns;
-    uint64_t span_ns; /**< from the slowest's first region to its last */
+    uint64_t span_ns;       /**< from the slowest's first region to its last */
+    uint64_t skipped_parts; /**< whose threads were not compared; see prof_thread_loads_note() */
 };
 
 /** Absorbing keeps the worse of the two. */

@@ -171,6 +171,19 @@ Test(findings, thread_imbalance_is_in_the_work_and_not_the_wait)
     ASSERT_TEXT(found_in(JSON_OF("report", "--thread", "1,3"), "thread_imbalance", ".name"), "");
 }
 
+Test(findings, threads_that_are_too_many_to_compare_are_told_of)
+{
+    prof_writer *writer = open_part();
+    for (uint32_t thread = 1; thread <= 2500; thread++) {
+        if (thread > 2)
+            put_thread(writer, thread, "worker");
+        put_work(writer, thread, scratch_text("task %u", thread), NULL, 0, 0, MS);
+    }
+    close_part(writer);
+    ASSERT_TEXT(found("uncompared_threads", ".severity, .count"), "info 1");
+    ASSERT_TEXT(found_in(JSON_OF("report", "--thread", "1,2"), "uncompared_threads", ".count"), "");
+}
+
 Test(findings, ranges_count_as_waiting_too)
 {
     prof_writer *writer = open_part();
