@@ -44,7 +44,7 @@ static inline bool prof_has_memory_sanitizer(void)
 static inline bool prof_must_hide_from_sanitizer(void)
 {
     return !PROF_IS_SANITIZED &&
-           __builtin_expect(prof_has_thread_sanitizer() | prof_has_memory_sanitizer(), 0);
+           __builtin_expect(prof_has_thread_sanitizer() || prof_has_memory_sanitizer(), 0);
 }
 
 /* How deep the calling thread is in each kind of scope below. */

@@ -188,7 +188,7 @@ void prof_background_unlock(bool in_child)
 {
     if (in_child) {
         users = 0;
-        timer_queue = (struct prof_request_queue){0};
+        timer_queue = (struct prof_request_queue){.newest = NULL};
     }
     prof_unlock(&mutex);
 }

@@ -19,7 +19,11 @@ if(NOT PROF_SANITIZE_FLAG)
     check_c_source_compiles("int main(void) { return 0; }" PROF_CAN_LINK_STATICALLY)
 endif()
 
-set(definitions SANITIZED=$<BOOL:${PROF_SANITIZE_FLAG}> CAN_SAMPLE=$<BOOL:${PROF_HAVE_SAMPLING}>)
+# The flag itself may hold commas, which would split the generator expression.
+if(PROF_SANITIZE_FLAG)
+    set(sanitized ON)
+endif()
+set(definitions SANITIZED=$<BOOL:${sanitized}> CAN_SAMPLE=$<BOOL:${PROF_HAVE_SAMPLING}>)
 set(depends)
 foreach(program IN LISTS programs)
     target_compile_definitions(host_${program} PRIVATE _GNU_SOURCE)
