@@ -11,11 +11,12 @@
 extern "C" {
 #endif
 
-/** Measures the ranks' clocks against rank 0's now. The adapter does so by itself, for the last
- *  time in MPI_Finalize: call this before you stop a session earlier than that.
+/** Under `mpi-align on`, measures the ranks' clocks against rank 0's now. The adapter does so by
+ *  itself in MPI_Init and MPI_Finalize: call this before you stop a session earlier than that.
+ *  Without that setting it does nothing, and the clocks are aligned when the store is read.
  *
- *  Collective over MPI_COMM_WORLD. -ENOTSUP if this job does not align its clocks, and -EINVAL
- *  before MPI_Init or after MPI_Finalize. */
+ *  Collective over MPI_COMM_WORLD. -EINVAL before MPI_Init or after MPI_Finalize, and -ENOTSUP if
+ *  prof was not built for this MPI. */
 PROF_API int prof_mpi_align_clocks(void);
 
 /** The totals of a session's regions, and how they differ between ranks. */
@@ -30,7 +31,8 @@ PROF_API int prof_mpi_summary_create(prof_session *session, prof_mpi_summary **s
  *
  *  Collective. A rank that records nothing may pass NULL; like one whose session has never run, it
  *  then counts in no minimum or mean. If one rank fails, all do, with the same error. -EINVAL for
- *  a null or inter-communicator, and before MPI_Init or after MPI_Finalize. */
+ *  a null or inter-communicator, and while MPI is not running. -ENOTSUP if prof was not built for
+ *  this MPI. */
 PROF_API int prof_mpi_summary_reduce(prof_mpi_summary *summary, int communicator);
 
 /** A rank's time is the sum over its threads, in which a region inside another of its name adds

@@ -12,13 +12,23 @@
 const struct prof_option prof_mpi_option = {
     "mpi", 0, NULL, "Under mpirun or srun: share the reading among the ranks. Rank 0 writes."};
 
+/* The module for the launcher's own MPI, where that is the second one that prof was built with. */
+static const char *launchers_module(void)
+{
+    if (getenv("OMPI_COMM_WORLD_RANK"))
+        return PROF_TEAM_MODULE_STEM "-openmpi.so";
+    /* Hydra sets this, and Slurm's PMI does not. */
+    return getenv("MPI_LOCALRANKID") ? PROF_TEAM_MODULE_STEM "-mpich.so" : PROF_TEAM_MODULE_FILE;
+}
+
 static int load_module(const struct prof_team_module **module)
 {
     char path[PATH_MAX] = "";
     char *neighbour = prof_run_find_preload();
-    if (neighbour)
-        snprintf(path, sizeof path, "%.*s/" PROF_TEAM_MODULE_FILE,
-                 (int)(strrchr(neighbour, '/') - neighbour), neighbour);
+    const char *const files[] = {launchers_module(), PROF_TEAM_MODULE_FILE};
+    for (size_t i = 0; neighbour && i < 2 && access(path, F_OK) != 0; i++)
+        snprintf(path, sizeof path, "%.*s/%s", (int)(strrchr(neighbour, '/') - neighbour),
+                 neighbour, files[i]);
     free(neighbour);
     if (access(path, F_OK) != 0)
         return prof_fail("--mpi needs " PROF_TEAM_MODULE_FILE ", which this prof lacks: build it "
@@ -46,7 +56,7 @@ int prof_mpi_team_join(const struct prof_arguments *arguments, struct prof_mpi_t
     /* Each rank then is a job of its own, and would write the whole report. */
     if (joined->team.size == 1 && launcher_rank > 0)
         return prof_fail("--mpi: this is rank %d, but MPI knows of no other; use the launcher of "
-                         "the MPI that prof was built with",
+                         "an MPI that prof was built with",
                          (int)launcher_rank);
     return PROF_EXIT_DONE;
 }

@@ -7,5 +7,7 @@ export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=sm
 export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include=lo
 # It would look for ssh even with nothing to use it for.
 export OMPI_MCA_plm=isolated
+# MPICH would look for network cards, and warn of what it finds.
+export UCX_TLS=self,sm UCX_LOG_LEVEL=error
 # MPI keeps memory to the end, from components that are unloaded by then.
 export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0

@@ -1,7 +1,13 @@
-# What `prof report --mpi` loads, so that the command itself runs where there is no MPI.
+# What `prof report --mpi` loads, so that the command itself runs where there is no MPI. The module
+# of a second MPI has its family in its name.
 if(PROF_HAVE_MPI)
-    find_package(MPI QUIET COMPONENTS C)
-    prof_add_adapter_module(mpi-team module.c)
-    prof_use_internals(prof_mpi-team_module)
-    target_link_libraries(prof_mpi-team_module PRIVATE MPI::MPI_C)
+    foreach(family IN LISTS PROF_MPI_FAMILIES)
+        set(name mpi-team)
+        if(TARGET prof_${name}_module)
+            string(APPEND name -${family})
+        endif()
+        prof_add_adapter_module(${name} module.c)
+        prof_use_internals(prof_${name}_module)
+        prof_use_mpi(prof_${name}_module ${family})
+    endforeach()
 endif()

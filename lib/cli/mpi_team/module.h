@@ -4,7 +4,8 @@
 
 #include "analysis/team.h"
 
-#define PROF_TEAM_MODULE_FILE "libprof-mpi-team.so"
+#define PROF_TEAM_MODULE_STEM "libprof-mpi-team"
+#define PROF_TEAM_MODULE_FILE PROF_TEAM_MODULE_STEM ".so"
 #define PROF_TEAM_MODULE_SYMBOL "prof_team_module"
 
 /** An error of MPI ends the job. */

@@ -1,5 +1,5 @@
 /* Gives a program that links the adapter a session on $TEST_STORE, which stops after MPI_Finalize.
- */
+ * Its settings are $TEST_SETTINGS. */
 #include <prof/session.h>
 
 #include <stdlib.h>
@@ -16,7 +16,8 @@ static void end(void)
 
 __attribute__((constructor)) static void begin(void)
 {
-    prof_session_opts opts = {.size = sizeof opts, .store = getenv("TEST_STORE")};
+    prof_session_opts opts = {
+        .size = sizeof opts, .store = getenv("TEST_STORE"), .settings = getenv("TEST_SETTINGS")};
     if (opts.store &&
         (prof_session_create(&opts, &session) || prof_session_start(session) || atexit(end)))
         _Exit(3);

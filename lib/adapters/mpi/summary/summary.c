@@ -1,4 +1,5 @@
-#include "reduction.h"
+#include "../entry/routes.h"
+#include "table.h"
 
 #include <prof/mpi.h>
 
@@ -64,7 +65,7 @@ int prof_mpi_summary_create(prof_session *session, prof_mpi_summary **result)
     return error;
 }
 
-static int own_table(prof_mpi_summary *summary, struct prof_mpi_table **table)
+static int own_table(prof_mpi_summary *summary, int rank, struct prof_mpi_table **table)
 {
     if (!summary) {
         *table = prof_mpi_table_of(&(struct prof_mpi_totals){0}, 0);
@@ -74,8 +75,6 @@ static int own_table(prof_mpi_summary *summary, struct prof_mpi_table **table)
     int error = prof_session_flush(summary->session);
     if (error == -ETIMEDOUT || error == -EDEADLK)
         return error;
-    int rank;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     pthread_mutex_lock(&summary->mutex);
     *table = summary->lacks_memory ? NULL : prof_mpi_table_of(&summary->totals, (uint32_t)rank);
     if (*table)
@@ -84,32 +83,18 @@ static int own_table(prof_mpi_summary *summary, struct prof_mpi_table **table)
     return *table ? 0 : -ENOMEM;
 }
 
-/* MPI_COMM_NULL unless it can be used. */
-static MPI_Comm usable(int communicator)
-{
-    int has_begun = 0;
-    int has_ended = 0;
-    PMPI_Initialized(&has_begun);
-    PMPI_Finalized(&has_ended);
-    if (!has_begun || has_ended)
-        return MPI_COMM_NULL;
-    MPI_Comm comm = PMPI_Comm_f2c(communicator);
-    int is_inter = 1;
-    /* Open MPI gives a null pointer for a number that it does not know. */
-    if (comm && comm != MPI_COMM_NULL)
-        PMPI_Comm_test_inter(comm, &is_inter);
-    return is_inter ? MPI_COMM_NULL : comm;
-}
-
 int prof_mpi_summary_reduce(prof_mpi_summary *summary, int communicator)
 {
-    MPI_Comm comm = usable(communicator);
-    if (comm == MPI_COMM_NULL)
+    const struct prof_mpi_adapter *adapter = prof_mpi_adapter_for(__builtin_return_address(0));
+    if (!adapter)
+        return -ENOTSUP;
+    int rank = adapter->reducing_rank(communicator);
+    if (rank < 0)
         return -EINVAL;
     int saved_errno = errno;
     struct prof_mpi_table *table = NULL;
-    int error = own_table(summary, &table);
-    error = prof_mpi_reduce_tables(comm, error, &table);
+    int error = own_table(summary, rank, &table);
+    error = adapter->reduce_tables(communicator, error, &table);
     if (!error && summary) {
         prof_mpi_table_sort_by_time(table);
         free(summary->reduced);

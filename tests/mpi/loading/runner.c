@@ -1,0 +1,7 @@
+/* A program of which only a library needs MPI. */
+int run(void);
+
+int main(void)
+{
+    return run();
+}
