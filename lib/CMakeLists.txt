@@ -38,10 +38,10 @@ add_library(prof_analysis STATIC ${sources})
 prof_use_internals(prof_analysis)
 target_link_libraries(prof_analysis PUBLIC prof)
 
-prof_glob(sources cli/*.c)
+prof_glob(sources cli/*.c cli/run/*.c)
 add_executable(prof_cli ${sources})
 set_target_properties(prof_cli PROPERTIES OUTPUT_NAME prof)
 prof_use_internals(prof_cli)
 target_link_libraries(prof_cli PRIVATE prof_analysis)
 
-prof_add_parts(sources/* adapters/* analysis analysis/* export export/* cli cli/*)
+prof_add_parts(sources/* adapters/* recorder analysis analysis/* export export/* cli cli/*)

@@ -22,14 +22,16 @@ typedef struct prof_inline_slot {
     uint64_t value;
 } prof_inline_slot;
 
-/* The producer's end of a thread's ring. Only that thread writes head. */
+/* The producer's end of a thread's ring. Only that thread writes head. In the child of any kind of
+ * fork it reads as zero, so the child cannot write to a ring that it shares with its parent. */
 typedef struct prof_inline_ring {
     uint64_t head;
-    uint64_t limit; /* from here on, call into the library */
-    uint64_t mask;
+    uint64_t limit;      /* from here on, call into the library */
+    uint64_t *published; /* the copy of head that consumers read */
     prof_inline_slot *slots;
 } prof_inline_ring;
 
+#define PROF_INLINE_RING_SLOTS (UINT64_C(1) << 16)
 #define PROF_INLINE_END_TAG (UINT64_C(1) << 32)
 
 PROF_API void prof_inline_begin_slow(prof_inline_site *site);
@@ -37,7 +39,7 @@ PROF_API void prof_inline_end_slow(void);
 
 #if defined(__GNUC__)
 extern PROF_API uint32_t prof_inline_enabled;
-extern PROF_API __thread prof_inline_ring *prof_inline_thread_ring
+extern PROF_API __thread prof_inline_ring *prof_inline_producer
     __attribute__((tls_model("initial-exec")));
 #endif
 
@@ -74,17 +76,20 @@ PROF_INLINE void prof_inline_claim_ahead(const prof_inline_slot *slot)
 /* Returns 0 if the library has to do it. */
 PROF_INLINE int prof_inline_put(uint64_t tag)
 {
-    prof_inline_ring *ring = prof_inline_thread_ring;
-    uint64_t head = __atomic_load_n(&ring->head, __ATOMIC_RELAXED);
+    prof_inline_ring *ring = prof_inline_producer;
+    uint64_t head = ring->head;
+    uint64_t *published = ring->published;
+    prof_inline_slot *slots = ring->slots;
     if (__builtin_expect(head >= __atomic_load_n(&ring->limit, __ATOMIC_RELAXED), 0))
         return 0;
-    prof_inline_slot *slot = &ring->slots[head & ring->mask];
+    prof_inline_slot *slot = &slots[head % PROF_INLINE_RING_SLOTS];
     if (tag != PROF_INLINE_END_TAG)
         prof_inline_claim_ahead(slot);
     slot->tag = tag;
     slot->value = prof_inline_ticks();
+    ring->head = head + 1;
     /* Release shows the slot to the acquire in prof_ring_head(). */
-    __atomic_store_n(&ring->head, head + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(published, head + 1, __ATOMIC_RELEASE);
     return 1;
 }
 

@@ -169,3 +169,12 @@ bool prof_parse_size(const char *text, uint64_t *bytes)
     };
     return parse_quantity(text, units, bytes);
 }
+
+const char *prof_variable_in(char *const *environment, const char *name)
+{
+    size_t length = strlen(name);
+    for (; environment && *environment; environment++)
+        if (strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
+            return (*environment)[length + 1] ? *environment + length + 1 : NULL;
+    return NULL;
+}

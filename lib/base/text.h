@@ -9,6 +9,9 @@
 /* Cuts white space and one pair of quotes off both ends, in place. */
 char *prof_trim(char *text);
 
+/* getenv() for any array that is like `environ`. An empty value counts as none. */
+const char *prof_variable_in(char *const *environment, const char *name);
+
 /* Equal but for case, white space, quotes, hyphens and underscores. */
 bool prof_same_word(const char *left, const char *right);
 

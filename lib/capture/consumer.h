@@ -1,4 +1,5 @@
-/* The contract between recording threads and the one consumer of their rings. */
+/* The contract between recording threads and the consumer of their rings in this process. Under
+ * `prof run`, a recorder outside it reads the same rings; see client.h. */
 #ifndef PROF_CAPTURE_CONSUMER_H
 #define PROF_CAPTURE_CONSUMER_H
 
@@ -7,10 +8,13 @@
 
 #include <prof/record.h>
 
-/* The bits of prof_inline_enabled. The first sends a program's first annotation to the library. */
+/* The bits of prof_inline_enabled. The first two send a first annotation to the library. */
 enum {
     PROF_ENABLED_FOR_TOOLS = 1,
-    PROF_ENABLED_FOR_SESSIONS = 2
+    PROF_ENABLED_TO_CONNECT = 2,
+    PROF_ENABLED_FOR_SESSIONS = 4,
+    PROF_ENABLED_FOR_RECORDER = 8,
+    PROF_ENABLED_TO_RECORD = PROF_ENABLED_FOR_SESSIONS | PROF_ENABLED_FOR_RECORDER
 };
 
 #define PROF_MAX_OBSERVERS 4
@@ -30,7 +34,6 @@ struct prof_capture_control {
     _Atomic int observer_count;
     _Atomic(const struct prof_region_observer *) observers[PROF_MAX_OBSERVERS];
     _Atomic bool journals_names;
-    _Atomic int pid;
     /* Of threads that could not be given a state or a ring. */
     struct prof_loss_counts stray_losses;
 };
@@ -56,6 +59,9 @@ void prof_capture_release(struct prof_thread *thread, uint64_t position);
 
 void prof_consumer_start_tools(void);
 
+/* Connects to the recorder of `prof run`, if there is one and that has not been tried. */
+void prof_consumer_connect(void);
+
 /* Before the process's first thread state exists. */
 void prof_consumer_prepare(void);
 
@@ -64,6 +70,9 @@ bool prof_consumer_place_ring(struct prof_thread *thread);
 
 /* Asks for the ring to be drained. Unless `may_wait`, false if that cannot be done at once. */
 bool prof_consumer_notice(struct prof_thread *thread, bool may_wait);
+
+/* While no session listens, passes over what the thread has written for the recorder alone. */
+void prof_consumer_skip(struct prof_thread *thread);
 
 /* Takes over the state of a thread that has a ring and is exiting. */
 void prof_consumer_thread_exits(struct prof_thread *thread);

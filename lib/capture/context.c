@@ -12,7 +12,7 @@ static void set_correlation(struct prof_thread *thread, uint64_t id)
 {
     /* For a ring that is new, or whose recording resumes, the consumer starts from this. */
     atomic_store(&thread->correlation, id);
-    if (thread->ring && prof_capture_is_enabled(PROF_ENABLED_FOR_SESSIONS))
+    if (thread->ring && prof_capture_is_recording())
         prof_ring_write(thread, &(struct prof_entry){.type = PROF_SLOT_CORRELATION, .value = id});
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "capture/annotations.h"
+#include "capture/client.h"
 #include "capture/consumer.h"
 #include "capture/naming.h"
 #include "capture/ring.h"
@@ -12,7 +13,7 @@
 
 bool prof_capture_is_recording(void)
 {
-    return prof_capture_is_enabled(PROF_ENABLED_FOR_SESSIONS);
+    return prof_capture_is_enabled(PROF_ENABLED_TO_RECORD);
 }
 
 /* Makes the record the entry's payload. Fails with a message. */
@@ -24,8 +25,7 @@ static int encode(struct prof_thread *thread, const prof_record *given, struct p
     int error = prof_record_import(given, &prof_process_names, &thread->imported_args, &record);
     if (error)
         return error;
-    if (atomic_load(&prof_capture.journals_names))
-        prof_consumer_journal_names();
+    prof_capture_publish_names();
     prof_bytes_clear(&thread->scratch);
     prof_encode_record(&thread->scratch, NULL, &record.header);
     entry->payload = thread->scratch.data;
@@ -160,6 +160,16 @@ uint32_t prof_capture_adopt_thread(uint32_t parent)
         join_profile(call.thread);
     prof_capture_leave(&call);
     return id;
+}
+
+void prof_capture_exclude(enum prof_exclusion exclusion)
+{
+    struct prof_call call;
+    if (!prof_client_is_expected() || !prof_capture_enter(&call, true))
+        return;
+    if (prof_client_link())
+        prof_client_ask(&(struct prof_mail){PROF_MAIL_EXCLUDE, .numbers = {exclusion}});
+    prof_capture_leave(&call);
 }
 
 bool prof_capture_observe_regions(const struct prof_region_observer *observer, bool observes)

@@ -12,7 +12,7 @@
  * ever does this stays out of the profile. A malformed record is counted as dropped. */
 void prof_capture_emit(const prof_record *record);
 
-/* Whether any session is started. */
+/* Whether any session is started, or the recorder of `prof run` listens. */
 bool prof_capture_is_recording(void);
 
 struct prof_context {
@@ -28,6 +28,16 @@ struct prof_context prof_capture_context(void);
 
 /* On a new thread: makes it part of the profile, with its parent, and returns its id (or 0). */
 uint32_t prof_capture_adopt_thread(uint32_t parent);
+
+/* What a thread asks of samplers. */
+enum prof_exclusion {
+    PROF_EXCLUDE_THREAD,
+    PROF_EXCLUDE_CHILDREN_BEGIN,
+    PROF_EXCLUDE_CHILDREN_END
+};
+
+/* Passes that on to the recorder of `prof run`, if there is one. */
+void prof_capture_exclude(enum prof_exclusion exclusion);
 
 /* The id that the live thread `tid` has, or will have once it records. 0 if out of memory. If that
  * thread ends without having recorded, release the id, since its tid will be reused. */

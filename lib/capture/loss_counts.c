@@ -1,5 +1,6 @@
 #include "capture/loss_counts.h"
 
+#include "base/clock.h"
 #include "model/losses.h"
 
 #include <string.h>
@@ -35,4 +36,15 @@ struct prof_loss_key prof_loss_counts_key(const struct prof_loss_counts *losses,
     struct prof_loss_key key;
     memcpy(&key, &word, sizeof key);
     return key;
+}
+
+prof_loss prof_loss_counts_record(const struct prof_loss_counts *losses, int cell, uint32_t thread,
+                                  uint64_t count)
+{
+    struct prof_loss_key key = prof_loss_counts_key(losses, cell);
+    return (prof_loss){.header = {sizeof(prof_loss), PROF_KIND_LOSS, 0, thread, key.agent},
+                       .time_ns = prof_local_now(),
+                       .count = count,
+                       .cause = key.cause,
+                       .lost_kind = key.kind};
 }

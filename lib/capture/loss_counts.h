@@ -3,8 +3,9 @@
 #ifndef PROF_CAPTURE_LOSS_COUNTS_H
 #define PROF_CAPTURE_LOSS_COUNTS_H
 
+#include <prof/record.h>
+
 #include <stdatomic.h>
-#include <stdint.h>
 
 /* When nearly all are taken, further losses keep only their cause. */
 #define PROF_LOSS_CELLS 64
@@ -24,5 +25,9 @@ struct prof_loss_counts {
 
 void prof_loss_counts_add(struct prof_loss_counts *losses, struct prof_loss_key key);
 struct prof_loss_key prof_loss_counts_key(const struct prof_loss_counts *losses, int cell);
+
+/* A record of `count` of the losses in a cell, noticed now. */
+prof_loss prof_loss_counts_record(const struct prof_loss_counts *losses, int cell, uint32_t thread,
+                                  uint64_t count);
 
 #endif

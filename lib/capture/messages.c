@@ -21,8 +21,8 @@ static bool try_inline(const prof_transfer *transfer)
 {
 #ifdef PROF_INLINE_HAS_TICKS
     const uint64_t needed = prof_slots_needed(sizeof(struct prof_slot_message));
-    prof_inline_ring *ring = prof_inline_thread_ring;
-    uint64_t head = __atomic_load_n(&ring->head, __ATOMIC_RELAXED);
+    prof_inline_ring *ring = prof_inline_producer;
+    uint64_t head = ring->head;
     if (head + needed > __atomic_load_n(&ring->limit, __ATOMIC_RELAXED) ||
         head % PROF_RING_SLOTS + needed > PROF_RING_SLOTS)
         return false;
@@ -33,8 +33,9 @@ static bool try_inline(const prof_transfer *transfer)
     memcpy(slot + 1, &message, sizeof message);
     slot->tag = prof_slot_tag(PROF_SLOT_MESSAGE, transfer->operation, sizeof message);
     slot->value = prof_inline_ticks();
+    ring->head = head + needed;
     /* Release shows the entry to the acquire in prof_ring_head(). */
-    __atomic_store_n(&ring->head, head + needed, __ATOMIC_RELEASE);
+    __atomic_store_n(ring->published, head + needed, __ATOMIC_RELEASE);
     return true;
 #else
     (void)transfer;

@@ -1,5 +1,6 @@
 #include "capture/naming.h"
 
+#include "capture/client.h"
 #include "capture/consumer.h"
 #include "capture/ring.h"
 
@@ -10,15 +11,21 @@ void prof_count_truncation(struct prof_thread *thread)
     prof_ring_count(thread, (struct prof_loss_key){.cause = PROF_LOSS_TRUNCATED});
 }
 
+void prof_capture_publish_names(void)
+{
+    /* The flag is set under the tables' locks, so a name added without seeing it is one that
+     * prof_crash_safe_begin() journals itself. */
+    if (atomic_load(&prof_capture.journals_names))
+        prof_consumer_journal_names();
+    prof_client_send_names();
+}
+
 /* Also for a name that was found: the thread that added it may not have got this far. */
 static void finish(struct prof_thread *thread, bool altered)
 {
     if (altered)
         prof_count_truncation(thread);
-    /* The flag is set under the tables' locks, so a name added without seeing it is one that
-     * prof_crash_safe_begin() journals itself. */
-    if (atomic_load(&prof_capture.journals_names))
-        prof_consumer_journal_names();
+    prof_capture_publish_names();
 }
 
 const char *prof_capture_name(struct prof_thread *thread, const char *text)

@@ -10,6 +10,9 @@ static inline const char *prof_name_or_null(const char *name)
     return name ? name : "(null)";
 }
 
+/* Makes all names so far known to whoever reads rings without this process. */
+void prof_capture_publish_names(void);
+
 const char *prof_capture_name(struct prof_thread *thread, const char *text);
 
 /* `given` has the caller's own strings. */

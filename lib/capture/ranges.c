@@ -124,9 +124,16 @@ uint64_t prof_local_range_begin(const char *name, const char *category)
         atomic_store_explicit(&cell->correlation, correlation, memory_order_relaxed);
         atomic_store_explicit(&cell->site, site, memory_order_relaxed);
         atomic_store_explicit(&cell->thread, thread->id, memory_order_relaxed);
-        atomic_store_explicit(&cell->start_ticks, prof_clock_ticks(), memory_order_relaxed);
+        struct prof_slot_range begun = {prof_clock_ticks(), id, correlation, thread->id};
+        atomic_store_explicit(&cell->start_ticks, begun.start_ticks, memory_order_relaxed);
         /* Release shows the fields to the acquire in read_cell(). */
         atomic_store_explicit(&cell->id, id, memory_order_release);
+        if (thread->shared)
+            prof_ring_write(thread, &(struct prof_entry){.type = PROF_SLOT_RANGE_BEGIN,
+                                                         .operand = site,
+                                                         .value = begun.start_ticks,
+                                                         .payload = &begun,
+                                                         .payload_size = sizeof begun});
     } else {
         struct prof_loss_key key = prof_site_loss_key(site, PROF_KIND_RANGE);
         key.cause = block_count == MOST_BLOCKS ? PROF_LOSS_LIMIT : PROF_LOSS_NO_MEMORY;
@@ -157,7 +164,7 @@ void prof_local_range_end(uint64_t range)
     struct cell *cell = block ? &block->cells[index % BLOCK_CELLS] : NULL;
     struct prof_slot_range begun = {0};
     uint32_t site = cell ? read_cell(cell, &begun) : 0;
-    bool recording = prof_capture_is_enabled(PROF_ENABLED_FOR_SESSIONS);
+    bool recording = prof_capture_is_recording();
     /* Release pairs with the acquire in free_cell(). While the thread waits for room, the range
      * stays in its cell, where a session that stops finds it. */
     if (cell && begun.id == range && !recording)

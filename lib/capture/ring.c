@@ -1,11 +1,10 @@
 #include "capture/ring.h"
 
 #include "base/clock.h"
+#include "capture/client.h"
 #include "capture/consumer.h"
 
 #include <prof/record.h>
-
-#include <unistd.h>
 
 enum {
     /* Kept for ends, so that a region whose begin was recorded is rarely lost after all. */
@@ -21,12 +20,13 @@ void prof_capture_interrupt(struct prof_thread *thread)
 {
     /* Sequentially consistent with set_limit(): either this store comes last, or that function
      * sees the new generation. */
-    __atomic_store_n(&thread->ring->producer.limit, 0, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&thread->producer->limit, 0, __ATOMIC_SEQ_CST);
 }
 
 void prof_capture_release(struct prof_thread *thread, uint64_t position)
 {
-    /* Release pairs with the acquire in free_slots(): we have finished reading those slots. */
+    /* Release pairs with the acquire in prof_thread_tail(): we have finished reading those slots.
+     */
     atomic_store_explicit(&thread->tail, position, memory_order_release);
     prof_event_wake_all(&thread->room);
 }
@@ -35,18 +35,44 @@ void prof_ring_count(struct prof_thread *thread, struct prof_loss_key key)
 {
     prof_loss_counts_add(thread && thread->ring ? &thread->losses : &prof_capture.stray_losses,
                          key);
+    struct prof_link *link = prof_client_link();
+    if (link)
+        prof_loss_counts_add(
+            thread && thread->shared ? &thread->shared->losses : &link->stray_losses, key);
 }
 
 static uint64_t own_head(const struct prof_thread *thread)
 {
-    return __atomic_load_n(&thread->ring->producer.head, __ATOMIC_RELAXED);
+    return thread->producer->head;
 }
 
 static uint64_t free_slots(const struct prof_thread *thread)
 {
-    /* Acquire pairs with the release in prof_capture_release(). */
-    return atomic_load_explicit(&thread->tail, memory_order_acquire) + PROF_RING_SLOTS -
-           own_head(thread);
+    return prof_thread_tail(thread) + PROF_RING_SLOTS - own_head(thread);
+}
+
+/* Asks both consumers to drain the ring. Unless `may_wait`, false if that cannot be done at once.
+ */
+static bool notice(struct prof_thread *thread, bool may_wait)
+{
+    if (!thread->shared)
+        return prof_consumer_notice(thread, may_wait);
+    prof_client_notice(thread->shared);
+    if (prof_capture_is_enabled(PROF_ENABLED_FOR_SESSIONS))
+        return prof_consumer_notice(thread, may_wait);
+    prof_consumer_skip(thread);
+    return true;
+}
+
+/* How long the consumers together want a thread to wait for room while nothing moves. */
+static uint64_t room_timeout_ns(void)
+{
+    const struct prof_link *link = prof_client_link();
+    uint64_t total;
+    return __builtin_add_overflow(atomic_load(&prof_capture.patience_ns),
+                                  link ? link->ring_timeout_ns : 0, &total)
+               ? PROF_FOREVER
+               : total;
 }
 
 static bool has_ring(struct prof_thread *thread)
@@ -67,27 +93,27 @@ static bool has_ring(struct prof_thread *thread)
 /* Returns 0 once there is room, or the cause for dropping. */
 static uint8_t wait_for_room(struct prof_thread *thread, uint64_t needed)
 {
-    struct prof_patience patience = {.timeout_ns = atomic_load(&prof_capture.patience_ns)};
-    if (!patience.timeout_ns)
+    if (!room_timeout_ns())
         return PROF_LOSS_FULL;
-    if (thread->gave_up_at == atomic_load(&thread->tail) + 1)
+    if (thread->gave_up_at == prof_thread_tail(thread) + 1)
         return PROF_LOSS_STALLED;
-    /* A child made without running the fork handlers has a ring, but nobody to drain it. */
-    if (getpid() != atomic_load(&prof_capture.pid)) {
-        prof_capture_enable(PROF_ENABLED_FOR_SESSIONS, false);
-        return PROF_LOSS_FULL;
-    }
-    prof_consumer_notice(thread, true);
-    for (;;) {
-        uint32_t ticket = prof_event_ticket(&thread->room);
+    notice(thread, true);
+    for (struct prof_patience patience = {0};;) {
+        uint64_t tail = prof_thread_tail(thread);
+        bool is_for_recorder = thread->shared && tail != atomic_load(&thread->tail);
+        struct prof_event *room = is_for_recorder ? &thread->shared->room : &thread->room;
+        uint32_t ticket = prof_event_ticket(room);
+        /* The recorder may have died meanwhile, and a session that was stopping may be done. */
+        if (thread->shared)
+            notice(thread, true);
         if (free_slots(thread) >= needed + RESUME_MARGIN)
             return 0;
-        patience.timeout_ns = atomic_load(&prof_capture.patience_ns);
+        patience.timeout_ns = room_timeout_ns();
         if (!patience.timeout_ns)
             return PROF_LOSS_FULL;
-        uint64_t tail = atomic_load(&thread->tail);
-        if (!prof_patience_sleep(&patience, tail + atomic_load(&prof_capture.progress),
-                                 &thread->room, ticket)) {
+        if (tail == prof_thread_tail(thread) &&
+            !prof_patience_sleep(&patience, tail + atomic_load(&prof_capture.progress), room,
+                                 ticket)) {
             thread->gave_up_at = tail + 1;
             return PROF_LOSS_STALLED;
         }
@@ -106,8 +132,9 @@ static void publish(struct prof_thread *thread, const struct prof_entry *entry)
         memcpy(&ring->slots[(head + 1) % PROF_RING_SLOTS], entry->payload, before_wrap);
         memcpy(ring->slots, (const char *)entry->payload + before_wrap, size - before_wrap);
     }
+    thread->producer->head = head + prof_slots_needed(size);
     /* Release shows the entry to the acquire in prof_ring_head(). */
-    __atomic_store_n(&ring->producer.head, head + prof_slots_needed(size), __ATOMIC_RELEASE);
+    __atomic_store_n(&ring->head, own_head(thread), __ATOMIC_RELEASE);
 }
 
 static void close_gap(struct prof_thread *thread)
@@ -137,7 +164,8 @@ static void drop(struct prof_thread *thread, const struct prof_entry *entry, uin
 static bool belongs_to_gap(struct prof_thread *thread, const struct prof_entry *entry)
 {
     uint32_t epoch = atomic_load_explicit(&prof_capture.epoch, memory_order_relaxed);
-    if (thread->epoch != epoch) {
+    /* For the recorder, recording never pauses. */
+    if (thread->epoch != epoch && !thread->shared) {
         thread->epoch = epoch;
         thread->gap = (struct prof_slot_gap){0};
     }
@@ -152,8 +180,7 @@ static void set_limit(struct prof_thread *thread)
 {
     uint64_t head = own_head(thread);
     if (head >= thread->next_notice) {
-        thread->next_notice =
-            head + (prof_consumer_notice(thread, false) ? NOTICE_INTERVAL : NOTICE_RETRY);
+        thread->next_notice = head + (notice(thread, false) ? NOTICE_INTERVAL : NOTICE_RETRY);
         prof_shadow_catch_up(thread);
     }
     uint64_t limit = head + free_slots(thread) - END_RESERVE;
@@ -162,7 +189,7 @@ static void set_limit(struct prof_thread *thread)
     if (thread->has_gap || !prof_clock_uses_counter() || atomic_load(&prof_capture.observer_count))
         limit = 0;
 
-    uint64_t *shared = &thread->ring->producer.limit;
+    uint64_t *shared = &thread->producer->limit;
     if (limit == __atomic_load_n(shared, __ATOMIC_RELAXED))
         return;
     /* Sequentially consistent with prof_capture_interrupt(). */
@@ -198,7 +225,7 @@ void prof_ring_write(struct prof_thread *thread, struct prof_entry *entry)
     if (cause) {
         drop(thread, entry, cause);
         /* The head stands still now, so it will not reach the next notice by itself. */
-        if (thread->next_notice != own_head(thread) + 1 && prof_consumer_notice(thread, false))
+        if (thread->next_notice != own_head(thread) + 1 && notice(thread, false))
             thread->next_notice = own_head(thread) + 1;
     } else {
         if (thread->has_gap)

@@ -2,20 +2,22 @@
 
 #include "base/clock.h"
 #include "base/sanitizers.h"
+#include "capture/client.h"
 #include "capture/consumer.h"
 #include "capture/ranges.h"
 #include "capture/thread_ids.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* Always full, so that whoever points at it calls into the library. */
 static prof_inline_ring no_ring;
 
-PROF_API uint32_t prof_inline_enabled = PROF_ENABLED_FOR_TOOLS;
-PROF_API PROF_THREAD_LOCAL prof_inline_ring *prof_inline_thread_ring = &no_ring;
+PROF_API uint32_t prof_inline_enabled = PROF_ENABLED_FOR_TOOLS | PROF_ENABLED_TO_CONNECT;
+PROF_API PROF_THREAD_LOCAL prof_inline_ring *prof_inline_producer = &no_ring;
 PROF_THREAD_LOCAL struct prof_thread *prof_this_thread;
 struct prof_names prof_process_names;
 struct prof_capture_control prof_capture;
@@ -24,6 +26,7 @@ static PROF_THREAD_LOCAL volatile unsigned inside;
 static pthread_key_t exit_key;
 static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 static bool have_exit_key;
+static _Atomic(bool *) is_claimed;
 
 void prof_capture_enable(uint32_t bit, bool on)
 {
@@ -39,7 +42,7 @@ static void close_fast_path(void)
 {
     inside++;
     atomic_signal_fence(memory_order_seq_cst);
-    prof_inline_thread_ring = &no_ring;
+    prof_inline_producer = &no_ring;
     atomic_signal_fence(memory_order_seq_cst);
 }
 
@@ -49,13 +52,66 @@ static void open_fast_path(void)
     atomic_signal_fence(memory_order_seq_cst);
     if (inside == 1 && thread && thread->ring &&
         !atomic_load_explicit(&thread->is_courier, memory_order_relaxed))
-        prof_inline_thread_ring = &thread->ring->producer;
+        prof_inline_producer = thread->producer;
     atomic_signal_fence(memory_order_seq_cst);
     inside--;
 }
 
+/* Memory that every child sees as zeroes, however it was made. */
+static void *map_uninherited(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    madvise(memory, size, MADV_WIPEONFORK);
+    return memory;
+}
+
+void prof_capture_claim_process(void)
+{
+    bool *flag = is_claimed ? NULL : map_uninherited(sizeof *flag);
+    if (!flag)
+        return;
+    *flag = true;
+    bool *none = NULL;
+    if (!atomic_compare_exchange_strong(&is_claimed, &none, flag))
+        munmap(flag, sizeof *flag);
+}
+
+/* Such a child has its parent's state, but neither its threads nor the right to its memory. */
+static bool is_unhandled_child(void)
+{
+    const bool *flag = is_claimed;
+    if (!flag || *flag)
+        return false;
+    prof_capture_enable(UINT32_MAX, false);
+    return true;
+}
+
+void prof_thread_use_ring(struct prof_thread *thread, struct prof_ring *ring)
+{
+    thread->ring = ring;
+    thread->producer->head = ring->head;
+    thread->producer->published = &ring->head;
+    thread->producer->slots = ring->slots;
+}
+
+uint64_t prof_thread_tail(const struct prof_thread *thread)
+{
+    /* Both acquires pair with the release of the slots: in prof_capture_release(), and in the
+     * recorder. */
+    uint64_t tail = atomic_load_explicit(&thread->tail, memory_order_acquire);
+    if (!thread->shared || !prof_client_link())
+        return tail;
+    uint64_t recorders = atomic_load_explicit(&thread->shared->tail, memory_order_acquire);
+    return recorders < tail ? recorders : tail;
+}
+
 void prof_thread_destroy(struct prof_thread *thread)
 {
+    if (thread->shared)
+        prof_client_unmap_ring(thread->shared);
+    munmap(thread->producer, sizeof *thread->producer);
     free(thread->name);
     prof_bytes_free(&thread->correlations);
     prof_bytes_free(&thread->scratch);
@@ -67,6 +123,8 @@ void prof_thread_destroy(struct prof_thread *thread)
 static void on_thread_exit(void *state)
 {
     struct prof_thread *thread = state;
+    if (is_unhandled_child())
+        return;
     /* The host's own destructors may still record. Ask to be called again after them. */
     if (!thread->exit_was_put_off && pthread_setspecific(exit_key, thread) == 0) {
         thread->exit_was_put_off = true;
@@ -77,6 +135,8 @@ static void on_thread_exit(void *state)
     prof_this_thread = NULL;
     prof_ranges_return_block(thread);
     prof_capture_release_thread_id(thread->tid, thread->id);
+    if (thread->shared)
+        thread->shared->exit_ns = prof_local_now();
     if (thread->ring)
         prof_consumer_thread_exits(thread);
     else
@@ -93,15 +153,21 @@ static void create_exit_key(void)
 static struct prof_thread *create_thread_state(void)
 {
     prof_consumer_prepare();
+    prof_capture_claim_process();
     pthread_once(&exit_key_once, create_exit_key);
     uint32_t tid = (uint32_t)syscall(SYS_gettid);
     uint32_t id = prof_capture_thread_id(tid);
     struct prof_thread *thread = aligned_alloc(_Alignof(struct prof_thread), sizeof *thread);
-    if (!id || !thread || !have_exit_key || pthread_setspecific(exit_key, thread) != 0) {
+    prof_inline_ring *producer = map_uninherited(sizeof *producer);
+    if (!id || !thread || !producer || !have_exit_key ||
+        pthread_setspecific(exit_key, thread) != 0) {
+        if (producer)
+            munmap(producer, sizeof *producer);
         free(thread);
         return NULL;
     }
     memset(thread, 0, sizeof *thread);
+    thread->producer = producer;
     thread->id = id;
     thread->tid = tid;
     thread->start_ns = prof_local_now();
@@ -118,11 +184,14 @@ static void take_thread_state(struct prof_call *call)
     if (!prof_this_thread)
         prof_this_thread = create_thread_state();
     call->thread = prof_this_thread;
+    /* After a fork under `prof run`, where ids are the recorder's to give. */
+    if (call->thread && !call->thread->id)
+        call->thread->id = prof_capture_thread_id(call->thread->tid);
 }
 
 bool prof_capture_enter_as_courier(struct prof_call *call)
 {
-    if (inside || prof_holds_lock())
+    if (inside || prof_holds_lock() || is_unhandled_child())
         return false;
     call->saved_errno = errno;
     take_thread_state(call);
@@ -131,14 +200,18 @@ bool prof_capture_enter_as_courier(struct prof_call *call)
 
 bool prof_capture_enter(struct prof_call *call, bool always)
 {
-    if (inside || prof_is_own_thread() || prof_holds_lock())
+    if (inside || prof_is_own_thread() || prof_holds_lock() || is_unhandled_child())
         return false;
     call->saved_errno = errno;
+    if (prof_capture_is_enabled(PROF_ENABLED_TO_CONNECT)) {
+        prof_consumer_connect();
+        errno = call->saved_errno;
+    }
     if (!always && prof_capture_is_enabled(PROF_ENABLED_FOR_TOOLS)) {
         prof_consumer_start_tools();
         errno = call->saved_errno;
     }
-    if (!always && !prof_capture_is_enabled(PROF_ENABLED_FOR_SESSIONS))
+    if (!always && !prof_capture_is_recording())
         return false;
     take_thread_state(call);
     /* Relaxed: the consumer looks only after it has seen an entry that is written later. */
@@ -163,7 +236,12 @@ void prof_capture_after_fork(bool in_child)
 {
     struct prof_thread *thread = prof_this_thread;
     if (in_child) {
-        prof_capture_enable(PROF_ENABLED_FOR_SESSIONS, false);
+        prof_capture_enable(PROF_ENABLED_TO_RECORD, false);
+        /* If our locks were not taken, the child must leave all of the parent's state alone. */
+        prof_capture_enable(PROF_ENABLED_TO_CONNECT,
+                            prof_client_is_expected() && !prof_holds_lock());
+        if (is_claimed && !prof_holds_lock())
+            *is_claimed = true;
         atomic_store(&prof_capture.patience_ns, 0);
         atomic_store(&prof_capture.journals_names, false);
         atomic_store(&prof_capture.observer_count, 0);
@@ -174,9 +252,13 @@ void prof_capture_after_fork(bool in_child)
     if (in_child && thread) {
         thread->ring = NULL;
         thread->feed = NULL;
+        thread->shared = NULL;
+        *thread->producer = (prof_inline_ring){0};
         thread->tid = (uint32_t)syscall(SYS_gettid);
         thread->start_ns = prof_local_now();
-        if (!prof_holds_lock())
+        if (prof_client_is_expected())
+            thread->id = 0;
+        else if (!prof_holds_lock())
             prof_thread_ids_rebind(thread->tid, thread->id);
         atomic_store(&thread->epoch_position, 0);
         thread->next_notice = 0;

@@ -3,7 +3,7 @@
 #define PROF_CAPTURE_THREAD_H
 
 #include "base/sync.h"
-#include "capture/loss_counts.h"
+#include "capture/protocol.h"
 #include "capture/shadow.h"
 #include "model/site_cache.h"
 #include "model/slots.h"
@@ -15,6 +15,8 @@ struct prof_thread {
     struct prof_ring *ring; /* NULL until the first event */
     struct prof_feed *feed;
     char *name;
+    struct prof_shared_ring *shared; /* the recorder's side of the ring, if it has one */
+    prof_inline_ring *producer;
     uint32_t id;
     uint32_t tid;
     uint64_t start_ns;
@@ -63,7 +65,17 @@ bool prof_capture_enter(struct prof_call *call, bool always);
 bool prof_capture_enter_as_courier(struct prof_call *call);
 void prof_capture_leave(const struct prof_call *call);
 
+/* Has the thread write to `ring` from its head on. */
+void prof_thread_use_ring(struct prof_thread *thread, struct prof_ring *ring);
+
+/* The oldest position that a consumer has yet to read. */
+uint64_t prof_thread_tail(const struct prof_thread *thread);
+
 void prof_thread_destroy(struct prof_thread *thread);
+
+/* Before the process records anything, so that a child that is made without the fork handlers, as
+ * by _Fork(), can tell that it is one. */
+void prof_capture_claim_process(void);
 
 /* Around fork, so that other libraries' handlers cannot record while we hold our locks. */
 void prof_capture_before_fork(void);

@@ -1,6 +1,7 @@
 #include "capture/thread_ids.h"
 
 #include "base/map.h"
+#include "capture/client.h"
 
 #include <errno.h>
 
@@ -8,13 +9,24 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct prof_map id_by_tid;
 static uint32_t last_id;
 
+/* The recorder sees every thread from outside, and may have given this one an id already. */
+static uint32_t new_id(uint32_t tid)
+{
+    struct prof_mail mail = {.type = PROF_MAIL_THREAD_ID, .tid = tid};
+    if (!prof_client_link() || prof_client_ask(&mail) == -ENOTCONN)
+        return ++last_id;
+    uint32_t id = mail.error ? 0 : (uint32_t)mail.numbers[0];
+    last_id = id > last_id ? id : last_id;
+    return id;
+}
+
 uint32_t prof_capture_thread_id(uint32_t tid)
 {
     int saved_errno = errno;
     prof_lock(&mutex);
     uint32_t id = (uint32_t)prof_map_get(&id_by_tid, tid);
-    if (!id && prof_map_set(&id_by_tid, tid, last_id + 1))
-        id = ++last_id;
+    if (!id && (id = new_id(tid)) && !prof_map_set(&id_by_tid, tid, id))
+        id = 0;
     prof_unlock(&mutex);
     errno = saved_errno;
     return id;

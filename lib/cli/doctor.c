@@ -3,7 +3,7 @@
 #include "cli/common_options.h"
 #include "cli/escape.h"
 #include "cli/json.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 #include "session/source.h"
 
 #include <stdlib.h>

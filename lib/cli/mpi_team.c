@@ -1,6 +1,6 @@
 #include "cli/mpi_team.h"
 
-#include "cli/run.h"
+#include "cli/run/run.h"
 #include "store/job.h"
 
 #include <dlfcn.h>

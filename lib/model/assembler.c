@@ -217,7 +217,8 @@ static bool emit_counter(struct pass *pass, prof_inline_slot slot, struct prof_i
     return true;
 }
 
-static bool emit_range(struct pass *pass, prof_inline_slot slot, struct prof_input payload)
+static bool emit_range(struct pass *pass, prof_inline_slot slot, struct prof_input payload,
+                       uint16_t flags)
 {
     struct prof_assembler *assembler = pass->assembler;
     struct prof_slot_range begun;
@@ -226,14 +227,15 @@ static bool emit_range(struct pass *pass, prof_inline_slot slot, struct prof_inp
     const struct prof_site *site = prof_site_by_id(assembler->names, (uint32_t)slot.tag);
     uint64_t start_ns = to_ns(assembler, begun.start_ticks);
     uint64_t end_ns = advance_time(assembler, slot.value);
-    prof_range_record range = {.header = {sizeof range, PROF_KIND_RANGE, 0, assembler->thread, 0},
-                               .start_ns = start_ns < end_ns ? start_ns : end_ns,
-                               .end_ns = end_ns,
-                               .name = site->name,
-                               .category = site->category,
-                               .id = begun.id,
-                               .start_thread = (uint32_t)begun.start_thread,
-                               .correlation = begun.correlation};
+    prof_range_record range = {
+        .header = {sizeof range, PROF_KIND_RANGE, flags, assembler->thread, 0},
+        .start_ns = start_ns < end_ns ? start_ns : end_ns,
+        .end_ns = end_ns,
+        .name = site->name,
+        .category = site->category,
+        .id = begun.id,
+        .start_thread = (uint32_t)begun.start_thread,
+        .correlation = begun.correlation};
     pass->output->record(pass->output->context, &range.header);
     return true;
 }
@@ -348,7 +350,9 @@ static bool apply(struct pass *pass, prof_inline_slot slot, struct prof_input pa
     case PROF_SLOT_COUNTER:
         return emit_counter(pass, slot, payload);
     case PROF_SLOT_RANGE:
-        return emit_range(pass, slot, payload);
+        return emit_range(pass, slot, payload, 0);
+    case PROF_SLOT_RANGE_BEGIN:
+        return !assembler->gives_range_begins || emit_range(pass, slot, payload, PROF_RECORD_OPEN);
     case PROF_SLOT_CORRELATION:
         assembler->correlation = slot.value;
         return true;

@@ -32,6 +32,9 @@ struct prof_assembler {
     bool line_is_fixed;
     struct prof_clock_line line;
 
+    /* Also give each range as it begins, flagged as open. */
+    bool gives_range_begins;
+
     /* The outermost this many open regions each end in an output call of their own. */
     uint32_t floor_depth;
 

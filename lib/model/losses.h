@@ -33,6 +33,16 @@ static inline bool prof_loss_concerns(const prof_loss *loss, uint64_t kinds)
            loss->lost_kind >= PROF_KIND_SUMMARY || kinds & PROF_KIND_BIT(loss->lost_kind);
 }
 
+/* What goes with a range that is delivered as open. */
+static inline prof_loss prof_missing_end_of(const prof_range_record *range)
+{
+    return (prof_loss){.header = {sizeof(prof_loss), PROF_KIND_LOSS, 0, range->start_thread, 0},
+                       .time_ns = range->end_ns,
+                       .count = 1,
+                       .cause = PROF_LOSS_MISSING_END,
+                       .lost_kind = PROF_KIND_RANGE};
+}
+
 void prof_stats_add_loss(prof_stats *stats, uint32_t cause, uint64_t count);
 
 #endif

@@ -96,23 +96,38 @@ void prof_names_save(const struct prof_names *names, struct prof_names_mark *mar
     prof_names_save_between(names, mark, end, output);
 }
 
-bool prof_names_load(struct prof_names *names, struct prof_input input)
+static bool place(struct prof_intern *table, struct prof_intern *home, uint32_t id,
+                  const void *data, size_t size)
+{
+    if (table == home)
+        return prof_intern_place(table, id, data, size);
+    const void *entry = prof_intern_add(home, data, size);
+    return entry && prof_intern_alias(table, id, entry);
+}
+
+bool prof_names_merge(struct prof_names *names, struct prof_names *mirror, struct prof_input input)
 {
     uint32_t id = (uint32_t)prof_input_varint(&input);
     for (uint64_t size; (size = prof_input_varint(&input)); id++) {
         const uint8_t *text = prof_input_take(&input, size - 1);
         if (!text || size - 1 > PROF_MAX_TEXT ||
-            !prof_intern_place(&names->texts, id, text, size - 1))
+            !place(&mirror->texts, &names->texts, id, text, size - 1))
             return false;
     }
     for (id = (uint32_t)prof_input_varint(&input); input.left; id++) {
         struct prof_site site;
-        site.name = prof_name_by_id(names, prof_input_varint(&input));
-        site.category = prof_name_by_id(names, prof_input_varint(&input));
-        site.file = prof_name_by_id(names, prof_input_varint(&input));
+        site.name = prof_name_by_id(mirror, prof_input_varint(&input));
+        site.category = prof_name_by_id(mirror, prof_input_varint(&input));
+        site.file = prof_name_by_id(mirror, prof_input_varint(&input));
         site.line = prof_input_varint(&input);
-        if (input.failed || !site.name || !prof_intern_place(&names->sites, id, &site, sizeof site))
+        if (input.failed || !site.name ||
+            !place(&mirror->sites, &names->sites, id, &site, sizeof site))
             return false;
     }
     return !input.failed;
+}
+
+bool prof_names_load(struct prof_names *names, struct prof_input input)
+{
+    return prof_names_merge(names, names, input);
 }

@@ -63,4 +63,8 @@ void prof_names_save_between(const struct prof_names *names, struct prof_names_m
                              struct prof_names_mark end, struct prof_bytes *output);
 bool prof_names_load(struct prof_names *names, struct prof_input input);
 
+/* Adds another process's saved names to `names`, which may have texts of its own but no sites.
+ * `mirror` finds them there by the ids that the other process uses. */
+bool prof_names_merge(struct prof_names *names, struct prof_names *mirror, struct prof_input input);
+
 #endif

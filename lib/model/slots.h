@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-#define PROF_RING_SLOTS (UINT64_C(1) << 16)
+#define PROF_RING_SLOTS PROF_INLINE_RING_SLOTS
 
 /* Each with its operand, value and payload. */
 enum prof_slot_type {
@@ -23,7 +23,8 @@ enum prof_slot_type {
     PROF_SLOT_CORRELATION, /* -; the thread's correlation id from here on */
     PROF_SLOT_GAP,         /* -; the same; struct prof_slot_gap */
     PROF_SLOT_RECORD,      /* 1 if it takes the thread's context; -; an encoded record */
-    PROF_SLOT_MESSAGE      /* operation; ticks; struct prof_slot_message */
+    PROF_SLOT_MESSAGE,     /* operation; ticks; struct prof_slot_message */
+    PROF_SLOT_RANGE_BEGIN  /* as PROF_SLOT_RANGE, for a consumer that cannot see the open ones */
 };
 
 struct prof_slot_message {
@@ -77,9 +78,10 @@ static inline size_t prof_bytes_before_wrap(uint64_t position, size_t size)
     return size < room ? size : room;
 }
 
-/* A ring's memory, anonymous or a file of a crash-safe store. */
+/* A ring's memory, private, shared with a recorder, or a file of a crash-safe store. */
 struct prof_ring {
-    prof_inline_ring producer;
+    uint64_t head;
+    uint64_t unused[3];
     /* In a file: where recovery may start, and whose ring it is. */
     uint64_t first_position;
     uint64_t first_correlation;
@@ -93,7 +95,7 @@ struct prof_ring {
 static inline uint64_t prof_ring_head(const struct prof_ring *ring)
 {
     /* Acquire pairs with the releases in prof_inline_put() and publish(). */
-    return __atomic_load_n(&ring->producer.head, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE);
 }
 
 #endif

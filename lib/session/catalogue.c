@@ -1,12 +1,17 @@
 #include "session/catalogue.h"
 
 #include "base/file.h"
+#include "base/proc.h"
+#include "capture/client.h"
 #include "store/job.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/utsname.h>
 #include <unistd.h>
+
+enum {
+    LONGEST_COMMAND = 4096
+};
 
 struct entry {
     prof_record *record;
@@ -73,6 +78,7 @@ bool prof_consumer_describe(const prof_record *record)
     prof_record *unused = entry ? entry->record : copy;
     if (entry) {
         *entry = (struct entry){copy, ++version};
+        prof_client_describe(copy);
         for (struct prof_session_state *session = prof_engine.sessions; session;
              session = session->next) {
             if (session->phase != PROF_PHASE_STARTED)
@@ -107,20 +113,58 @@ void prof_catalogue_repeat_metadata(struct prof_sink *sink)
             sink->ops->describe(sink, entry_at(i)->record);
 }
 
-static bool describe_node(void)
+void prof_catalogue_send_to_recorder(void)
 {
-    struct utsname names = {0};
-    uname(&names);
-    char system[sizeof names.sysname + sizeof names.release];
-    snprintf(system, sizeof system, "%s %s", names.sysname, names.release);
-    prof_node_info node = {.header = {.size = sizeof node, .kind = PROF_KIND_NODE},
-                           .id = PROF_OWN_NODE,
-                           .cpu_count = prof_online_cpus(),
-                           .hostname = names.nodename,
-                           .system = system,
-                           .architecture = names.machine,
-                           .clock = prof_clock_name()};
-    return prof_consumer_describe(&node.header);
+    prof_engine_lock();
+    for (size_t i = 0; i < entries.size / sizeof(struct entry); i++)
+        prof_client_describe(entry_at(i)->record);
+    prof_engine_unlock();
+}
+
+void prof_describe_node(struct prof_node_description *node)
+{
+    node->names = (struct utsname){0};
+    uname(&node->names);
+    snprintf(node->system, sizeof node->system, "%s %s", node->names.sysname, node->names.release);
+    node->info = (prof_node_info){.header = {.size = sizeof node->info, .kind = PROF_KIND_NODE},
+                                  .id = PROF_OWN_NODE,
+                                  .cpu_count = prof_online_cpus(),
+                                  .hostname = node->names.nodename,
+                                  .system = node->system,
+                                  .architecture = node->names.machine,
+                                  .clock = prof_clock_name()};
+}
+
+prof_process_info prof_describe_process(struct prof_bytes *command, bool with_arguments,
+                                        char *const *environment)
+{
+    char *text = command->size ? (char *)command->data : NULL;
+    size_t length = command->size < LONGEST_COMMAND ? command->size : LONGEST_COMMAND;
+    for (size_t i = 0; with_arguments && i + 1 < length; i++)
+        if (!text[i])
+            text[i] = ' ';
+    if (text)
+        text[length - 1] = '\0';
+    int32_t rank = prof_job_rank_in(environment);
+    return (prof_process_info){
+        .header = {.size = sizeof(prof_process_info), .kind = PROF_KIND_PROCESS},
+        .id = PROF_OWN_PROCESS,
+        .node = PROF_OWN_NODE,
+        .rank = rank > 0 ? (uint32_t)rank : 0,
+        .rank_count = prof_job_rank_count_in(environment),
+        .command = text ? text : ""};
+}
+
+static prof_process_info describe_own_process(struct prof_bytes *command, bool with_arguments)
+{
+    /* The NUL that follows, for a program that has overwritten its own. */
+    if (prof_proc_read(0, "cmdline", command) == 0 && command->size &&
+        command->data[command->size - 1])
+        command->size++;
+    prof_process_info process = prof_describe_process(command, with_arguments, environ);
+    process.pid = (uint32_t)getpid();
+    process.parent_pid = (uint32_t)getppid();
+    return process;
 }
 
 bool prof_catalogue_describe_process(void)
@@ -128,22 +172,24 @@ bool prof_catalogue_describe_process(void)
     pid_t pid = getpid();
     if (atomic_load(&described_pid) == pid)
         return true;
-    char command[4096];
-    ssize_t length = prof_read_text("/proc/self/cmdline", command, sizeof command);
-    for (ssize_t i = 0; i + 1 < length; i++)
-        if (!command[i])
-            command[i] = ' ';
-    int32_t rank = prof_job_rank();
-    prof_process_info process = {.header = {.size = sizeof process, .kind = PROF_KIND_PROCESS},
-                                 .id = PROF_OWN_PROCESS,
-                                 .node = PROF_OWN_NODE,
-                                 .pid = (uint32_t)pid,
-                                 .parent_pid = (uint32_t)getppid(),
-                                 .rank = rank > 0 ? (uint32_t)rank : 0,
-                                 .rank_count = prof_job_rank_count(),
-                                 .command = command};
-    if (!describe_node() || !prof_consumer_describe(&process.header))
-        return false;
-    atomic_store(&described_pid, pid);
-    return true;
+    struct prof_node_description node;
+    prof_describe_node(&node);
+    struct prof_bytes command = {0};
+    prof_process_info process = describe_own_process(&command, false);
+    bool is_described =
+        prof_consumer_describe(&node.info.header) && prof_consumer_describe(&process.header);
+    prof_bytes_free(&command);
+    if (is_described)
+        atomic_store(&described_pid, pid);
+    return is_described;
+}
+
+void prof_catalogue_give_arguments(struct prof_session_state *session)
+{
+    struct prof_bytes command = {0};
+    prof_process_info process = describe_own_process(&command, true);
+    prof_engine_lock();
+    give(session, &process.header);
+    prof_engine_unlock();
+    prof_bytes_free(&command);
 }

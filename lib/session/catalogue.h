@@ -4,11 +4,31 @@
 
 #include "session/engine.h"
 
+#include <sys/utsname.h>
+
 #define PROF_OWN_NODE 1
 #define PROF_OWN_PROCESS 1
 
+struct prof_node_description {
+    prof_node_info info; /* points into the rest */
+    struct utsname names;
+    char system[sizeof(struct utsname)];
+};
+
+void prof_describe_node(struct prof_node_description *node);
+
+/* Without the pids. `command` has words that each end in a NUL; it is changed, and pointed into. */
+prof_process_info prof_describe_process(struct prof_bytes *command, bool with_arguments,
+                                        char *const *environment);
+
 /* Describes this node and process, unless that has been done. False if out of memory. */
 bool prof_catalogue_describe_process(void);
+
+/* Without the engine's lock: gives a started session the process once more, with its arguments. */
+void prof_catalogue_give_arguments(struct prof_session_state *session);
+
+/* Without the engine's lock: gives the recorder of `prof run` all so far. */
+void prof_catalogue_send_to_recorder(void);
 
 /* Under the engine's lock: gives a description to the started sessions only. */
 void prof_catalogue_announce(const prof_record *record);

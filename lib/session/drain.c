@@ -1,6 +1,7 @@
 #include "session/drain.h"
 
 #include "base/sanitizers.h"
+#include "model/losses.h"
 #include "session/feeds.h"
 #include "session/lifecycle.h"
 #include "session/tap.h"
@@ -64,7 +65,7 @@ static struct pass take_orders(struct prof_feed *feed)
     /* A callback may read what the thread wrote before an event, be that recorded inline or not. */
     prof_sanitizer_acquire(&prof_capture);
     if (feed->thread)
-        prof_sanitizer_acquire(&feed->thread->ring->producer.head);
+        prof_sanitizer_acquire(&feed->thread->ring->head);
     pass.slots = feed->thread ? feed->thread->ring->slots : NULL;
     pass.must_finish = pass.questions;
     for (struct prof_tap *tap = feed->taps; tap; tap = tap->next) {
@@ -112,11 +113,7 @@ static void emit_open_ranges(struct prof_tap *tap)
     const prof_range_record *ranges = (const void *)records->data;
     for (size_t i = 0; i < records->size / sizeof *ranges; i++) {
         prof_tap_event(tap, &ranges[i].header);
-        prof_loss loss = {.header = {sizeof loss, PROF_KIND_LOSS, 0, ranges[i].start_thread, 0},
-                          .time_ns = ranges[i].end_ns,
-                          .count = 1,
-                          .cause = PROF_LOSS_MISSING_END,
-                          .lost_kind = PROF_KIND_RANGE};
+        prof_loss loss = prof_missing_end_of(&ranges[i]);
         prof_tap_loss(tap, &loss, ranges[i].category);
     }
 }
@@ -167,10 +164,7 @@ static uint64_t answer_samples(const struct pass *pass, uint64_t goal)
         uint64_t position = prof_assembler_find_time(assembler, pass->slots, goal, sample_ns);
         if (position > assembler->position || (position >= pass->head && sample_ns > pass->head_ns))
             return position;
-        uint32_t site = assembler->depth ? assembler->stack[assembler->depth - 1].site : 0;
-        struct prof_context context = {assembler->thread, assembler->depth,
-                                       site ? prof_site_by_id(assembler->names, site)->name : NULL,
-                                       assembler->correlation};
+        struct prof_context context = prof_context_of(assembler);
         pass->questions->answer(assembler->thread, &context);
     }
 }

@@ -3,14 +3,15 @@
  * A feed is the consumer's side of one thread's ring. A tap joins one feed to one started session,
  * from one ring position to another. Workers drain feeds, and give each record to every tap.
  *
- * Lock order: tools, background threads, engine, a sink, the names journal, ranges, thread ids,
- * names, clock. Nothing that can take long happens under the engine's lock, and no user code runs
- * under it.
+ * Lock order: tools, background threads, connecting, engine, a sink, the names journal, ranges,
+ * thread ids, the recorder's log, names, clock. Nothing that can take long happens under the
+ * engine's lock, and no user code runs under it.
  */
 #ifndef PROF_SESSION_ENGINE_H
 #define PROF_SESSION_ENGINE_H
 
 #include "capture/consumer.h"
+#include "session/outside.h"
 #include "session/sink.h"
 #include "session/sources.h"
 
@@ -27,8 +28,8 @@ struct prof_session_state {
     struct prof_settings settings;
     struct prof_session_sources sources;
     enum prof_session_phase phase;
-    prof_session *lender; /* the launcher's session, whose store this one borrows, or NULL */
-    bool is_left_out;     /* by the setting `ranks`: it has no store, and never starts */
+    enum prof_store_role role;
+    bool is_left_out; /* by the setting `ranks`: it has no store, and never starts */
     bool is_destroyed;
     bool wants_stop;  /* a callback asked for it during a start */
     bool is_changing; /* a start or stop is under way, without the lock */

@@ -1,6 +1,7 @@
 #include "session/feeds.h"
 
 #include "base/error.h"
+#include "capture/client.h"
 #include "session/catalogue.h"
 #include "session/crash_safe.h"
 #include "session/tap.h"
@@ -24,16 +25,22 @@ static struct prof_feed own_feed = {.previous_next = &prof_engine.feeds,
 
 struct prof_engine prof_engine = {.mutex = PTHREAD_MUTEX_INITIALIZER, .feeds = &own_feed};
 
-/* Where a ring lives. Without a path, in anonymous memory. */
+/* Where a ring lives. Without a path, in anonymous memory, or in what the thread shares with the
+ * recorder of `prof run` for as long as it lives. */
 struct home {
     struct prof_ring *ring;
     char *path;
     uint32_t generation;
 };
 
-static void leave_home(struct home home)
+static bool is_shared(const struct prof_thread *thread, const struct prof_ring *ring)
 {
-    if (home.ring)
+    return thread->shared && ring == &thread->shared->ring;
+}
+
+static void leave_home(const struct prof_thread *thread, struct home home)
+{
+    if (home.ring && !is_shared(thread, home.ring))
         munmap(home.ring, sizeof *home.ring);
     free(home.path);
 }
@@ -43,14 +50,14 @@ static struct home find_home(const struct prof_thread *thread, uint32_t generati
     struct home home = {.generation = generation};
     if (generation)
         home.ring = prof_crash_safe_map_ring(thread->id, generation, &home.path);
-    if (!home.ring) {
+    if (!home.ring && thread->shared) {
+        home.ring = &thread->shared->ring;
+    } else if (!home.ring) {
         void *memory = mmap(NULL, sizeof *home.ring, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         home.ring = memory == MAP_FAILED ? NULL : memory;
     }
     if (home.ring) {
-        home.ring->producer.mask = PROF_RING_SLOTS - 1;
-        home.ring->producer.slots = home.ring->slots;
         home.ring->thread = thread->id;
         home.ring->tid = thread->tid;
         home.ring->start_ns = thread->start_ns;
@@ -89,16 +96,22 @@ static void move_ring(struct prof_feed *feed, struct home *home)
 {
     struct prof_thread *thread = feed->thread;
     struct home old = {thread->ring, feed->ring_path, feed->ring_generation};
-    uint64_t head = old.ring ? prof_ring_head(old.ring) : 0;
+    /* A thread that records again while it exits gets the shared ring that it had before. */
+    const struct prof_ring *from = old.ring || !thread->shared ? old.ring : &thread->shared->ring;
+    uint64_t head = from ? prof_ring_head(from) : 0;
+    if (!old.ring)
+        thread->tail = feed->drained_position = feed->assembler.position = head;
     prof_shadow_catch_up(thread);
-    for (uint64_t position = atomic_load(&thread->tail); position < head; position++)
-        home->ring->slots[position % PROF_RING_SLOTS] = old.ring->slots[position % PROF_RING_SLOTS];
-    home->ring->producer.head = head;
+    for (uint64_t position = prof_thread_tail(thread); from != home->ring && position < head;
+         position++)
+        home->ring->slots[position % PROF_RING_SLOTS] = from->slots[position % PROF_RING_SLOTS];
+    if (from != home->ring)
+        home->ring->head = head;
     home->ring->first_position = head;
     home->ring->first_correlation = atomic_load(&thread->correlation);
     snprintf(home->ring->name, sizeof home->ring->name, "%s",
              thread->name ? thread->name : feed->system_name);
-    thread->ring = home->ring;
+    prof_thread_use_ring(thread, home->ring);
     feed->ring_path = home->path;
     feed->ring_generation = home->generation;
     *home = old;
@@ -131,7 +144,7 @@ static void attach(struct prof_thread *thread, struct home *home)
     prof_engine_unlock();
     if (added) {
         thread->feed = feed;
-        thread->next_notice = PROF_RING_SLOTS / 4;
+        thread->next_notice = thread->producer->head + PROF_RING_SLOTS / 4;
         return;
     }
     *home = (struct home){thread->ring, feed->ring_path, 0};
@@ -150,6 +163,11 @@ static void place_ring(struct prof_thread *thread)
     if (feed && feed->ring_generation == generation)
         return;
 
+    if (!thread->shared && prof_client_link()) {
+        /* Without it the recorder would miss the thread's events, and not know. */
+        if (!(thread->shared = prof_client_map_ring()) && prof_client_link())
+            return;
+    }
     struct home home = find_home(thread, generation);
     if (!home.ring)
         return;
@@ -167,7 +185,9 @@ static void place_ring(struct prof_thread *thread)
     const char *path = moved_in ? thread->feed->ring_path : home.path;
     if (path)
         prof_crash_safe_publish_ring(path, moved_in);
-    leave_home(home);
+    if (moved_in && thread->shared && (path || home.path))
+        prof_client_move_ring(path);
+    leave_home(thread, home);
 }
 
 bool prof_consumer_place_ring(struct prof_thread *thread)
@@ -182,6 +202,17 @@ bool prof_consumer_place_ring(struct prof_thread *thread)
     return thread->ring != NULL;
 }
 
+void prof_consumer_skip(struct prof_thread *thread)
+{
+    struct prof_feed *feed = thread->feed;
+    prof_engine_lock();
+    if (!feed->taps && !feed->is_draining && !feed->unstored_passes) {
+        feed->drained_position = feed->assembler.position = prof_feed_head(feed);
+        prof_capture_release(thread, feed->drained_position);
+    }
+    prof_engine_unlock();
+}
+
 void prof_feed_came_free(struct prof_feed *feed)
 {
     if (!feed->exit_ns || feed->taps || feed->is_draining || feed->unstored_passes || feed->is_held)
@@ -193,7 +224,7 @@ void prof_feed_came_free(struct prof_feed *feed)
     prof_engine_unlock();
     if (feed->ring_path)
         unlink(feed->ring_path);
-    leave_home((struct home){feed->thread->ring, feed->ring_path, 0});
+    leave_home(feed->thread, (struct home){feed->thread->ring, feed->ring_path, 0});
     prof_assembler_free(&feed->assembler);
     prof_thread_destroy(feed->thread);
     free(feed);
@@ -226,8 +257,20 @@ prof_thread_info prof_feed_thread_info(const struct prof_feed *feed)
     return info;
 }
 
+/* What the recorder of `prof run` cannot see from outside. */
+static void tell_recorder(const struct prof_thread *thread, const char *name)
+{
+    prof_thread_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_THREAD},
+                             .id = thread->id,
+                             .parent = atomic_load(&thread->parent),
+                             .name = name};
+    if (name || info.parent)
+        prof_client_describe(&info.header);
+}
+
 void prof_consumer_announce(struct prof_thread *thread)
 {
+    tell_recorder(thread, NULL);
     prof_engine_lock();
     for (struct prof_tap *tap = thread->feed->taps; tap; tap = tap->next)
         if (!tap->is_described && tap->orders.until == PROF_UNBOUNDED)
@@ -247,6 +290,8 @@ void prof_consumer_rename(struct prof_thread *thread, char *name)
     prof_engine_unlock();
     if (thread->ring)
         snprintf(thread->ring->name, sizeof thread->ring->name, "%s", name);
+    if (changed)
+        tell_recorder(thread, name);
     free(old);
 }
 
@@ -279,9 +324,13 @@ void prof_feeds_forget(void)
     /* Another thread may have been half-way through any of it, so it is kept, never freed. */
     static struct prof_feed *volatile inherited_feeds;
     static struct prof_tap *volatile inherited_taps;
-    for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next)
-        if (feed->thread)
-            munmap(feed->thread->ring, sizeof *feed->thread->ring);
+    for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
+        const struct prof_thread *thread = feed->thread;
+        if (thread)
+            munmap(thread->ring, sizeof *thread->ring);
+        if (thread && thread->shared)
+            munmap(thread->shared, sizeof *thread->shared);
+    }
     *own_feed.previous_next = inherited_feeds;
     inherited_feeds = prof_engine.feeds;
     if (!inherited_taps)

@@ -9,8 +9,6 @@
 #include "session/tap.h"
 #include "session/workers.h"
 
-#include <unistd.h>
-
 static uint64_t patience_of(const struct prof_session_state *session)
 {
     uint64_t lossless_sinks = 0;
@@ -102,7 +100,7 @@ int prof_lifecycle_start(struct prof_session_state *session, uint32_t ring_gener
 {
     if (!any_session_follows_the_host())
         begin_epoch();
-    atomic_store(&prof_capture.pid, getpid());
+    prof_capture_claim_process();
     lay_out_lanes(session);
     session->start_ns = prof_local_now();
     if (!open_taps(session)) {

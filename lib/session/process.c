@@ -3,6 +3,7 @@
 #include "base/isolation.h"
 #include "base/module.h"
 #include "base/sanitizers.h"
+#include "capture/client.h"
 #include "capture/ranges.h"
 #include "capture/thread_ids.h"
 #include "session/background.h"
@@ -32,10 +33,12 @@ static void before_fork(void)
         return;
     prof_tools_lock();
     prof_background_lock();
+    prof_outside_lock();
     prof_engine_lock();
     prof_crash_safe_lock();
     prof_ranges_lock();
     prof_thread_ids_lock();
+    prof_client_lock();
     prof_lock(&prof_process_names.texts.mutex);
     prof_lock(&prof_process_names.sites.mutex);
     prof_clock_lock();
@@ -68,10 +71,12 @@ static void after_fork(bool in_child)
         prof_clock_unlock();
         prof_unlock(&prof_process_names.sites.mutex);
         prof_unlock(&prof_process_names.texts.mutex);
+        prof_client_unlock(in_child);
         prof_thread_ids_unlock(in_child);
         prof_ranges_unlock(in_child);
         prof_crash_safe_unlock(in_child);
         prof_engine_unlock();
+        prof_outside_unlock(in_child);
         prof_background_unlock(in_child);
         prof_tools_unlock(in_child);
     }

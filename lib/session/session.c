@@ -3,12 +3,12 @@
 #include "base/error.h"
 #include "base/rank_list.h"
 #include "base/sized.h"
+#include "capture/client.h"
 #include "session/background.h"
 #include "session/buffer.h"
 #include "session/catalogue.h"
 #include "session/crash_safe.h"
 #include "session/handles.h"
-#include "session/launcher_store.h"
 #include "session/lifecycle.h"
 #include "session/process.h"
 #include "session/store_sink.h"
@@ -82,14 +82,16 @@ static int set_up(struct prof_session_state *session, const prof_session_opts *o
     int error = prof_settings_resolve(opts, &session->settings);
     if (!error)
         error = prof_sources_create(&session->sources, &session->settings);
-    session->is_left_out = !error && prof_settings_leave_out_process(&session->settings);
+    session->is_left_out =
+        !error && prof_settings_leave_out_rank(&session->settings, prof_job_rank());
     if (session->is_left_out)
         return 0;
-    session->lender = opts->store ? prof_launcher_session_for(opts->store) : NULL;
-    if (session->lender)
+    session->role = prof_outside_role(opts->store, &session->settings);
+    if (session->role == PROF_STORE_IS_BORROWED)
         session->settings.values[PROF_SETTING_CRASH_SAFE].number = 0;
     else if (!error && opts->store)
-        error = prof_store_sink_create(opts->store, &session->settings, &session->store);
+        error = prof_store_sink_create(opts->store, &session->settings, &prof_process_names, NULL,
+                                       &session->store);
     session->sinks = session->store ? &session->store->sink : NULL;
     return error;
 }
@@ -121,6 +123,7 @@ int prof_local_session_create(const prof_session_opts *opts, prof_session **hand
         return PROF_FAIL(EINVAL, "prof_session_create needs a place for the session");
     *handle = NULL;
     prof_process_prepare();
+    prof_consumer_connect();
     prof_consumer_start_tools();
     prof_process_watch_exit();
     int error = create(opts, handle);
@@ -196,8 +199,12 @@ static int start(struct prof_session_state *session)
     if (!error && prof_session_setting(session, PROF_SETTING_CRASH_SAFE) && !prof_is_in_callback())
         store_inherited_stacks(session);
     if (!error) {
+        if (session->role == PROF_STORE_TAKES_OVER)
+            prof_outside_leave_out(session->start_ns, PROF_FOREVER);
         prof_engine_unlock();
-        prof_sources_start(&session->sources);
+        if (prof_session_setting(session, PROF_SETTING_ARGUMENTS))
+            prof_catalogue_give_arguments(session);
+        prof_sources_start(&session->sources, session->sinks != NULL);
         prof_engine_lock();
     }
     session->is_changing = false;
@@ -235,7 +242,7 @@ static int flush(struct prof_session_state *session)
     return error ? error : settle_sinks(session, false);
 }
 
-/* Runs `action`, and then flushes the session whose store this one borrows, if any. */
+/* Runs `action`, and then flushes the part that the session borrows, if any. */
 static int act_and_store(prof_session *handle, int (*action)(struct prof_session_state *))
 {
     if (prof_handle_is_inherited(handle))
@@ -245,13 +252,9 @@ static int act_and_store(prof_session *handle, int (*action)(struct prof_session
     if (error)
         return error;
     error = action(session);
-    prof_session *lender = prof_is_in_callback() ? NULL : session->lender;
+    bool borrows = session->role == PROF_STORE_IS_BORROWED && !prof_is_in_callback();
     prof_session_leave(session);
-    if (error || !lender || prof_session_enter(lender, &session))
-        return error;
-    error = flush(session);
-    prof_session_leave(session);
-    return error;
+    return error || !borrows ? error : prof_outside_flush();
 }
 
 int prof_local_session_flush(prof_session *handle)
@@ -265,6 +268,9 @@ static void stop_sources_then_taps(struct prof_session_state *session)
     prof_engine_unlock();
     prof_sources_stop(&session->sources, prof_session_setting(session, PROF_SETTING_TIMEOUT));
     prof_engine_lock();
+    if (session->role == PROF_STORE_TAKES_OVER)
+        prof_outside_leave_out(session->start_ns,
+                               session->cutoff_ns ? session->cutoff_ns : prof_local_now());
     prof_lifecycle_begin_stop(session);
     session->is_changing = false;
     prof_event_wake_all(&prof_engine.changed);
@@ -333,6 +339,11 @@ int prof_local_session_start(prof_session *handle)
     int error = prof_session_enter(handle, &session);
     if (error)
         return error;
+    if (prof_client_link() && session->phase == PROF_PHASE_STOPPED && !prof_is_in_callback()) {
+        prof_engine_unlock();
+        prof_outside_make_way(handle, session->role, &session->settings);
+        prof_engine_lock();
+    }
     error = start(session);
     if (!error && session->wants_stop)
         stop(session);
@@ -383,21 +394,10 @@ int prof_local_session_destroy(prof_session *handle)
     return error;
 }
 
-/* As prof_session_enter(), but of the session that has the store. */
-static int enter_store_owner(prof_session *handle, struct prof_session_state **session)
-{
-    int error = prof_session_enter(handle, session);
-    prof_session *lender = error ? NULL : (*session)->lender;
-    if (!lender)
-        return error;
-    prof_session_leave(*session);
-    return prof_session_enter(lender, session);
-}
-
 int prof_local_session_pin(prof_session *handle, uint64_t from_ns, uint64_t to_ns)
 {
     struct prof_session_state *session;
-    int error = enter_store_owner(handle, &session);
+    int error = prof_session_enter(handle, &session);
     if (error)
         return error;
     if (to_ns < from_ns)
@@ -405,16 +405,21 @@ int prof_local_session_pin(prof_session *handle, uint64_t from_ns, uint64_t to_n
     /* Without a budget, everything is kept anyway. */
     else if (session->store && prof_session_setting(session, PROF_SETTING_DISK_BUDGET))
         error = prof_store_sink_pin(session->store, from_ns, to_ns);
+    bool borrows = session->role == PROF_STORE_IS_BORROWED;
     prof_session_leave(session);
-    return error;
+    return error || !borrows ? error : prof_outside_pin(from_ns, to_ns);
 }
 
 int prof_local_session_stats(prof_session *handle, prof_stats *stats)
 {
     struct prof_session_state *session;
-    int error = enter_store_owner(handle, &session);
+    int error = prof_session_enter(handle, &session);
     if (error)
         return error;
+    if (session->role == PROF_STORE_IS_BORROWED) {
+        prof_session_leave(session);
+        return prof_outside_stats(stats);
+    }
     if (session->store || session->is_left_out) {
         prof_stats own = session->store ? prof_store_sink_stats(session->store) : (prof_stats){0};
         error = prof_sized_write(stats, &own, sizeof own, "prof_stats");
@@ -460,5 +465,7 @@ int prof_local_flush_all(void)
     /* From a signal handler that interrupted the library, its locks may be this thread's. */
     if (prof_holds_lock())
         return PROF_FAIL(EDEADLK, "cannot flush from inside the library");
-    return prof_sessions_apply(is_started, NULL, prof_local_session_flush);
+    int error = prof_sessions_apply(is_started, NULL, prof_local_session_flush);
+    int recorders_error = prof_client_link() ? prof_outside_flush() : 0;
+    return error ? error : recorders_error;
 }

@@ -96,6 +96,8 @@ static const struct prof_setting own_settings[PROF_OWN_SETTINGS] = {
                                    "lossless, or drop when the disk is behind", true},
     [PROF_SETTING_STORE_LAYOUT] = {"store-layout", &prof_layout_type, 0, "auto, lmdb or log", true},
     [PROF_SETTING_RANKS] = {"ranks", &ranks_type, 0, "record only these ranks, as in 0,4-7", false},
+    [PROF_SETTING_ARGUMENTS] = {"arguments", &prof_switch_type, 0,
+                                "store the command's arguments, which may hold secrets", false},
 };
 
 static const struct prof_setting *table[PROF_MAX_SETTINGS];

@@ -4,7 +4,6 @@
 #include "base/rank_list.h"
 #include "base/sync.h"
 #include "base/text.h"
-#include "store/job.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -163,9 +162,10 @@ static void apply_variable(struct prof_settings *settings, bool has_store, const
     }
 }
 
-static void apply_environment(struct prof_settings *settings, bool has_store)
+static void apply_environment(char *const *environment, struct prof_settings *settings,
+                              bool has_store)
 {
-    for (char **entry = environ; entry && *entry; entry++) {
+    for (char *const *entry = environment; entry && *entry; entry++) {
         size_t length = strcspn(*entry, "=");
         char variable[PROF_LONGEST_SETTING];
         if (strncmp(*entry, PROF_SETTING_PREFIX, strlen(PROF_SETTING_PREFIX)) != 0 ||
@@ -176,7 +176,8 @@ static void apply_environment(struct prof_settings *settings, bool has_store)
     }
 }
 
-int prof_settings_resolve(const prof_session_opts *opts, struct prof_settings *settings)
+int prof_settings_resolve_in(char *const *environment, const prof_session_opts *opts,
+                             struct prof_settings *settings)
 {
     *settings = (struct prof_settings){0};
     for (size_t i = 0; prof_setting_at(i); i++)
@@ -188,16 +189,18 @@ int prof_settings_resolve(const prof_session_opts *opts, struct prof_settings *s
     if (!error && problem)
         error = PROF_FAIL(EINVAL, "%s", problem);
     if (!error)
-        apply_environment(settings, opts->store != NULL);
+        apply_environment(environment, settings, opts->store != NULL);
     return error;
 }
 
-bool prof_settings_leave_out_process(const struct prof_settings *settings)
+int prof_settings_resolve(const prof_session_opts *opts, struct prof_settings *settings)
 {
-    int32_t rank = prof_job_rank();
-    if (rank < 0)
-        return getenv("PROF_RUN_RANKS_ONLY") != NULL;
-    return !prof_rank_list_has(prof_settings_ranks(settings), (uint32_t)rank);
+    return prof_settings_resolve_in(environ, opts, settings);
+}
+
+bool prof_settings_leave_out_rank(const struct prof_settings *settings, int32_t rank)
+{
+    return rank >= 0 && !prof_rank_list_has(prof_settings_ranks(settings), (uint32_t)rank);
 }
 
 static struct prof_setting_value value_named(const struct prof_settings *settings, const char *name)

@@ -17,6 +17,9 @@ struct prof_settings {
 /* The program's own mistakes fail, with a message. The environment's are only warned of, since a
  * typo in a job script should not change what the program does. Free them either way. */
 int prof_settings_resolve(const prof_session_opts *opts, struct prof_settings *settings);
+/* The same with the environment of another process. */
+int prof_settings_resolve_in(char *const *environment, const prof_session_opts *opts,
+                             struct prof_settings *settings);
 void prof_settings_free(struct prof_settings *settings);
 
 static inline uint64_t prof_own_setting(const struct prof_settings *settings,
@@ -32,9 +35,8 @@ static inline const char *prof_settings_ranks(const struct prof_settings *settin
     return value->number ? value->text : NULL;
 }
 
-/* Whether this process has a rank that is not among those, or is a helper of the launcher that
- * `prof run` started. */
-bool prof_settings_leave_out_process(const struct prof_settings *settings);
+/* Whether `rank` is one that is not among those. -1 is no rank. */
+bool prof_settings_leave_out_rank(const struct prof_settings *settings, int32_t rank);
 
 /* 0 and NULL for a name that this build does not have. The text lives as long as the session. */
 uint64_t prof_setting_number(const struct prof_settings *settings, const char *name);

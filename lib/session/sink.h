@@ -6,7 +6,17 @@
 #ifndef PROF_SESSION_SINK_H
 #define PROF_SESSION_SINK_H
 
+#include "capture/emit.h"
 #include "model/assembler.h"
+
+/* Where a thread was at the assembler's position. */
+static inline struct prof_context prof_context_of(const struct prof_assembler *assembler)
+{
+    uint32_t site = assembler->depth ? assembler->stack[assembler->depth - 1].site : 0;
+    return (struct prof_context){assembler->thread, assembler->depth,
+                                 site ? prof_site_by_id(assembler->names, site)->name : NULL,
+                                 assembler->correlation};
+}
 
 enum prof_urgency {
     PROF_URGENCY_NONE,        /* pass on what is convenient */

@@ -55,6 +55,13 @@ void prof_source_status_set(struct prof_source_status *status, uint32_t state, c
 /* Replaces the status that `start` gave, and warns if there is a remedy. */
 void prof_source_report(const struct prof_source *source, const struct prof_source_status *status);
 
+/* The two halves of that, by the source's name. The record points into `status`. */
+prof_source_info prof_source_info_of(const char *name, const struct prof_source_status *status);
+void prof_source_warn(const char *name, const struct prof_source_status *status);
+
+/* How many ranks of the job share this node, by the launcher's variables; at least 1. */
+uint32_t prof_source_local_ranks(void);
+
 /* A fresh id for a description of that kind. */
 uint32_t prof_source_new_id(uint32_t kind);
 

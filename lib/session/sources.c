@@ -1,10 +1,12 @@
 #include "session/sources.h"
 
 #include "base/error.h"
+#include "capture/client.h"
 #include "capture/naming.h"
 #include "session/catalogue.h"
 #include "session/feeds.h"
 #include "session/workers.h"
+#include "store/job.h"
 
 #include <stdio.h>
 
@@ -18,33 +20,47 @@ void prof_source_status_set(struct prof_source_status *status, uint32_t state, c
     snprintf(status->remedy, sizeof status->remedy, "%s", remedy ? remedy : "");
 }
 
-static uint32_t number_of(const struct prof_source *source)
+static uint32_t number_of(const char *name)
 {
     uint32_t index = 0;
-    while (prof_sources[index] && prof_sources[index] != source)
+    while (prof_sources[index] && strcmp(prof_sources[index]->name, name) != 0)
         index++;
     return index + 1;
 }
 
-void prof_source_report(const struct prof_source *source, const struct prof_source_status *status)
+prof_source_info prof_source_info_of(const char *name, const struct prof_source_status *status)
 {
-    prof_source_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_SOURCE},
-                             .id = number_of(source),
-                             .state = status->state,
-                             .name = source->name,
-                             .reason = status->reason[0] ? status->reason : NULL,
-                             .remedy = status->remedy[0] ? status->remedy : NULL};
-    prof_source_describe(&info.header, false);
-    if (status->state != PROF_SOURCE_AVAILABLE && info.remedy)
-        prof_warn("%s is %s: %s; %s", source->name,
+    return (prof_source_info){
+        .header = {.size = sizeof(prof_source_info), .kind = PROF_KIND_SOURCE},
+        .id = number_of(name),
+        .state = status->state,
+        .name = name,
+        .reason = status->reason[0] ? status->reason : NULL,
+        .remedy = status->remedy[0] ? status->remedy : NULL};
+}
+
+void prof_source_warn(const char *name, const struct prof_source_status *status)
+{
+    if (status->state != PROF_SOURCE_AVAILABLE && status->remedy[0])
+        prof_warn("%s is %s: %s; %s", name,
                   status->state == PROF_SOURCE_DEGRADED ? "degraded" : "unavailable",
                   status->reason, status->remedy);
+}
+
+void prof_source_report(const struct prof_source *source, const struct prof_source_status *status)
+{
+    prof_source_info info = prof_source_info_of(source->name, status);
+    prof_source_describe(&info.header, false);
+    prof_source_warn(source->name, status);
 }
 
 uint32_t prof_source_new_id(uint32_t kind)
 {
     static _Atomic uint32_t last_ids[PROF_KIND_LIMIT];
-    return atomic_fetch_add(&last_ids[kind % PROF_KIND_LIMIT], 1) + 1;
+    const struct prof_link *link = prof_client_link();
+    uint32_t taken =
+        kind == PROF_KIND_MODULE && link && link->is_sampled ? PROF_RECORDER_MODULES : 0;
+    return taken + atomic_fetch_add(&last_ids[kind % PROF_KIND_LIMIT], 1) + 1;
 }
 
 int prof_source_describe(const prof_record *description, bool lasting)
@@ -58,6 +74,7 @@ int prof_source_describe(const prof_record *description, bool lasting)
     if (!error && !lasting) {
         prof_engine_lock();
         prof_catalogue_announce(&record.header);
+        prof_client_describe(&record.header);
         prof_engine_unlock();
     } else if (!error && !prof_consumer_describe(&record.header)) {
         error = PROF_FAIL_SYSTEM(ENOMEM, "cannot keep a description");
@@ -149,12 +166,27 @@ void prof_sources_destroy(struct prof_session_sources *sources)
         atomic_fetch_sub(&prof_capture.context_users, 1);
 }
 
-/* Not prof_lock(): sources emit under this one, and may take long. */
-void prof_sources_start(struct prof_session_sources *sources)
+static bool is_recorders_job(const struct prof_source *source, const struct prof_link *link)
 {
+    return strcmp(source->name, "threads") == 0 || strcmp(source->name, "openmp") == 0 ||
+           (strcmp(source->name, "sampling") == 0 && link->is_sampled);
+}
+
+static void *running_state(const struct prof_session_sources *sources, int index)
+{
+    return sources->left_out >> index & 1 ? NULL : sources->states[index];
+}
+
+/* Not prof_lock(): sources emit under this one, and may take long. */
+void prof_sources_start(struct prof_session_sources *sources, bool has_sinks)
+{
+    const struct prof_link *link = has_sinks ? NULL : prof_client_link();
     pthread_mutex_lock(&sources->mutex);
     for (int i = 0; prof_sources[i] && !sources->are_started; i++) {
-        if (!sources->states[i] || !prof_sources[i]->start)
+        sources->left_out &= ~(1U << i);
+        if (link && is_recorders_job(prof_sources[i], link))
+            sources->left_out |= 1U << i;
+        if (!running_state(sources, i) || !prof_sources[i]->start)
             continue;
         struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
         prof_sources[i]->start(sources->states[i], &status);
@@ -168,7 +200,7 @@ void prof_sources_flush(struct prof_session_sources *sources, uint64_t timeout_n
 {
     pthread_mutex_lock(&sources->mutex);
     for (int i = 0; prof_sources[i] && sources->are_started; i++)
-        if (sources->states[i] && prof_sources[i]->flush)
+        if (running_state(sources, i) && prof_sources[i]->flush)
             prof_sources[i]->flush(sources->states[i], timeout_ns);
     pthread_mutex_unlock(&sources->mutex);
 }
@@ -177,7 +209,7 @@ void prof_sources_stop(struct prof_session_sources *sources, uint64_t timeout_ns
 {
     pthread_mutex_lock(&sources->mutex);
     for (int i = PROF_MAX_SOURCES; i-- > 0 && sources->are_started;)
-        if (sources->states[i] && prof_sources[i]->stop)
+        if (running_state(sources, i) && prof_sources[i]->stop)
             prof_sources[i]->stop(sources->states[i], timeout_ns);
     sources->are_started = false;
     pthread_mutex_unlock(&sources->mutex);
@@ -190,4 +222,9 @@ void prof_sources_forget(void)
     for (const struct prof_source *const *source = prof_sources; *source; source++)
         if ((*source)->forget)
             (*source)->forget();
+}
+
+uint32_t prof_source_local_ranks(void)
+{
+    return prof_job_local_rank_count();
 }

@@ -9,6 +9,7 @@
 struct prof_session_sources {
     pthread_mutex_t mutex; /* over the calls into the sources */
     void *states[PROF_MAX_SOURCES];
+    uint32_t left_out; /* a bit for each that the recorder of `prof run` stands in for */
     bool are_started;
     bool need_context;
 };
@@ -17,7 +18,8 @@ struct prof_session_sources {
 int prof_sources_create(struct prof_session_sources *sources, const struct prof_settings *settings);
 void prof_sources_destroy(struct prof_session_sources *sources);
 
-void prof_sources_start(struct prof_session_sources *sources);
+/* A session without sinks runs its sources for the recorder alone. */
+void prof_sources_start(struct prof_session_sources *sources, bool has_sinks);
 void prof_sources_flush(struct prof_session_sources *sources, uint64_t timeout_ns);
 void prof_sources_stop(struct prof_session_sources *sources, uint64_t timeout_ns);
 

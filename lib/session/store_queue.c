@@ -22,6 +22,7 @@ struct round {
     struct prof_frame *frames;
     size_t bytes;
     uint64_t number;
+    uint64_t end_ns;
     bool is_running;
     bool syncs;
     bool summarises;
@@ -58,6 +59,7 @@ static struct round take_round(struct prof_store_queue *queue)
     struct round round = {.frames = queue->frames,
                           .bytes = queue->queued_bytes,
                           .number = queue->requested,
+                          .end_ns = queue->end_ns,
                           .is_running = queue->is_running,
                           .syncs = queue->wants_sync,
                           .summarises = queue->wants_summary};
@@ -99,7 +101,7 @@ static void write_round(struct prof_store_queue *queue, struct round *round)
     if (round->summarises || round->renews_summary)
         add_summary(queue, round);
     if (round->is_running || was_running)
-        part->status.last_ns = prof_local_now();
+        part->status.last_ns = round->end_ns ? round->end_ns : prof_local_now();
     part->status.state = round->is_running ? PROF_PART_RUNNING : PROF_PART_COMPLETE;
     if (queue->is_crash_safe)
         part->status.clock = prof_clock_snapshot();
@@ -241,7 +243,7 @@ int prof_store_queue_create(const struct prof_part_opts *opts, uint64_t timeout_
         opts->disk_budget ? prof_retention_catalogue_share(opts->disk_budget) : UINT64_MAX;
     if (queue->is_summary)
         queue->description_allowance = SUMMARY_ALLOWANCE;
-    queue->summary.names = &prof_process_names;
+    queue->summary.names = opts->names;
     queue->opts = opts;
 
     int error = start_thread(queue);

@@ -29,6 +29,7 @@ struct prof_store_queue {
     struct prof_bytes pins;
     bool pins_are_full;
     bool is_running;
+    uint64_t end_ns; /* when it stopped running, if that is not now */
     bool is_ending;
     bool is_abandoned; /* its thread was stuck at the end, and frees it */
     bool discards;

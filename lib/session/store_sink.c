@@ -1,6 +1,5 @@
 #include "session/store_sink.h"
 
-#include "capture/thread.h"
 #include "session/store_queue.h"
 
 #include <stdlib.h>
@@ -304,6 +303,7 @@ static const struct prof_sink_ops ops = {.lane_size = sizeof(struct store_lane),
                                          .destroy = destroy};
 
 int prof_store_sink_create(const char *path, const struct prof_settings *settings,
+                           struct prof_names *names, const struct prof_part_subject *subject,
                            struct prof_store_sink **result)
 {
     struct prof_store_sink *store = calloc(1, sizeof *store);
@@ -317,11 +317,13 @@ int prof_store_sink_create(const char *path, const struct prof_settings *setting
     struct prof_part_opts opts = {
         .store = path,
         .layout = (uint32_t)prof_own_setting(settings, PROF_SETTING_STORE_LAYOUT),
-        .flags =
-            (prof_own_setting(settings, PROF_SETTING_CRASH_SAFE) ? PROF_SESSION_CRASH_SAFE : 0) |
-            (prof_own_setting(settings, PROF_SETTING_SUMMARY) ? PROF_SESSION_SUMMARY : 0),
+        .flags = (prof_own_setting(settings, PROF_SETTING_CRASH_SAFE) && !subject
+                      ? PROF_SESSION_CRASH_SAFE
+                      : 0) |
+                 (prof_own_setting(settings, PROF_SETTING_SUMMARY) ? PROF_SESSION_SUMMARY : 0),
         .disk_budget = prof_own_setting(settings, PROF_SETTING_DISK_BUDGET),
-        .names = &prof_process_names};
+        .names = names,
+        .subject = subject};
     int error = prof_store_queue_create(&opts, prof_own_setting(settings, PROF_SETTING_TIMEOUT),
                                         &store->queue);
     if (error)
@@ -341,6 +343,14 @@ void prof_store_sink_set_running(struct prof_store_sink *store, bool is_running)
         prof_store_queue_request(queue);
     }
     prof_unlock(&queue->mutex);
+}
+
+void prof_store_sink_end_at(struct prof_store_sink *store, uint64_t end_ns)
+{
+    prof_lock(&store->queue->mutex);
+    store->queue->end_ns = end_ns;
+    prof_unlock(&store->queue->mutex);
+    prof_store_sink_set_running(store, false);
 }
 
 void prof_store_sink_resume(struct prof_store_sink *store)

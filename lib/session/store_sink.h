@@ -5,6 +5,7 @@
 #include "session/postponed.h"
 #include "session/settings.h"
 #include "session/sink.h"
+#include "store/job.h"
 
 struct prof_store_sink {
     struct prof_sink sink;
@@ -14,12 +15,16 @@ struct prof_store_sink {
     bool was_ever_used;              /* false while its session's creation may still fail */
 };
 
-/* Fails with a message. */
+/* `subject` is NULL for the calling process. Fails with a message. */
 int prof_store_sink_create(const char *path, const struct prof_settings *settings,
+                           struct prof_names *names, const struct prof_part_subject *subject,
                            struct prof_store_sink **result);
 
 /* Never waits. The store says so once it has written all that came before. */
 void prof_store_sink_set_running(struct prof_store_sink *store, bool is_running);
+
+/* The same for a subject that ended at that time. */
+void prof_store_sink_end_at(struct prof_store_sink *store, uint64_t end_ns);
 
 /* Waits until the store says that it is running, so that a kill after a restart is seen as one. */
 void prof_store_sink_resume(struct prof_store_sink *store);

@@ -186,12 +186,8 @@ void prof_tap_report_losses(struct prof_tap *tap)
             continue;
         tap->reported_losses[cell] += count;
         struct prof_loss_key key = prof_loss_counts_key(tap->feed->losses, cell);
-        prof_loss loss = {
-            .header = {sizeof loss, PROF_KIND_LOSS, 0, tap->feed->assembler.thread, key.agent},
-            .time_ns = prof_local_now(),
-            .count = count,
-            .cause = key.cause,
-            .lost_kind = key.kind};
+        prof_loss loss =
+            prof_loss_counts_record(tap->feed->losses, cell, tap->feed->assembler.thread, count);
         prof_tap_loss(tap, &loss, prof_name_by_id(&prof_process_names, key.category));
     }
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/sync.h"
+#include "base/text.h"
 #include "store/status.h"
 
 #include <limits.h>
@@ -49,16 +50,10 @@ __attribute__((constructor(101))) static void remember_origin(void)
     first_unix_ns = prof_unix_now();
 }
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-static int32_t first_number(const char *const *names)
+static int32_t first_number(char *const *environment, const char *const *names)
 {
     for (; *names; names++) {
-        const char *text = variable(*names);
+        const char *text = prof_variable_in(environment, *names);
         char *end;
         long value = text ? strtol(text, &end, 10) : -1;
         if (value >= 0 && value <= INT32_MAX && end != text)
@@ -67,21 +62,52 @@ static int32_t first_number(const char *const *names)
     return -1;
 }
 
-int32_t prof_job_rank(void)
+/* A Flux instance that another launcher has started leaves that one's variables in its tasks. */
+static bool is_flux_task(char *const *environment)
 {
-    int32_t rank =
-        first_number((const char *const[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", NULL});
+    return prof_variable_in(environment, "FLUX_TASK_RANK") &&
+           !prof_variable_in(environment, "OMPI_COMM_WORLD_RANK");
+}
+
+int32_t prof_job_rank_in(char *const *environment)
+{
+    static const char *const usual[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", NULL};
+    static const char *const under_flux[] = {"PMI_RANK", "FLUX_TASK_RANK", NULL};
+    int32_t rank = first_number(environment, is_flux_task(environment) ? under_flux : usual);
     for (size_t i = 0; i < sizeof launchers / sizeof *launchers && rank < 0; i++)
-        rank = first_number((const char *const[]){launchers[i].rank, NULL});
+        rank = first_number(environment, (const char *const[]){launchers[i].rank, NULL});
     return rank;
 }
 
-uint32_t prof_job_rank_count(void)
+int32_t prof_job_rank(void)
+{
+    return prof_job_rank_in(environ);
+}
+
+uint32_t prof_job_rank_count_in(char *const *environment)
 {
     static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "FLUX_JOB_SIZE",
                                         "SLURM_STEP_NUM_TASKS", NULL};
-    int32_t count = first_number(names);
+    int32_t count = first_number(environment, names);
     return count > 0 ? (uint32_t)count : 0;
+}
+
+uint32_t prof_job_local_rank_count(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                        "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE", NULL};
+    int32_t count = first_number(environ, names);
+    return count > 0 ? (uint32_t)count : 1;
+}
+
+bool prof_job_is_launcher_variable(const char *assignment)
+{
+    static const char *const starts[] = {
+        "OMPI_COMM_WORLD_", "OMPI_MCA_ess_", "PMI", "PALS_", "ALPS_", "FLUX_", "SLURM_"};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (strncmp(assignment, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
 }
 
 void prof_run_key(const char *text, char key[PROF_RUN_KEY_SIZE])
@@ -101,30 +127,33 @@ void prof_run_key(const char *text, char key[PROF_RUN_KEY_SIZE])
         snprintf(key + kept, NAME_SIZE - kept, "-%08x", prof_checksum(text, length));
 }
 
-static bool launcher_key(char *text, size_t size)
+static bool launcher_key(char *const *environment, char *text, size_t size)
 {
     for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
-        const char *job = variable(launchers[i].job);
-        const char *step = launchers[i].step ? variable(launchers[i].step) : "";
-        if (job && step) {
+        const char *job = prof_variable_in(environment, launchers[i].job);
+        const char *step =
+            launchers[i].step ? prof_variable_in(environment, launchers[i].step) : "";
+        bool is_outer = is_flux_task(environment) && strncmp(launchers[i].job, "FLUX", 4) != 0 &&
+                        prof_variable_in(environment, "FLUX_JOB_ID");
+        if (job && step && !is_outer) {
             snprintf(text, size, "%s%s%s", job, *step ? "." : "", step);
             return true;
         }
     }
     /* MPICH's and Intel's mpiexec name no job, but their ranks must still find each other. Their
      * jobs on one path are told apart as repeats are, which needs the same ranks in each. */
-    if (prof_job_rank() < 0 || !variable("PMI_RANK"))
+    if (prof_job_rank_in(environment) < 0 || !prof_variable_in(environment, "PMI_RANK"))
         return false;
-    const char *filter = variable("PROF_RANKS");
-    snprintf(text, size, "pmi-%u-ranks%s%s", prof_job_rank_count(), filter ? "-only-" : "",
-             filter ? filter : "");
+    const char *filter = prof_variable_in(environment, "PROF_RANKS");
+    snprintf(text, size, "pmi-%u-ranks%s%s", prof_job_rank_count_in(environment),
+             filter ? "-only-" : "", filter ? filter : "");
     return true;
 }
 
-static void job_key(char key[NAME_SIZE])
+static void job_key(char *const *environment, char key[NAME_SIZE])
 {
     char text[LONGEST_JOB];
-    if (!launcher_key(text, sizeof text)) {
+    if (!launcher_key(environment, text, sizeof text)) {
         if (!first_pid)
             remember_origin();
         snprintf(text, sizeof text, "%ju-%d-%05x", (uintmax_t)(first_unix_ns / PROF_SECOND),
@@ -144,7 +173,7 @@ static int make_part(const char *run_directory, const char *name, char path[PATH
 }
 
 /* Takes a place beside the process that has, or will have, the plain name. */
-static int join(const char *run_directory, const char *plain, char path[PATH_MAX])
+static int join(const char *run_directory, const char *plain, uint32_t pid, char path[PATH_MAX])
 {
     /* A process may open thousands of writers. Past a few, each tries a number of its own. */
     const unsigned counted_from_one = 16;
@@ -153,23 +182,23 @@ static int join(const char *run_directory, const char *plain, char path[PATH_MAX
     for (unsigned attempt = 1; error == -EEXIST && attempt < MOST_ATTEMPTS; attempt++) {
         unsigned count = attempt <= counted_from_one ? attempt : counted_from_one + ++later_counts;
         char name[NAME_SIZE];
-        snprintf(name, sizeof name, count > 1 ? "%s-pid-%d-%u" : "%s-pid-%d", plain, (int)getpid(),
+        snprintf(name, sizeof name, count > 1 ? "%s-pid-%d-%u" : "%s-pid-%d", plain, (int)pid,
                  count);
         error = make_part(run_directory, name, path);
     }
     return error;
 }
 
-static bool is_held_by_another_process(const char *part_directory)
+static bool is_held_by_another_process(const char *part_directory, uint32_t pid)
 {
     struct prof_status status;
     prof_status_read(part_directory, &status);
-    return status.state == PROF_PART_RUNNING && status.pid != (uint32_t)getpid();
+    return status.state == PROF_PART_RUNNING && status.pid != pid;
 }
 
-static void plain_name(char name[PLAIN_SIZE])
+static void plain_name(char *const *environment, char name[PLAIN_SIZE])
 {
-    int32_t rank = prof_job_rank();
+    int32_t rank = prof_job_rank_in(environment);
     snprintf(name, PLAIN_SIZE, rank >= 0 ? "rank-%d" : "main", rank);
 }
 
@@ -183,28 +212,29 @@ static bool name_run_directory(const char *store, const char *key, unsigned atte
 
 bool prof_job_next_run(const char *store, char directory[PATH_MAX])
 {
+    char *const *environment = environ;
     char text[LONGEST_JOB];
-    if (prof_job_rank() < 0 || !launcher_key(text, sizeof text))
+    if (prof_job_rank_in(environment) < 0 || !launcher_key(environment, text, sizeof text))
         return false;
     char key[NAME_SIZE];
     char plain[PLAIN_SIZE];
     prof_run_key(text, key);
-    plain_name(plain);
+    plain_name(environment, plain);
     for (unsigned attempt = 1; attempt < MOST_ATTEMPTS; attempt++) {
         char part[PATH_MAX];
         if (!name_run_directory(store, key, attempt, directory) ||
             snprintf(part, sizeof part, "%s/%s", directory, plain) >= PATH_MAX)
             return false;
-        if (access(part, F_OK) != 0 || is_held_by_another_process(part))
+        if (access(part, F_OK) != 0 || is_held_by_another_process(part, (uint32_t)getpid()))
             return true;
     }
     return false;
 }
 
 /* NULL unless it is a run of this store. */
-static const char *inherited_run_directory(const char *store)
+static const char *inherited_run_directory(char *const *environment, const char *store)
 {
-    const char *directory = variable(PROF_RUN_FOLDER_VARIABLE);
+    const char *directory = prof_variable_in(environment, PROF_RUN_FOLDER_VARIABLE);
     const char *name = directory ? strrchr(directory, '/') : NULL;
     bool is_ours = name && (size_t)(name - directory) == strlen(store) &&
                    strncmp(directory, store, strlen(store)) == 0 &&
@@ -212,22 +242,26 @@ static const char *inherited_run_directory(const char *store)
     return is_ours ? directory : NULL;
 }
 
-static int claim(const char *store, const char *run, char path[PATH_MAX])
+static int claim(const char *store, const char *run, const struct prof_part_subject *subject,
+                 char path[PATH_MAX])
 {
+    char *const *environment = subject ? subject->environment : environ;
+    uint32_t pid = subject ? subject->pid : (uint32_t)getpid();
+    run = run && *run ? run : prof_variable_in(environment, "PROF_RUN_ID");
     char plain[PLAIN_SIZE];
-    plain_name(plain);
-    bool forked = first_pid && getpid() != first_pid;
-    const char *inherited = run ? NULL : inherited_run_directory(store);
+    plain_name(environment, plain);
+    bool forked = subject ? subject->is_child : first_pid && getpid() != first_pid;
+    const char *inherited = run ? NULL : inherited_run_directory(environment, store);
     if (inherited) {
         int error = forked ? -EEXIST : make_part(inherited, plain, path);
-        return error == -EEXIST ? join(inherited, plain, path) : error;
+        return error == -EEXIST ? join(inherited, plain, pid, path) : error;
     }
 
     char key[NAME_SIZE];
     if (run)
         prof_run_key(run, key);
     else
-        job_key(key);
+        job_key(environment, key);
     /* Job ids repeat, and one job step may run a program twice. Finding our own place taken by a
      * finished process means just that, and every rank then moves on to the same next name. */
     for (unsigned attempt = forked && !run ? latest_attempt : 1; attempt < MOST_ATTEMPTS;
@@ -236,8 +270,8 @@ static int claim(const char *store, const char *run, char path[PATH_MAX])
         if (!name_run_directory(store, key, attempt, run_directory))
             return -ENAMETOOLONG;
         int error = forked ? -EEXIST : make_part(run_directory, plain, path);
-        if (error == -EEXIST && (run || forked || is_held_by_another_process(path)))
-            error = join(run_directory, plain, path);
+        if (error == -EEXIST && (run || forked || is_held_by_another_process(path, pid)))
+            error = join(run_directory, plain, pid, path);
         if (error != -EEXIST) {
             latest_attempt = attempt;
             return error;
@@ -246,7 +280,8 @@ static int claim(const char *store, const char *run, char path[PATH_MAX])
     return -EEXIST;
 }
 
-int prof_claim_part(const char *store, const char *run, char **directory)
+int prof_claim_part(const char *store, const char *run, const struct prof_part_subject *subject,
+                    char **directory)
 {
     if (!*store)
         return PROF_FAIL(EINVAL, "the store's path is empty");
@@ -257,7 +292,7 @@ int prof_claim_part(const char *store, const char *run, char **directory)
     if (!error && !realpath(store, absolute))
         error = -errno;
     if (!error)
-        error = claim(absolute, run && *run ? run : variable("PROF_RUN_ID"), path);
+        error = claim(absolute, run, subject, path);
     if (!error && !(*directory = strdup(path))) {
         rmdir(path);
         error = -ENOMEM;

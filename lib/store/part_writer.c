@@ -65,13 +65,12 @@ int prof_part_create(struct prof_part_writer *part, const struct prof_part_opts 
         return PROF_FAIL(ENOTSUP, "cannot create the store %s: this prof was built without LMDB",
                          opts->store);
     *part = (struct prof_part_writer){.names = opts->names, .status_descriptor = -1};
-    prof_status_init(&part->status);
-    part->status.rank = prof_job_rank();
+    prof_status_init(&part->status, opts->subject);
     part->status.flags = opts->flags;
     part->status.rotates = opts->disk_budget || opts->flags & PROF_SESSION_SUMMARY;
     part->retention.budget = opts->disk_budget;
 
-    int error = prof_claim_part(opts->store, opts->run, &part->directory);
+    int error = prof_claim_part(opts->store, opts->run, opts->subject, &part->directory);
     if (error)
         return error;
     error = create_files(part, opts->layout);

@@ -19,7 +19,8 @@ struct prof_part_opts {
     uint32_t layout;
     uint32_t flags;
     uint64_t disk_budget;
-    const struct prof_names *names;
+    struct prof_names *names;
+    const struct prof_part_subject *subject; /* NULL for the calling process */
 };
 
 struct prof_part_writer {

@@ -58,7 +58,7 @@ bool prof_replay_ring(const struct prof_ring *ring, struct prof_assembler *assem
         prof_assembler_reset(assembler, ring->first_correlation);
         assembler->position = ring->first_position;
     }
-    uint64_t head = ring->producer.head;
+    uint64_t head = ring->head;
     if (head < assembler->position || head - assembler->position > PROF_RING_SLOTS ||
         head > INT64_MAX)
         return false;

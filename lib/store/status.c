@@ -3,6 +3,7 @@
 #include "base/checksum.h"
 #include "base/file.h"
 #include "base/map.h"
+#include "base/proc.h"
 #include "base/sync.h"
 #include "store/frame.h"
 
@@ -11,13 +12,13 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 /* A running session writes its status every second. This allows for caches, and for clocks
  * that differ either way. */
 #define SILENCE_OF_THE_DEAD (90 * PROF_SECOND)
+#define LONGEST_COMPLETION (2 * PROF_SECOND)
 
 struct sector {
     struct prof_frame_header header;
@@ -27,15 +28,14 @@ struct sector {
 static uint64_t our_pid_space(void)
 {
     char boot[64];
-    struct stat space;
+    uint64_t space = prof_proc_pid_namespace(0);
     ssize_t length = prof_read_text("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
     if (length <= 0)
         return 0;
-    return prof_pair(prof_checksum(boot, (size_t)length),
-                     stat("/proc/self/ns/pid", &space) == 0 ? (uint32_t)space.st_ino : 1);
+    return prof_pair(prof_checksum(boot, (size_t)length), space ? (uint32_t)space : 1);
 }
 
-void prof_status_init(struct prof_status *status)
+void prof_status_init(struct prof_status *status, const struct prof_part_subject *subject)
 {
     *status = (struct prof_status){.start_unix_ns = prof_unix_now(),
                                    .start_ns = prof_local_now(),
@@ -43,10 +43,17 @@ void prof_status_init(struct prof_status *status)
                                    .state = PROF_PART_RUNNING};
     status->last_ns = status->start_ns;
     gethostname(status->hostname, sizeof status->hostname - 1);
-    struct prof_process_state process;
-    if (prof_read_process_state(status->pid, &process) == 0) {
+    struct prof_proc_stat writer;
+    if (prof_proc_read_stat(status->pid, 0, &writer) == 0) {
         status->pid_space = our_pid_space();
-        status->process_start_time = process.start_time;
+        status->process_start_time = writer.start_time;
+    }
+    status->rank = prof_job_rank_in(subject ? subject->environment : environ);
+    if (subject) {
+        status->recorder_pid = status->pid;
+        status->pid = subject->pid;
+        status->start_unix_ns -= status->start_ns - subject->start_ns;
+        status->start_ns = subject->start_ns;
     }
 }
 
@@ -66,10 +73,20 @@ static bool writer_is_alive(const struct prof_status *status)
         uint64_t last_unix_ns = status->start_unix_ns + (status->last_ns - status->start_ns);
         return prof_unix_now() - last_unix_ns + SILENCE_OF_THE_DEAD < 2 * SILENCE_OF_THE_DEAD;
     }
-    struct prof_process_state process;
-    return status->pid && prof_read_process_state(status->pid, &process) == 0 &&
-           process.start_time == status->process_start_time &&
-           (!process.leader_exited || process.thread_count > 1);
+    uint32_t pid = status->recorder_pid ? status->recorder_pid : status->pid;
+    struct prof_proc_stat writer;
+    return pid && prof_proc_read_stat(pid, 0, &writer) == 0 &&
+           writer.start_time == status->process_start_time && prof_proc_is_alive(&writer);
+}
+
+/* As right after `prof run` has been killed. */
+static bool is_being_completed(const struct prof_status *status)
+{
+    struct prof_proc_stat subject;
+    return status->state == PROF_PART_RUNNING && status->recorder_pid &&
+           status->pid_space == our_pid_space() &&
+           (prof_proc_read_stat(status->pid, 0, &subject) != 0 || !prof_proc_is_alive(&subject)) &&
+           writer_is_alive(status);
 }
 
 static bool is_whole(const struct sector *sector, ssize_t size)
@@ -130,6 +147,11 @@ uint32_t prof_status_read(const char *part_directory, struct prof_status *status
     snprintf(path, sizeof path, "%s/" PROF_STATUS_FILE, part_directory);
     struct sector sector;
     ssize_t size = read_sector(path, &sector);
+    for (uint64_t deadline_ns = prof_local_now() + LONGEST_COMPLETION;
+         is_whole(&sector, size) && is_being_completed(&sector.status) &&
+         prof_local_now() < deadline_ns;
+         size = read_sector(path, &sector))
+        nanosleep(&(struct timespec){.tv_nsec = PROF_MILLISECOND}, NULL);
     bool died = is_whole(&sector, size) && sector.status.state == PROF_PART_RUNNING &&
                 !writer_is_alive(&sector.status);
     /* Or it has finished, and gone, since we read. */

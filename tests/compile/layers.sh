@@ -14,10 +14,11 @@ declare -A may_use=(
     [session]="base/ model/ capture/ store/"
     [sources]="base/ model/ session/source.h session/setting"
     [api]="base/ model/ capture/ store/ session/ sources/"
+    [recorder]="base/ model/ capture/ store/ session/ sources/"
     [adapters]=""
     [analysis]="base/"
     [export]="base/ analysis/"
-    [cli]="base/ analysis/ export/ session/source.h session/setting store/job.h"
+    [cli]="base/ analysis/ export/ session/source.h session/setting store/job.h recorder/recorder.h"
     [prof]=""
 )
 

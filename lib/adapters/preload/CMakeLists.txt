@@ -3,15 +3,27 @@
 get_property(interposers GLOBAL PROPERTY PROF_INTERPOSER_SOURCES)
 get_property(functions GLOBAL PROPERTY PROF_INTERPOSED_FUNCTIONS)
 
-# What `prof run` preloads. It has a folder to itself, which may go into LD_LIBRARY_PATH.
-prof_glob(sources *.c)
-add_library(prof_preload MODULE ${sources} ${interposers})
+# What `prof run` preloads, each only when it is needed. They have a folder to themselves, which may
+# go into LD_LIBRARY_PATH.
+set(sync_interposers ${interposers})
+list(FILTER sync_interposers INCLUDE REGEX "/causal/")
+set(other_interposers ${interposers})
+list(FILTER other_interposers EXCLUDE REGEX "/causal/")
+
+add_library(prof_preload MODULE endings.c next.c session.c ${other_interposers})
 prof_use_internals(prof_preload)
 target_link_libraries(prof_preload PRIVATE prof)
 target_link_options(prof_preload PRIVATE LINKER:-z,now)
 set_target_properties(prof_preload PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib/prof>"
     INSTALL_RPATH_USE_LINK_PATH ON)
+
+# Standing in for the mutexes slows each of them, so only causal profiling has it.
+if(sync_interposers)
+    prof_add_adapter_module(causal next.c ${sync_interposers})
+    prof_use_internals(prof_causal_module)
+    target_link_options(prof_causal_module PRIVATE LINKER:-z,now)
+endif()
 
 file(RELATIVE_PATH installed_folder
     "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/prof")

@@ -1,4 +1,4 @@
-/* The ways out of a process that run no destructor. The store is completed before each. */
+/* The ways out of a process that run no destructor. The sources are stopped before each. */
 #include "preload.h"
 
 #include <stdarg.h>

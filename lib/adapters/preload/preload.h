@@ -1,4 +1,6 @@
-/* The preload library: one session for each process, from before main() to exit or exec. */
+/* The preload library, for sources that must live inside the process. A session without a store
+ * runs them from before main() to exit or exec, and the recorder of `prof run` takes their records.
+ */
 #ifndef PROF_ADAPTERS_PRELOAD_H
 #define PROF_ADAPTERS_PRELOAD_H
 
@@ -15,12 +17,9 @@ void *prof_next_definition(void *_Atomic *cache, const char *name);
         (__typeof__(name) *)prof_next_definition(&cache, #name); \
     })
 
-/* Runs `open_files`, gives what it opens high descriptors, and keeps the host from closing those.
+/* Before the process's image goes without exit(): has the sources give their last records. True if
+ * it stopped the session, which is then resumed if the process goes on after all. Both keep errno.
  */
-void prof_preload_shelter(void (*open_files)(void));
-
-/* Before the process's image goes without exit(): completes the store. True if it stopped the
- * session, which is then resumed if the process goes on after all. Both keep errno. */
 bool prof_preload_suspend(void);
 void prof_preload_resume(void);
 

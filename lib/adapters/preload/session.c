@@ -1,6 +1,6 @@
 #include "preload.h"
 
-#include <prof/session.h>
+#include <prof/prof.h>
 
 #include <errno.h>
 #include <pthread.h>
@@ -9,16 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static char *store;
 static prof_session *session;
 static pid_t session_pid;
-
-/* A failure is logged, and the program runs on without a profile. */
-static void create_session(void)
-{
-    prof_session_opts opts = {.size = sizeof opts, .store = store};
-    prof_session_create(&opts, &session);
-}
 
 /* A handler's own signal is blocked while it runs. The interrupted code may hold malloc's lock. */
 static bool may_be_in_signal_handler(void)
@@ -34,45 +26,29 @@ static bool may_be_in_signal_handler(void)
     return false;
 }
 
+/* A failure is logged, and the program runs on without those sources. */
 static void begin_session(void)
 {
     int saved_errno = errno;
     session_pid = 0;
-    prof_preload_shelter(create_session);
-    if (session && prof_session_start(session) == 0)
+    /* Nothing records in a launcher, nor in a rank that is left out. */
+    if (!may_be_in_signal_handler() && prof_is_recording() &&
+        prof_session_create(NULL, &session) == 0 && prof_session_start(session) == 0)
         session_pid = getpid();
     errno = saved_errno;
 }
 
-/* These only start the ranks, and their parts would dilute the job's. */
-static bool is_launcher(void)
-{
-    static const char *const names[] = {"mpirun", "mpiexec", "orterun", "orted",          "prterun",
-                                        "prted",  "prte",    "srun",    "hydra_pmi_proxy"};
-    const char *own = program_invocation_short_name;
-    /* As in mpiexec.hydra. */
-    size_t length = strcspn(own, ".");
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strlen(names[i]) == length && strncmp(own, names[i], length) == 0)
-            return true;
-    return false;
-}
-
-/* The recorder itself stops the session at exit. */
+/* The library itself stops the session at exit. */
 __attribute__((constructor)) static void begin(void)
 {
-    const char *path = getenv("PROF_RUN_STORE");
-    if (path && is_launcher()) {
-        /* Nor do its helpers record, such as ssh. */
-        setenv("PROF_RUN_RANKS_ONLY", "1", true);
-        return;
-    }
-    store = path && *path ? strdup(path) : NULL;
-    if (!store)
+    /* A prof run inside another is about to start a recorder, which must not inherit a session. */
+    if (!getenv("PROF_RUN_INSIDE") || !getenv("PROF_RUN_RECORDER") ||
+        strcmp(program_invocation_short_name, "prof") == 0)
         return;
     begin_session();
-    /* After the recorder's own handler, which makes it fit for use in the child. */
-    pthread_atfork(NULL, NULL, begin_session);
+    /* After the library's own handler, which makes it fit for use in the child. */
+    if (session_pid)
+        pthread_atfork(NULL, NULL, begin_session);
 }
 
 bool prof_preload_suspend(void)

@@ -118,6 +118,7 @@ static bool starts_with(const char *text, const char *start)
 static enum prof_place_owner owner_of(const char *path, const char *symbol)
 {
     if (starts_with(file_name_of(path), "libprof_preload") ||
+        starts_with(file_name_of(path), "libprof-causal") ||
         (symbol && starts_with(symbol, "prof_causal_pause")))
         return PROF_PLACE_PROFILER;
     bool is_library = strstr(file_name_of(path), ".so") != NULL;

@@ -1,7 +1,7 @@
 /* The sources "openmp", "kokkos" and "roctx". The recording is done by adapters, which `prof run`
  * has the program load. These are their switches, and say whether they can work. */
 #include "base/module.h"
-#include "session/source.h"
+#include "sources/runtimes/openmp.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -69,17 +69,23 @@ static bool runs_on_gnu_runtime(void)
     return is_used;
 }
 
+void prof_openmp_judge(const char *tool, bool runs_on_libgomp, struct prof_source_status *status)
+{
+    prof_source_status_set(status, PROF_SOURCE_AVAILABLE, NULL, NULL);
+    if (tool && strcasecmp(tool, "disabled") == 0)
+        set_unavailable(status, "OMP_TOOL is disabled", "unset OMP_TOOL");
+    else if (runs_on_libgomp)
+        set_unavailable(status, "the program uses GCC's libgomp, which has no tool interface",
+                        "run it on LLVM's runtime, with LD_PRELOAD=" LLVM_RUNTIME);
+}
+
 static void check_openmp(struct prof_source_status *status)
 {
-    const char *tool = getenv("OMP_TOOL");
     if (!&prof_ompt_linked && !variable_names("OMP_TOOL_LIBRARIES", "libprof-ompt"))
         set_unavailable(status, "the runtime is not given the adapter",
                         "use prof run --openmp, or link prof::ompt");
-    else if (tool && strcasecmp(tool, "disabled") == 0)
-        set_unavailable(status, "OMP_TOOL is disabled", "unset OMP_TOOL");
-    else if (runs_on_gnu_runtime())
-        set_unavailable(status, "the program uses GCC's libgomp, which has no tool interface",
-                        "run it on LLVM's runtime, with LD_PRELOAD=" LLVM_RUNTIME);
+    else
+        prof_openmp_judge(getenv("OMP_TOOL"), runs_on_gnu_runtime(), status);
 }
 
 static int create_openmp(const struct prof_settings *given, void **state)

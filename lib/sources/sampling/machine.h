@@ -7,7 +7,7 @@
 struct prof_machine {
     uint64_t registers[PROF_REGISTER_COUNT];
     /* The copy of the stack, which is all the memory there is. */
-    const struct prof_sample_buffer *buffer;
+    const struct prof_perf_buffer *buffer;
     uint64_t stack_position;
     uint64_t stack_address;
     uint64_t stack_size;

@@ -1,12 +1,10 @@
 #include "sources/sampling/mappings.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/proc.h"
 #include "sources/threads/tasks.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Reading /proc takes no more than this part of the time, however many mappings there are. */
 #define REST_PER_WORK 50
@@ -64,7 +62,7 @@ static const struct prof_mapping *look_up(const struct prof_mappings *mappings, 
 void prof_mappings_add(struct prof_mappings *mappings, struct prof_mapping mapping,
                        const char *path)
 {
-    mapping.module = prof_module_find(path, mapping.start, mapping.end);
+    mapping.module = prof_module_find(mappings->pid, path, mapping.start, mapping.end);
     prof_bytes_put(&mappings->recent, &mapping, sizeof mapping);
 }
 
@@ -88,23 +86,10 @@ static void add_line(struct prof_mappings *mappings, char *line, uint64_t now)
         prof_mappings_add(mappings, seen, at + strspn(at, " "));
 }
 
-static void read_maps(struct prof_bytes *text)
+void prof_mappings_add_listed(struct prof_mappings *mappings, char *lines, uint64_t time_ns)
 {
-    enum {
-        STEP = 16384
-    };
-    /* /proc/self has no mappings once the main thread has exited. */
-    int descriptor = prof_open("/proc/thread-self/maps", O_RDONLY);
-    if (descriptor < 0)
-        return;
-    for (uint8_t *room; (room = prof_bytes_room(text, STEP));) {
-        ssize_t count = read(descriptor, room, STEP);
-        if (count <= 0)
-            break;
-        text->size += (size_t)count;
-    }
-    close(descriptor);
-    prof_bytes_put(text, "", 1);
+    for (char *line; (line = strsep(&lines, "\n"));)
+        add_line(mappings, line, time_ns);
 }
 
 void prof_mappings_refresh(struct prof_mappings *mappings)
@@ -114,11 +99,11 @@ void prof_mappings_refresh(struct prof_mappings *mappings)
         return;
     uint64_t cpu_before = prof_thread_cpu_ns();
     struct prof_bytes text = {0};
-    read_maps(&text);
+    /* /proc/self has no mappings once the main thread has exited. */
+    int error = prof_proc_read(mappings->pid ? mappings->pid : prof_own_tid(), "maps", &text);
     mappings->next_reading_ns = now + (prof_thread_cpu_ns() - cpu_before) * REST_PER_WORK;
-    char *lines = text.failed ? NULL : (char *)text.data;
-    for (char *line; (line = strsep(&lines, "\n"));)
-        add_line(mappings, line, now);
+    if (!error)
+        prof_mappings_add_listed(mappings, (char *)text.data, now);
     prof_bytes_free(&text);
 }
 

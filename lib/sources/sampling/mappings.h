@@ -4,6 +4,7 @@
 #define PROF_SOURCES_SAMPLING_MAPPINGS_H
 
 #include "base/bytes.h"
+#include "base/perf_buffer.h"
 #include "sources/sampling/modules.h"
 
 struct prof_mapping {
@@ -15,8 +16,21 @@ struct prof_mapping {
     struct prof_module *module; /* NULL for generated code */
 };
 
-/* Starts as all zero. */
+static inline struct prof_mapping prof_mapping_of(const struct prof_perf_mapping *notice)
+{
+    return (struct prof_mapping){.start = notice->start,
+                                 .end = notice->start + notice->size,
+                                 .file_offset = notice->file_offset,
+                                 .inode = notice->inode,
+                                 .since_ns = notice->time_ns};
+}
+
+/* All zero for the calling process. For another, set the first two. */
 struct prof_mappings {
+    uint32_t pid;
+    /* The id for a module's frames, or 0. It describes the module first. */
+    uint32_t (*id_of_module)(struct prof_mappings *mappings, struct prof_module *module);
+
     struct prof_bytes settled; /* by address, without overlaps */
     struct prof_bytes recent;  /* those that samples still to come may be older than */
     uint64_t next_reading_ns;
@@ -24,6 +38,9 @@ struct prof_mappings {
 
 void prof_mappings_add(struct prof_mappings *mappings, struct prof_mapping mapping,
                        const char *path);
+
+/* Adds the lines of a /proc/PID/maps that was read at that time. It cuts them up. */
+void prof_mappings_add_listed(struct prof_mappings *mappings, char *lines, uint64_t time_ns);
 
 /* Adds what /proc shows now, unless that was read very lately. */
 void prof_mappings_refresh(struct prof_mappings *mappings);

@@ -18,6 +18,10 @@ struct prof_sample_request {
     struct prof_sample_plan plan;
 };
 
+/* False if the settings ask for no samples. */
+bool prof_sample_request_read(const struct prof_settings *given,
+                              struct prof_sample_request *request);
+
 /* Adapts the request to what is allowed here. It starts nothing. */
 void prof_sample_method_choose(struct prof_sample_request *request,
                                struct prof_source_status *status);

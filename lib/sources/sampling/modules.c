@@ -4,10 +4,9 @@
 #include "session/source.h"
 #include "sources/sampling/cfi.h"
 
-#include <prof/sampling.h>
-
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +19,29 @@
 
 static struct prof_module *modules;
 
-static void read_file(const char *path, struct prof_image *image)
+/* A file of /proc/PID, or of the calling thread's folder there. */
+static void proc_path(uint32_t pid, const char *name, const char *rest, char path[PATH_MAX])
+{
+    if (pid)
+        snprintf(path, PATH_MAX, "/proc/%u/%s%s", pid, name, rest);
+    else
+        snprintf(path, PATH_MAX, "/proc/thread-self/%s%s", name, rest);
+}
+
+/* Another process may be in a container, where the path means another file. */
+static int open_as_seen_by(uint32_t pid, const char *path)
+{
+    char rooted[PATH_MAX];
+    proc_path(pid, "root", path, rooted);
+    int descriptor = pid ? prof_open(rooted, O_RDONLY) : -1;
+    return descriptor >= 0 ? descriptor : prof_open(path, O_RDONLY);
+}
+
+static void read_file(uint32_t pid, const char *path, struct prof_image *image)
 {
     /* Opening a device may do something, and a driver's mappings can be executable. */
     bool is_device = strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0;
-    int descriptor = is_device ? -1 : prof_open(path, O_RDONLY | O_NONBLOCK);
+    int descriptor = is_device ? -1 : open_as_seen_by(pid, path);
     prof_image_read(descriptor, image);
     if (descriptor >= 0)
         close(descriptor);
@@ -44,7 +61,7 @@ static struct prof_module *add(const char *path, size_t length, const struct pro
     return module;
 }
 
-struct prof_module *prof_module_find(const char *path, uint64_t start, uint64_t end)
+struct prof_module *prof_module_find(uint32_t pid, const char *path, uint64_t start, uint64_t end)
 {
     size_t length = strlen(path);
     size_t suffix = strlen(DELETED_SUFFIX);
@@ -56,41 +73,53 @@ struct prof_module *prof_module_find(const char *path, uint64_t start, uint64_t 
     } else if (length > suffix && strcmp(path + length - suffix, DELETED_SUFFIX) == 0) {
         /* Only a privileged process may follow these links; others go without the build id. */
         char link[80];
-        snprintf(link, sizeof link, "/proc/self/map_files/%" PRIx64 "-%" PRIx64, start, end);
-        read_file(link, &image);
+        snprintf(link, sizeof link, "/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
+                 pid ? pid : (uint32_t)getpid(), start, end);
+        read_file(0, link, &image);
         length -= suffix;
     } else {
-        read_file(path, &image);
+        read_file(pid, path, &image);
     }
-    for (struct prof_module *module = modules; module; module = module->next)
-        if (strncmp(module->path, path, length) == 0 && !module->path[length] &&
-            strcmp(module->image.build_id, image.build_id) == 0)
-            return module;
-    return add(path, length, &image);
+    struct prof_module *module = modules;
+    while (module && (strncmp(module->path, path, length) != 0 || module->path[length] ||
+                      strcmp(module->image.build_id, image.build_id) != 0))
+        module = module->next;
+    if (!module)
+        module = add(path, length, &image);
+    if (module)
+        module->pid = pid;
+    return module;
 }
 
-uint64_t prof_module_frame(struct prof_module *module, uint64_t address)
+prof_module_info prof_module_info_of(const struct prof_module *module, uint32_t id)
+{
+    return (prof_module_info){
+        .header = {.size = sizeof(prof_module_info), .kind = PROF_KIND_MODULE},
+        .id = id,
+        .process = OWN_PROCESS,
+        .path = module->path,
+        .build_id = module->image.build_id[0] ? module->image.build_id : NULL};
+}
+
+uint32_t prof_module_id(struct prof_module *module)
 {
     if (!module->id) {
         module->id = prof_source_new_id(PROF_KIND_MODULE);
-        prof_module_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_MODULE},
-                                 .id = module->id,
-                                 .process = OWN_PROCESS,
-                                 .path = module->path,
-                                 .build_id =
-                                     module->image.build_id[0] ? module->image.build_id : NULL};
+        prof_module_info info = prof_module_info_of(module, module->id);
         prof_source_describe(&info.header, true);
     }
-    return PROF_MAKE_FRAME(module->id <= LAST_ID ? module->id : 0, address);
+    return module->id <= LAST_ID ? module->id : 0;
 }
 
 int prof_module_open(const struct prof_module *module)
 {
     /* A program that has been rebuilt since it started can still reach its own file. */
-    const char *const paths[] = {module->path, "/proc/thread-self/exe"};
+    char program[PATH_MAX];
+    proc_path(module->pid, "exe", "", program);
     size_t count = module->image.build_id[0] ? 2 : 1;
     for (size_t i = 0; i < count && module->image.segment_count; i++) {
-        int descriptor = prof_open(paths[i], O_RDONLY | O_NONBLOCK);
+        int descriptor =
+            i ? prof_open(program, O_RDONLY) : open_as_seen_by(module->pid, module->path);
         struct prof_image image;
         if (prof_image_read(descriptor, &image) &&
             strcmp(image.build_id, module->image.build_id) == 0)

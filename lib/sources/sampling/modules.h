@@ -1,13 +1,16 @@
 /* The files that code has been mapped from, each once by path and build id. They are kept for ever,
- * as their descriptions are. Only the sampler's thread comes here. */
+ * as their descriptions are. Only one thread at a time comes here. */
 #ifndef PROF_SOURCES_SAMPLING_MODULES_H
 #define PROF_SOURCES_SAMPLING_MODULES_H
 
 #include "sources/sampling/image.h"
 
+#include <prof/sampling.h>
+
 struct prof_module {
     struct prof_module *next;
     struct prof_image image;
+    uint32_t pid;         /* the last process that mapped it; 0 for the calling one */
     uint32_t id;          /* 0 until a frame lies in it */
     struct prof_cfi *cfi; /* NULL until then too */
     const char *name;
@@ -16,10 +19,12 @@ struct prof_module {
 
 /* Reads the file at once, before it can be replaced. `path` is as the kernel gives it, and `start`
  * and `end` are where it is mapped. NULL for memory that is no file. */
-struct prof_module *prof_module_find(const char *path, uint64_t start, uint64_t end);
+struct prof_module *prof_module_find(uint32_t pid, const char *path, uint64_t start, uint64_t end);
 
-/* The frame at an address of the module's file, which is described first. */
-uint64_t prof_module_frame(struct prof_module *module, uint64_t address);
+prof_module_info prof_module_info_of(const struct prof_module *module, uint32_t id);
+
+/* Its id for frames of the calling process, or 0 if there are too many. It is described first. */
+uint32_t prof_module_id(struct prof_module *module);
 
 /* The file, if it is still the one that was mapped; else a negative number. */
 int prof_module_open(const struct prof_module *module);

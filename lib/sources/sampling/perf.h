@@ -7,13 +7,14 @@
 /* Whether perf_event can follow the plan: 0 or a negative errno value. Sets `includes_kernel`. */
 int prof_perf_negotiate(struct prof_sample_plan *plan);
 
-/* Buffers are locked memory, of which each gets less as it runs out and the more threads there are.
- * No descriptor stays open. 0 or a negative errno value; -ESRCH if the thread has gone. */
-int prof_perf_buffer_open(const struct prof_sample_plan *plan, uint32_t tid, size_t thread_count,
-                          struct prof_sample_buffer *buffer);
-void prof_perf_buffer_close(const struct prof_sample_buffer *buffer);
+/* Buffers are locked memory, of which each gets less as it runs out and the more threads share it.
+ * As a last resort, samples hold less of the stack. This one also tells of mapped code, and no
+ * descriptor stays open. 0 or a negative errno value; -ESRCH if the thread has gone. */
+int prof_perf_buffer_open(const struct prof_sample_plan *plan, uint32_t tid, size_t sharers,
+                          struct prof_perf_buffer *buffer);
 
-/* In the child of a fork, which inherits no buffer. */
-void prof_perf_forget(void);
+/* The same for samples alone. Returns a descriptor that can be polled for a quarter's filling. */
+int prof_perf_buffer_open_waking(const struct prof_sample_plan *plan, uint32_t tid, size_t sharers,
+                                 struct prof_perf_buffer *buffer);
 
 #endif

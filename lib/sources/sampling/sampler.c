@@ -267,5 +267,5 @@ void prof_cpu_sampler_forget(void)
     sampler = (struct sampler){0};
     prof_targets_forget();
     prof_modules_forget();
-    prof_perf_forget();
+    prof_perf_buffers_forget();
 }

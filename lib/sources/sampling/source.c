@@ -71,20 +71,26 @@ static void probe(struct prof_source_status *status)
     prof_sample_method_choose(&request, status);
 }
 
-static int create(const struct prof_settings *given, void **result)
+bool prof_sample_request_read(const struct prof_settings *given,
+                              struct prof_sample_request *request)
 {
     uint64_t frequency = prof_setting_number(given, "cpu-sample");
-    if (!frequency)
+    *request = (struct prof_sample_request){
+        .method = (enum prof_sample_method)prof_setting_number(given, "cpu-sample-method"),
+        .plan = {.period_ns = frequency ? PROF_SECOND / frequency : 0,
+                 .stack_bytes =
+                     (uint32_t)(prof_setting_number(given, "cpu-stack-size") + 7) / 8 * 8}};
+    return frequency != 0;
+}
+
+static int create(const struct prof_settings *given, void **result)
+{
+    struct state state = {0};
+    if (!prof_sample_request_read(given, &state.request))
         return 0;
-    struct state *state = calloc(1, sizeof *state);
-    if (!state)
+    if (!(*result = malloc(sizeof state)))
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot sample");
-    state->request.method =
-        (enum prof_sample_method)prof_setting_number(given, "cpu-sample-method");
-    state->request.plan.period_ns = PROF_SECOND / frequency;
-    state->request.plan.stack_bytes =
-        (uint32_t)(prof_setting_number(given, "cpu-stack-size") + 7) / 8 * 8;
-    *result = state;
+    memcpy(*result, &state, sizeof state);
     return 0;
 }
 

@@ -1,10 +1,7 @@
 #include "sources/sampling/target.h"
 
-#include "base/clock.h"
 #include "base/map.h"
-#include "sources/sampling/perf.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 struct moment {
@@ -96,26 +93,6 @@ bool prof_target_enlist(struct prof_target *target)
     return is_listed;
 }
 
-static void add_mapping(const struct prof_target *target, size_t size,
-                        struct prof_mappings *mappings)
-{
-    struct prof_raw_mapping raw;
-    char path[PATH_MAX + 16];
-    size_t length = size - sizeof raw - sizeof(uint64_t);
-    if (length >= sizeof path)
-        return;
-    prof_buffer_read(&target->buffer, target->searched, &raw, sizeof raw);
-    prof_buffer_read(&target->buffer, target->searched + sizeof raw, path, length);
-    path[length] = '\0';
-    struct prof_mapping mapping = {
-        .start = raw.start,
-        .end = raw.start + raw.size,
-        .file_offset = raw.file_offset,
-        .inode = raw.inode,
-        .since_ns = prof_buffer_word(&target->buffer, target->searched + sizeof raw + length)};
-    prof_mappings_add(mappings, mapping, path);
-}
-
 void prof_target_search(struct prof_target *target, struct prof_mappings *mappings)
 {
     prof_lock(&shared.mutex);
@@ -124,70 +101,31 @@ void prof_target_search(struct prof_target *target, struct prof_mappings *mappin
     prof_unlock(&shared.mutex);
     while (target->searched < end) {
         struct perf_event_header header = prof_buffer_header(&target->buffer, target->searched);
-        if (header.type == PERF_RECORD_MMAP2)
-            add_mapping(target, header.size, mappings);
+        struct prof_perf_mapping mapping;
+        if (header.type == PERF_RECORD_MMAP2 &&
+            prof_perf_read_mapping(&target->buffer, target->searched, &mapping))
+            prof_mappings_add(mappings, prof_mapping_of(&mapping), mapping.path);
         target->searched += header.size;
     }
 }
 
-static void report_loss(const struct prof_target *target, uint64_t count)
-{
-    prof_loss loss = {
-        .header = {.size = sizeof loss, .kind = PROF_KIND_LOSS, .thread = target->thread},
-        .time_ns = prof_local_now(),
-        .count = count,
-        .cause = PROF_LOSS_FULL,
-        .lost_kind = PROF_KIND_CPU_SAMPLE,
-        .detail = "the thread's sample buffer was full"};
-    if (count)
-        prof_capture_emit(&loss.header);
-}
-
-/* False if the sample has no registers, as when the thread was exiting. */
-static bool load_machine(const struct prof_target *target, const struct prof_raw_sample *raw,
-                         struct prof_machine *machine)
-{
-    if (raw->abi != PERF_SAMPLE_REGS_ABI_64)
-        return false;
-    for (size_t i = 0; i < PROF_REGISTER_COUNT; i++)
-        machine->registers[prof_register_at(i)] = raw->registers[i];
-    machine->buffer = &target->buffer;
-    machine->stack_position = target->taken + sizeof *raw;
-    machine->stack_address = machine->registers[PROF_REGISTER_SP];
-    machine->stack_size =
-        raw->stack_room
-            ? prof_buffer_word(&target->buffer, machine->stack_position + raw->stack_room)
-            : 0;
-    return true;
-}
-
 /* Appends a record and its frames to `unwound`, which has room. One without frames only keeps that
  * in step with `moments`. */
-static void take_sample(struct prof_target *target, const struct prof_raw_sample *raw,
+static void take_sample(struct prof_target *target, uint64_t time_ns,
                         struct prof_mappings *mappings, const struct prof_sample_observer *observer)
 {
-    prof_cpu_sample sample = {
-        .header = {.size = sizeof sample, .kind = PROF_KIND_CPU_SAMPLE, .thread = target->thread},
-        .time_ns = raw->time_ns,
-        .period_ns = raw->period_ns,
-        .in_kernel = (raw->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL};
-    struct prof_machine machine;
-    if ((target->end_ns && raw->time_ns > target->end_ns) || !load_machine(target, raw, &machine)) {
-        prof_bytes_put(&target->unwound, &sample, sizeof sample);
-        return;
-    }
-    uint64_t instruction_pointer = machine.registers[PROF_REGISTER_IP];
-    struct prof_call_stack stack;
-    prof_unwind(mappings, raw->time_ns, &machine, &stack);
-    sample.name = stack.module_name;
-    sample.truncated = stack.is_truncated;
-    sample.frame_count = stack.count;
-    prof_bytes_put(&target->unwound, &sample, sizeof sample);
-    prof_bytes_put(&target->unwound, stack.frames, stack.count * sizeof *stack.frames);
-    if (observer)
-        observer->taken(&(struct prof_taken_sample){target->thread, target->tid, raw->time_ns,
-                                                    raw->period_ns, instruction_pointer,
-                                                    stack.frames, stack.count});
+    struct prof_unwound_sample unwound;
+    prof_cpu_sample *sample = &unwound.record;
+    if ((target->end_ns && time_ns > target->end_ns) ||
+        !prof_unwind_sample(&target->buffer, target->taken, mappings, &unwound))
+        *sample = (prof_cpu_sample){.time_ns = time_ns};
+    sample->header.thread = target->thread;
+    prof_bytes_put(&target->unwound, sample, sizeof *sample);
+    prof_bytes_put(&target->unwound, sample->frames, sample->frame_count * sizeof *sample->frames);
+    if (observer && sample->frame_count)
+        observer->taken(&(struct prof_taken_sample){target->thread, target->tid, time_ns,
+                                                    sample->period_ns, unwound.instruction_pointer,
+                                                    sample->frames, sample->frame_count});
 }
 
 void prof_target_take(struct prof_target *target, struct prof_mappings *mappings, uint64_t until_ns,
@@ -196,22 +134,22 @@ void prof_target_take(struct prof_target *target, struct prof_mappings *mappings
     const size_t largest = sizeof(prof_cpu_sample) + PROF_MOST_FRAMES * sizeof(uint64_t);
     uint64_t losses = target->timer ? prof_timer_take_losses(target->timer) : 0;
     while (target->buffer.control && target->taken < target->searched) {
-        struct prof_raw_sample raw = {.header = prof_buffer_header(&target->buffer, target->taken)};
-        if (raw.header.type == PERF_RECORD_SAMPLE) {
-            prof_buffer_read(&target->buffer, target->taken, &raw,
-                             raw.header.size < sizeof raw ? raw.header.size : sizeof raw);
-            if (raw.time_ns > until_ns || !prof_bytes_room(&target->unwound, largest))
+        struct perf_event_header header = prof_buffer_header(&target->buffer, target->taken);
+        if (header.type == PERF_RECORD_SAMPLE) {
+            uint64_t time_ns = prof_buffer_word(&target->buffer, target->taken + sizeof header);
+            if (time_ns > until_ns || !prof_bytes_room(&target->unwound, largest))
                 break;
-            take_sample(target, &raw, mappings, observer);
+            take_sample(target, time_ns, mappings, observer);
             target->active_ns = until_ns;
-        } else if (raw.header.type == PERF_RECORD_LOST) {
-            losses += prof_buffer_word(&target->buffer,
-                                       target->taken + offsetof(struct prof_raw_loss, count));
+        } else if (header.type == PERF_RECORD_LOST) {
+            losses += prof_raw_loss_count(&target->buffer, target->taken);
         }
-        target->taken += raw.header.size;
+        target->taken += header.size;
         prof_buffer_release(&target->buffer, target->taken);
     }
-    report_loss(target, losses);
+    prof_loss loss = prof_sample_loss(target->thread, losses);
+    if (losses)
+        prof_capture_emit(&loss.header);
 }
 
 void prof_target_give_up(struct prof_target *target, uint64_t until_ns)
@@ -270,13 +208,13 @@ uint64_t prof_target_deliver(struct prof_target *target, bool emits)
 void prof_target_close_buffer(struct prof_target *target)
 {
     prof_lock(&shared.mutex);
-    struct prof_sample_buffer buffer = target->buffer;
+    struct prof_perf_buffer buffer = target->buffer;
     target->buffer.control = NULL;
     prof_unlock(&shared.mutex);
     if (target->timer)
         prof_timer_close(target->timer);
     else if (buffer.control)
-        prof_perf_buffer_close(&buffer);
+        prof_perf_buffer_unmap(&buffer);
     target->timer = NULL;
 }
 

@@ -24,7 +24,7 @@ struct prof_target {
     struct prof_bytes unwound; /* samples that wait for their answer */
 
     /* Shared with the workers, under a lock. */
-    struct prof_sample_buffer buffer; /* without `control`, it is closed */
+    struct prof_perf_buffer buffer; /* without `control`, it is closed */
     uint64_t noticed;
     struct prof_bytes moments; /* one for each sample before that position, until it is emitted */
     size_t answered;

@@ -49,7 +49,7 @@ static int open_buffer(struct prof_targets *targets, struct prof_target *target)
         if (!refusal || refusal == -ESRCH || request->method == PROF_SAMPLE_PERF)
             return refusal;
     }
-    struct prof_sample_buffer buffer;
+    struct prof_perf_buffer buffer;
     int error = prof_timer_claim_signal()
                     ? prof_timer_open(&request->plan, target->tid, &target->timer, &buffer)
                     : -ENOTSUP;

@@ -45,7 +45,7 @@ struct prof_timer {
     _Atomic uint64_t signals;
     uint64_t signals_seen;
     uint64_t user_ns_seen; /* the thread's user time when `signals` was last seen to grow */
-    struct prof_sample_buffer buffer;
+    struct prof_perf_buffer buffer;
     struct prof_sample_plan plan;
     int id;
     struct prof_timer *next_spare;
@@ -72,7 +72,7 @@ static uint64_t copy_stack(uint32_t tid, uint64_t from, void *to, size_t size)
 
 static void write_sample(struct prof_timer *timer, uint64_t periods, const ucontext_t *context)
 {
-    const struct prof_sample_buffer *buffer = &timer->buffer;
+    const struct prof_perf_buffer *buffer = &timer->buffer;
     uint64_t size = prof_raw_sample_size(&timer->plan);
     uint64_t head = buffer->control->data_head;
     uint64_t to_end = buffer->size - head % buffer->size;
@@ -171,7 +171,7 @@ static int arm(struct prof_timer *timer, uint32_t tid)
 }
 
 int prof_timer_open(const struct prof_sample_plan *plan, uint32_t tid, struct prof_timer **timer,
-                    struct prof_sample_buffer *buffer)
+                    struct prof_perf_buffer *buffer)
 {
     if (!spares)
         spares = calloc(1, sizeof *spares);
@@ -180,7 +180,7 @@ int prof_timer_open(const struct prof_sample_plan *plan, uint32_t tid, struct pr
                              : MAP_FAILED;
     if (memory == MAP_FAILED)
         return -ENOMEM;
-    *buffer = (struct prof_sample_buffer){(void *)memory, memory + PAGE, BUFFER_SIZE};
+    *buffer = (struct prof_perf_buffer){(void *)memory, memory + PAGE, BUFFER_SIZE};
     struct prof_timer *taken = spares;
     spares = taken->next_spare;
     taken->buffer = *buffer;

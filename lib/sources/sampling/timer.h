@@ -18,7 +18,7 @@ bool prof_timer_claim_signal(void);
 
 /* 0 or a negative errno value; -ESRCH if the thread has gone. */
 int prof_timer_open(const struct prof_sample_plan *plan, uint32_t tid, struct prof_timer **timer,
-                    struct prof_sample_buffer *buffer);
+                    struct prof_perf_buffer *buffer);
 void prof_timer_close(struct prof_timer *timer);
 
 /* The samples that found no room since the last call. */

@@ -5,17 +5,23 @@
 #include "sources/sampling/machine.h"
 #include "sources/sampling/mappings.h"
 
+#include <prof/sampling.h>
+
 #define PROF_MOST_FRAMES 1024
 
-struct prof_call_stack {
-    const char *module_name; /* of the innermost frame; valid for ever */
-    bool is_truncated;
-    size_t count; /* at least 1 */
+struct prof_unwound_sample {
+    /* Without thread, region and correlation id. Its name is valid for ever, but not interned. */
+    prof_cpu_sample record;
+    uint64_t instruction_pointer;
     uint64_t frames[PROF_MOST_FRAMES];
 };
 
-/* Uses up the machine. */
-void prof_unwind(struct prof_mappings *mappings, uint64_t time_ns, struct prof_machine *machine,
-                 struct prof_call_stack *stack);
+/* Unwinds the PERF_RECORD_SAMPLE at `position`. False if it has no registers, as when the thread
+ * was exiting. */
+bool prof_unwind_sample(const struct prof_perf_buffer *buffer, uint64_t position,
+                        struct prof_mappings *mappings, struct prof_unwound_sample *sample);
+
+/* For samples that found no room in their buffer. */
+prof_loss prof_sample_loss(uint32_t thread, uint64_t count);
 
 #endif

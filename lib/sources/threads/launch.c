@@ -134,10 +134,18 @@ static int create(prof_thread_creator *real, pthread_t *thread, const pthread_at
     return result;
 }
 
+static int exclude_thread(void)
+{
+    prof_capture_exclude(PROF_EXCLUDE_THREAD);
+    return prof_roster_exclude_caller();
+}
+
 static int exclude_children_begin(void)
 {
-    if (open_scopes++ == 0)
+    if (open_scopes++ == 0) {
+        prof_capture_exclude(PROF_EXCLUDE_CHILDREN_BEGIN);
         prof_roster_open_scope();
+    }
     return 0;
 }
 
@@ -145,15 +153,17 @@ static int exclude_children_end(void)
 {
     if (!open_scopes)
         return PROF_FAIL(EINVAL, "this thread has not called prof_sampling_exclude_children_begin");
-    if (--open_scopes == 0)
+    if (--open_scopes == 0) {
+        prof_capture_exclude(PROF_EXCLUDE_CHILDREN_END);
         prof_roster_close_scope();
+    }
     return 0;
 }
 
 const struct prof_threads_api prof_threads_api = {
     .size = sizeof prof_threads_api,
     .create = create,
-    .exclude_thread = prof_roster_exclude_caller,
+    .exclude_thread = exclude_thread,
     .exclude_children_begin = exclude_children_begin,
     .exclude_children_end = exclude_children_end,
 };

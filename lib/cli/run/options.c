@@ -1,7 +1,7 @@
 /* The options of prof run, which are the table of settings. */
 #include "base/text.h"
 #include "cli/output.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 #include "session/source.h"
 
 #include <errno.h>
@@ -43,6 +43,19 @@ static const char *take_value(char *const **words)
     return (*words)[1] && strcmp((*words)[1], "--") != 0 ? *++*words : NULL;
 }
 
+static int take_pid(struct prof_run_request *request, const char *value)
+{
+    char *end = NULL;
+    long pid = value ? strtol(value, &end, 10) : 0;
+    if (pid <= 0 || pid > INT32_MAX || end[strspn(end, " \t\r\n")])
+        return prof_misuse("--pid is '%s', but must be the number of one process",
+                           value ? value : "");
+    if (request->pid && request->pid != pid)
+        return prof_misuse("--pid is given twice, as %u and as %ld", request->pid, pid);
+    request->pid = (uint32_t)pid;
+    return PROF_EXIT_DONE;
+}
+
 /* Leaves *words at the last word that belongs to the option. */
 static int take_option(struct prof_run_request *request, char *const **words)
 {
@@ -55,6 +68,8 @@ static int take_option(struct prof_run_request *request, char *const **words)
     }
     if (strcmp(name, "-o") == 0 || prof_same_word(name, "output"))
         return keep_value(&request->store, "output", take_value(words));
+    if (strcmp(name, "-p") == 0 || prof_same_word(name, "pid"))
+        return take_pid(request, take_value(words));
 
     /* By its letters, this is nearest to --mpi. */
     if (prof_same_word(name, "omp"))
@@ -84,7 +99,9 @@ int prof_run_parse(char *const *words, struct prof_run_request *request)
     request->command = *words && strcmp(*words, "--") == 0 ? words + 1 : words;
     if (!request->store)
         return prof_misuse("run needs a store, as in: prof run -o run.prof -- ./program");
-    if (!*request->command)
+    if (request->pid && *request->command)
+        return prof_misuse("run takes --pid or a command, but not both");
+    if (!request->pid && !*request->command)
         return prof_misuse("run needs a command, as in: prof run -o run.prof -- ./program");
     return PROF_EXIT_DONE;
 }
@@ -122,6 +139,7 @@ static int check_with_sources(const struct prof_run_request *request)
 {
     pid_t child = fork();
     if (child == 0) {
+        unsetenv(PROF_RECORDER_VARIABLE);
         prof_session_opts opts = {.size = sizeof opts, .settings = settings_text(request, false)};
         prof_session *session;
         bool is_wrong = prof_session_create(&opts, &session) == -EINVAL;
@@ -134,6 +152,16 @@ static int check_with_sources(const struct prof_run_request *request)
                                                                        : PROF_EXIT_DONE;
 }
 
+/* Names of counters, kernels and the like, which only their source can judge. */
+static bool has_list(const struct prof_run_request *request)
+{
+    for (size_t i = PROF_OWN_SETTINGS; prof_setting_at(i); i++)
+        if (request->values[i] && prof_setting_at(i)->type->placeholder &&
+            strncmp(prof_setting_at(i)->name, "cpu-", 4) != 0)
+            return true;
+    return false;
+}
+
 static void stay_silent(const char *message, void *user)
 {
     (void)message;
@@ -142,12 +170,13 @@ static void stay_silent(const char *message, void *user)
 
 int prof_run_check_settings(const struct prof_run_request *request)
 {
-    /* The command's own session warns of bad variables. */
+    /* The recorder warns of bad variables. */
     prof_set_logger(stay_silent, NULL);
     int status = check_together(request);
     /* Plug-ins may add counters, but must run only inside the command. */
     const char *tools = getenv("PROF_TOOLS");
-    if (!status && !(tools && *tools))
+    if (!status && !(tools && *tools) && has_list(request))
         status = check_with_sources(request);
+    prof_set_logger(NULL, NULL);
     return status;
 }

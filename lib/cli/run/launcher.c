@@ -2,7 +2,7 @@
  * and MPICH's pass on all of them. */
 #include "base/text.h"
 #include "cli/output.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ struct variables {
     size_t count;
 };
 
-/* They stay until the exec. */
+/* They stay until the command has started. */
 static struct variables variables;
 static char **longer_command;
 
@@ -47,16 +47,20 @@ static bool is_open_mpi(const char *program)
 
 static bool is_needed(const char *assignment)
 {
-    static const char *const starts[] = {PROF_SETTING_PREFIX,       "LD_PRELOAD=",
-                                         "OMP_TOOL_LIBRARIES=",     "KOKKOS_TOOLS_LIBS=",
-                                         "KOKKOS_PROFILE_LIBRARY=", "NVTX_INJECTION64_PATH="};
+    static const char *const starts[] = {PROF_SETTING_PREFIX,
+                                         "LD_PRELOAD=",
+                                         "OMP_TOOL_LIBRARIES=",
+                                         "KOKKOS_TOOLS_LIBS=",
+                                         "KOKKOS_PROFILE_LIBRARY=",
+                                         "NVTX_INJECTION64_PATH=",
+                                         "ASAN_OPTIONS="};
     for (size_t i = 0; i < PROF_LENGTH_OF(starts); i++)
         if (starts_with(assignment, starts[i]))
             return true;
-    /* Only if the preload library is found through it. */
+    /* Only if the preloaded libraries are found through it. */
     const char *preloaded = getenv("LD_PRELOAD");
     return starts_with(assignment, "LD_LIBRARY_PATH=") && preloaded &&
-           !strstr(preloaded, "/" PROF_PRELOAD_NAME);
+           !strstr(preloaded, "/libprof");
 }
 
 static bool list_variables(void)

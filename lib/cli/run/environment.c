@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/output.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 #include "store/job.h"
 
 #include <errno.h>
@@ -13,7 +13,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NVTX_NAME "libprof-nvtx.so"
 #define BUILD_TREE_FOLDER "../lib/prof"
 #ifndef PROF_PRELOAD_FOLDER
 #define PROF_PRELOAD_FOLDER BUILD_TREE_FOLDER
@@ -57,29 +56,16 @@ static int append(const char *name, const char *item)
     return status;
 }
 
-static bool has_gpu_setting(void)
+/* GCC's AddressSanitizer refuses to start behind any preloaded library, though ours leave its
+ * functions alone. Of two values it takes the later, so the user's own stands. */
+static int appease_sanitizer(void)
 {
-    for (size_t i = 0; prof_setting_at(i); i++) {
-        char variable[PROF_LONGEST_SETTING];
-        prof_setting_variable(prof_setting_at(i), variable);
-        const char *value =
-            strncmp(prof_setting_at(i)->name, "gpu", 3) == 0 ? getenv(variable) : NULL;
-        bool is_on = true;
-        if (value && *value && (!prof_parse_boolean(value, &is_on) || is_on))
-            return true;
-    }
-    return false;
-}
-
-/* NVTX loads this at its first call, if a program makes any. */
-static int offer_nvtx_adapter(const char *preload_path)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s/" NVTX_NAME, (int)(strrchr(preload_path, '/') - preload_path),
-             preload_path);
-    if (!has_gpu_setting() || access(path, R_OK) != 0)
+    static const char option[] = "verify_asan_link_order=0";
+    const char *before = getenv("ASAN_OPTIONS");
+    if (before && strstr(before, option))
         return PROF_EXIT_DONE;
-    return prof_run_set("NVTX_INJECTION64_PATH", path, false);
+    int status = prof_run_set("ASAN_OPTIONS", option, true);
+    return status || !before || !*before ? status : append("ASAN_OPTIONS", before);
 }
 
 int prof_run_preload(const char *path)
@@ -88,28 +74,18 @@ int prof_run_preload(const char *path)
     if (strpbrk(path, ":;$"))
         return prof_fail("the loader cannot preload %s: move prof to a path without : ; or $",
                          path);
-    /* Two copies would make two sessions, as under a prof run inside another. */
+    int status = appease_sanitizer();
+    /* Two copies would record twice, as under a prof run inside another. */
     const char *before = getenv("LD_PRELOAD");
-    if (before && strstr(before, name))
-        return PROF_EXIT_DONE;
+    if (status || (before && strstr(before, name)))
+        return status;
     if (!strchr(path, ' '))
         return append("LD_PRELOAD", path);
     /* LD_PRELOAD is split at spaces, but the search path is not. */
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%.*s", (int)(name - 1 - path), path);
-    int status = append("LD_LIBRARY_PATH", folder);
+    status = append("LD_LIBRARY_PATH", folder);
     return status ? status : append("LD_PRELOAD", name);
-}
-
-/* Absolute, since children may start in other folders. */
-static int set_store(const char *store, char absolute[PATH_MAX])
-{
-    int error = -prof_make_directories(store);
-    if (!error && (!realpath(store, absolute) || access(absolute, W_OK | X_OK) != 0))
-        error = errno;
-    if (error)
-        return prof_fail("cannot create the store %s: %s", store, strerror(error));
-    return prof_run_set("PROF_RUN_STORE", absolute, true);
 }
 
 static int name_run(const char *store)
@@ -131,7 +107,19 @@ static int name_run(const char *store)
     return prof_run_set("PROF_RUN_ID", name, true);
 }
 
-static int set_settings(const struct prof_run_request *request)
+/* Absolute, since children may start in other folders. */
+int prof_run_set_store(const char *store, char absolute[PATH_MAX])
+{
+    int error = -prof_make_directories(store);
+    if (!error && (!realpath(store, absolute) || access(absolute, W_OK | X_OK) != 0))
+        error = errno;
+    if (error)
+        return prof_fail("cannot create the store %s: %s", store, strerror(error));
+    int status = prof_run_set(PROF_RUN_STORE_VARIABLE, absolute, true);
+    return status ? status : name_run(absolute);
+}
+
+int prof_run_set_settings(const struct prof_run_request *request)
 {
     int status = prof_run_set(PROF_SETTING_PREFIX "THREADS", "on", false);
     for (size_t i = 0; prof_setting_at(i) && !status; i++) {
@@ -143,22 +131,33 @@ static int set_settings(const struct prof_run_request *request)
     return status;
 }
 
-int prof_run_set_environment(const struct prof_run_request *request)
+static int set_hub(struct prof_hub **hub)
 {
-    char *library = prof_run_find_preload();
-    if (!library)
-        return prof_fail("cannot find " PROF_PRELOAD_NAME " in " PROF_PRELOAD_FOLDER
-                         ", as seen from the folder of prof; install prof again");
-    int status = set_settings(request);
+    char address[PROF_HUB_ADDRESS_SIZE];
+    if (prof_hub_create(hub, address) == 0)
+        return prof_run_set(PROF_RECORDER_VARIABLE, address, true);
+    prof_tell("%s, so only threads and CPU samples are recorded", prof_last_error());
+    *hub = NULL;
+    unsetenv(PROF_RECORDER_VARIABLE);
+    return PROF_EXIT_DONE;
+}
+
+int prof_run_prepare(const struct prof_run_request *request, struct prof_run_launch *launch)
+{
+    /* It is not for the command's children, and its text stays where it is. */
+    const char *program = getenv(PROF_RUN_PROGRAM_VARIABLE);
+    launch->program = program ? program : request->command[0];
+    unsetenv(PROF_RUN_PROGRAM_VARIABLE);
+    int status = prof_run_set_settings(request);
     if (!status)
-        status = offer_nvtx_adapter(library);
+        status = prof_run_offer_libraries(request->command);
     if (!status)
-        status = prof_run_preload(library);
+        status = prof_run_set_store(request->store, launch->store);
     if (!status)
-        status = prof_run_offer_adapters(library);
-    free(library);
-    char store[PATH_MAX];
-    if (!status)
-        status = set_store(request->store, store);
-    return status ? status : name_run(store);
+        status = set_hub(&launch->hub);
+    if (status)
+        return status;
+    prof_run_warn_if_unreachable(launch->program);
+    launch->command = prof_run_reach_other_nodes(request->command);
+    return launch->command ? PROF_EXIT_DONE : prof_fail("out of memory");
 }

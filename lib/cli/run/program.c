@@ -1,7 +1,7 @@
-/* Tells the programs that no library can be preloaded into, which would leave an empty store. */
+/* Tells the programs that no library can be preloaded into, which would be recorded in part. */
 #include "base/file.h"
 #include "cli/output.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -52,14 +52,16 @@ static const char *obstacle(int descriptor)
 
 void prof_run_warn_if_unreachable(const char *program)
 {
+    const char *option = prof_run_needs_preload(true);
     char path[PATH_MAX];
-    int descriptor = prof_run_locate(program, path) ? prof_open(path, O_RDONLY | O_NONBLOCK) : -1;
+    int descriptor =
+        option && prof_run_locate(program, path) ? prof_open(path, O_RDONLY | O_NONBLOCK) : -1;
     if (descriptor < 0)
         return;
     const char *why = obstacle(descriptor);
     close(descriptor);
     if (why)
-        prof_tell("%s %s, so nothing is preloaded; it is recorded only if it links libprof.a and "
-                  "starts a session",
-                  program, why);
+        prof_tell("%s %s, so nothing is preloaded; %s works only if it links that part of prof "
+                  "and starts a session",
+                  program, why, option);
 }

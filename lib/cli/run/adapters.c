@@ -1,0 +1,173 @@
+/* Has the command load the libraries that its settings need. By default there is none. */
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/run/run.h"
+#include "store/job.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* First, since the runtime takes the first tool that accepts. */
+static int offer_to_openmp(const char *path)
+{
+    static const char variable[] = "OMP_TOOL_LIBRARIES";
+    const char *before = getenv(variable);
+    if (before && *before && !strstr(before, strrchr(path, '/')))
+        prof_tell("an OpenMP runtime takes one tool, so %s is left out", before);
+    return prof_run_set(variable, path, true);
+}
+
+/* Kokkos before 3.7 knows only the second. Later ones abort if the two differ. */
+static int offer_to_kokkos(const char *path)
+{
+    static const char *const variables[] = {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"};
+    int status = PROF_EXIT_DONE;
+    for (size_t i = 0; i < PROF_LENGTH_OF(variables) && !status; i++) {
+        const char *before = getenv(variables[i]);
+        if (before && *before && !strstr(before, strrchr(path, '/')))
+            prof_tell("Kokkos takes one tool, so %s is left out", before);
+        status = prof_run_set(variables[i], path, true);
+    }
+    return status;
+}
+
+/* NVTX loads this at its first call, if a program makes any. */
+static int offer_to_nvtx(const char *path)
+{
+    return prof_run_set("NVTX_INJECTION64_PATH", path, false);
+}
+
+static int offer_session(const char *path)
+{
+    int status = prof_run_set(PROF_RUN_INSIDE_VARIABLE, "1", true);
+    return status ? status : prof_run_preload(path);
+}
+
+static int offer_relay(const char *path)
+{
+    char prof[PATH_MAX];
+    int status =
+        realpath("/proc/self/exe", prof) ? prof_run_set(PROF_RUN_PROF_VARIABLE, prof, true) : 0;
+    return status ? status : prof_run_preload(path);
+}
+
+static const struct adapter {
+    const char *setting;
+    const char *file;
+    const char *build_option;
+    int (*offer)(const char *path);
+} adapters[] = {
+    {"mpi", "libprof-mpi.so", "PROF_WITH_MPI", prof_run_preload},
+    {"openmp", "libprof-ompt.so", "PROF_WITH_OMPT", offer_to_openmp},
+    {"kokkos", "libprof-kokkos.so", "PROF_WITH_KOKKOS", offer_to_kokkos},
+    {"roctx", "libprof-roctx.so", "PROF_WITH_ROCTX", prof_run_preload},
+};
+
+bool prof_run_is_on(const char *setting)
+{
+    char variable[PROF_LONGEST_SETTING];
+    prof_setting_variable(&(struct prof_setting){.name = setting}, variable);
+    const char *value = getenv(variable);
+    char copy[PROF_LONGEST_SETTING];
+    snprintf(copy, sizeof copy, "%s", value ? value : "");
+    const char *text = prof_trim(copy);
+    bool is_on = *text && !prof_same_word(text, "none");
+    prof_parse_boolean(text, &is_on);
+    return is_on;
+}
+
+static const char *gpu_setting(void)
+{
+    for (size_t i = 0; prof_setting_at(i); i++)
+        if (strncmp(prof_setting_at(i)->name, "gpu", 3) == 0 &&
+            prof_run_is_on(prof_setting_at(i)->name))
+            return prof_setting_at(i)->name;
+    return NULL;
+}
+
+static void stay_silent(const char *message, void *user)
+{
+    (void)message;
+    (void)user;
+}
+
+static bool needs_timers(void)
+{
+    /* The recorder warns of bad variables. */
+    prof_set_logger(stay_silent, NULL);
+    struct prof_settings settings;
+    prof_settings_resolve(&(prof_session_opts){0}, &settings);
+    prof_set_logger(NULL, NULL);
+    bool needs = prof_recorder_cannot_sample(&settings);
+    prof_settings_free(&settings);
+    return needs;
+}
+
+const char *prof_run_needs_preload(bool counts_adapters)
+{
+    static const char *const inside[] = {"causal", "counters", "region-counters"};
+    for (size_t i = 0; i < PROF_LENGTH_OF(inside); i++)
+        if (prof_run_is_on(inside[i]))
+            return inside[i];
+    for (size_t i = 0; counts_adapters && i < PROF_LENGTH_OF(adapters); i++)
+        if (prof_run_is_on(adapters[i].setting))
+            return adapters[i].setting;
+    if (gpu_setting())
+        return gpu_setting();
+    if (prof_variable_in(environ, "PROF_TOOLS"))
+        return "PROF_TOOLS";
+    return needs_timers() ? "sampling by timers" : NULL;
+}
+
+/* A script in a batch job may call a launcher, as may anything that is to record MPI. */
+static bool may_reach_other_nodes(char *const *command)
+{
+    static const char *const allocations[] = {"SLURM_JOB_ID", "PBS_JOBID",    "LSB_JOBID",
+                                              "FLUX_URI",     "COBALT_JOBID", "PE_HOSTFILE"};
+    bool may = prof_run_is_on("mpi");
+    for (size_t i = 0; i < PROF_LENGTH_OF(allocations); i++)
+        may |= getenv(allocations[i]) != NULL;
+    /* A batch script has a rank of its own, but is no step of the job. */
+    bool is_batch_script = getenv("SLURM_PROCID") && !getenv("SLURM_STEP_ID") &&
+                           !getenv("PMIX_RANK") && !getenv("PMI_RANK");
+    return prof_is_launcher(command[0]) || (may && (prof_job_rank() < 0 || is_batch_script));
+}
+
+/* Without an adapter to name, a missing file is passed over. */
+static int offer_file(const char *file, int (*offer)(const char *path),
+                      const struct adapter *adapter)
+{
+    char *preload = prof_run_find_preload();
+    if (!preload)
+        return prof_fail("cannot find " PROF_PRELOAD_NAME " beside prof; install prof again");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s/%s", (int)(strrchr(preload, '/') - preload), preload, file);
+    free(preload);
+    if (access(path, R_OK) == 0)
+        return offer(path);
+    return adapter ? prof_fail("--%s needs %s, which is missing; build prof with -D%s=ON",
+                               adapter->setting, path, adapter->build_option)
+                   : PROF_EXIT_DONE;
+}
+
+int prof_run_offer_libraries(char *const *command)
+{
+    int status = PROF_EXIT_DONE;
+    /* That of a prof run around this one. */
+    unsetenv(PROF_RUN_INSIDE_VARIABLE);
+    if (prof_run_needs_preload(false))
+        status = offer_file(PROF_PRELOAD_NAME, offer_session, NULL);
+    if (!status && prof_run_is_on("causal"))
+        status = offer_file("libprof-causal.so", prof_run_preload, NULL);
+    if (!status && gpu_setting())
+        status = offer_file("libprof-nvtx.so", offer_to_nvtx, NULL);
+    for (size_t i = 0; i < PROF_LENGTH_OF(adapters) && !status; i++)
+        if (prof_run_is_on(adapters[i].setting))
+            status = offer_file(adapters[i].file, adapters[i].offer, &adapters[i]);
+    if (!status && may_reach_other_nodes(command))
+        status = offer_file("libprof-relay.so", offer_relay, NULL);
+    return status;
+}

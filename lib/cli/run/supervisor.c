@@ -1,0 +1,240 @@
+/* The process that the user started stays as the command's parent, so that it returns only once the
+ * store is complete. To its own parent it must look like the command: it passes signals on, stops
+ * when the command stops, takes the command along when it is killed, and ends as the command did.
+ *
+ * It has two more children: the recorder, and a witness of signals (see witness.h).
+ */
+#include "base/file.h"
+#include "cli/output.h"
+#include "cli/run/run.h"
+#include "cli/run/witness.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    /* As shells have them. */
+    EXIT_NOT_EXECUTABLE = 126,
+    EXIT_NOT_FOUND = 127,
+    TERMINAL_CHECK_MS = 20,
+    /* The recorder gives a sign of life ten times a second. */
+    LONGEST_SILENCE_MS = 10000
+};
+
+struct supervisor {
+    pid_t command;
+    pid_t recorder;
+    int control;  /* the socket to the recorder */
+    int gate;     /* the command starts when this is shut, and tells of a failed exec through it */
+    int terminal; /* -1 unless this process leads a job that has one */
+    struct prof_witness witness;
+    sigset_t all;
+};
+
+/* What the command must inherit as it was. */
+struct inheritance {
+    sigset_t mask;
+    struct sigaction on_child;
+};
+
+static void become_command(const struct prof_run_launch *launch, const struct inheritance *original,
+                           pid_t parent, int gate)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    char ignored;
+    if (read(gate, &ignored, 1) != 0 || getppid() != parent)
+        _exit(PROF_EXIT_FAILED);
+    sigaction(SIGCHLD, &original->on_child, NULL);
+    sigprocmask(SIG_SETMASK, &original->mask, NULL);
+    execvp(launch->program, launch->command);
+    int error = errno;
+    prof_write_quietly(gate, "!", 1);
+    prof_tell("cannot run %s: %s", launch->program, strerror(error));
+    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
+}
+
+/* In a session of its own, so that what stops or kills the command's group leaves it alone. */
+static void become_recorder(const struct prof_run_launch *launch, pid_t command, int control)
+{
+    setsid();
+    prof_run_keep_descriptors((int[]){control}, 1);
+    struct prof_recorder_opts opts = {.store = launch->store,
+                                      .pid = (uint32_t)command,
+                                      .hub = launch->hub,
+                                      .control = control,
+                                      .command =
+                                          prof_run_retitle("prof-recorder", launch->command)};
+    if (prof_recorder_run(&opts) == 0)
+        _exit(PROF_EXIT_DONE);
+    _exit(prof_fail("%s", prof_last_error()));
+}
+
+/* Gives 0 in the child, whose end of a new socket pair is then in *end, and else the parent's. */
+static pid_t fork_with_socket(int *end)
+{
+    int pair[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
+        return -1;
+    pid_t child = fork();
+    /* A standard stream that the user has closed must not become this socket. */
+    *end = fcntl(pair[child == 0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int error = errno;
+    close(pair[0]);
+    close(pair[1]);
+    errno = error;
+    return child;
+}
+
+static int start(const struct prof_run_launch *launch, struct supervisor *self)
+{
+    struct inheritance original;
+    sigfillset(&self->all);
+    sigprocmask(SIG_SETMASK, &self->all, &original.mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original.on_child);
+    pid_t parent = getpid();
+    if ((self->command = fork_with_socket(&self->gate)) == 0)
+        become_command(launch, &original, parent, self->gate);
+    if (self->command > 0 && (self->recorder = fork_with_socket(&self->control)) == 0)
+        become_recorder(launch, self->command, self->control);
+    if (self->recorder > 0 && (self->witness.pid = fork_with_socket(&self->witness.socket)) == 0)
+        prof_witness_serve(self->witness.socket, parent, self->command);
+    if (self->witness.pid <= 0)
+        return prof_fail("cannot start a process: %s", strerror(errno));
+
+    /* If the recorder cannot start, it has said why, and the command runs without it. */
+    char news;
+    if (read(self->control, &news, 1) != 1)
+        self->recorder = 0;
+    shutdown(self->gate, SHUT_WR);
+    /* Whoever reads the command's pipes must see their end when the command closes them. */
+    prof_run_keep_descriptors((int[]){self->control, self->gate, self->witness.socket}, 3);
+    self->terminal = getpgrp() == parent ? prof_open("/dev/tty", O_RDWR) : -1;
+    return PROF_EXIT_DONE;
+}
+
+/* A command that makes itself a group's leader, as timeout does, would have been the job's leader
+ * anyway, and have kept the terminal. */
+static void hand_over_terminal(const struct supervisor *self)
+{
+    if (self->terminal >= 0 && getpgid(self->command) == self->command &&
+        tcgetpgrp(self->terminal) == getpgrp() && tcsetpgrp(self->terminal, self->command) == 0)
+        kill(-self->command, SIGCONT);
+}
+
+static void pass_on(const struct supervisor *self, const siginfo_t *signal)
+{
+    if (signal->si_code == SI_USER && signal->si_pid == self->witness.pid)
+        return;
+    pid_t group = getpgid(self->command);
+    bool was_for_group = prof_witness_has_seen(&self->witness, signal);
+    if (was_for_group && group == getpgrp())
+        return;
+    if (signal->si_code == SI_QUEUE)
+        sigqueue(self->command, signal->si_signo, signal->si_value);
+    else if (!was_for_group)
+        kill(self->command, signal->si_signo);
+    else if (group == self->command && getpgrp() == getpid())
+        kill(-group, signal->si_signo);
+}
+
+/* Lets one signal have its default effect on this process. */
+static void suffer(int number)
+{
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &one, NULL);
+    sigprocmask(SIG_BLOCK, &one, NULL);
+}
+
+static void stop_like_command(const struct supervisor *self, int number)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    if (sigismember(&pending, SIGCONT))
+        return;
+    prof_witness_tell_of_stop(&self->witness);
+    suffer(number);
+}
+
+static int wait_for_command(struct supervisor *self)
+{
+    for (;;) {
+        siginfo_t signal;
+        struct timespec check = {.tv_nsec = TERMINAL_CHECK_MS * (long)PROF_MILLISECOND};
+        int number = sigtimedwait(&self->all, &signal, self->terminal >= 0 ? &check : NULL);
+        hand_over_terminal(self);
+        /* The kernel's own SIGCHLD has a positive code. */
+        if (number > 0 && (number != SIGCHLD || signal.si_code <= 0))
+            pass_on(self, &signal);
+        int status;
+        if (number != SIGCHLD || waitpid(self->command, &status, WNOHANG | WUNTRACED) <= 0)
+            continue;
+        if (!WIFSTOPPED(status))
+            return status;
+        stop_like_command(self, WSTOPSIG(status));
+    }
+}
+
+/* Returns the recorder's last word, or 0 if it has died or is silent. */
+static char wait_for_store(const struct supervisor *self, int status)
+{
+    char failure;
+    struct prof_command_end end = {status, recv(self->gate, &failure, 1, MSG_DONTWAIT) != 1};
+    send(self->control, &end, sizeof end, MSG_NOSIGNAL);
+    char news = PROF_RECORDER_IS_BUSY;
+    while (news == PROF_RECORDER_IS_BUSY) {
+        struct pollfd control = {.fd = self->control, .events = POLLIN};
+        if (poll(&control, 1, LONGEST_SILENCE_MS) != 1 || read(self->control, &news, 1) != 1)
+            return 0;
+    }
+    return news;
+}
+
+static void finish_recording(const struct supervisor *self, const char *store, int status)
+{
+    char news = wait_for_store(self, status);
+    int ending = 0;
+    if (news == PROF_RECORDER_STAYS)
+        return;
+    /* One that has closed its socket is about to be a zombie. */
+    struct pollfd control = {.fd = self->control};
+    bool is_gone = news || poll(&control, 1, 0) == 1;
+    if (is_gone)
+        waitpid(self->recorder, &ending, 0);
+    if (!news && is_gone)
+        prof_tell("the recorder died (%s), so %s lacks what came after that",
+                  WIFSIGNALED(ending) ? strsignal(WTERMSIG(ending)) : "it failed", store);
+    else if (!news)
+        prof_tell("the recorder, process %d, does not answer, so %s is not complete yet",
+                  (int)self->recorder, store);
+}
+
+int prof_run_supervise(const struct prof_run_launch *launch)
+{
+    struct supervisor self = {0};
+    int status = start(launch, &self);
+    if (status)
+        return status;
+    status = wait_for_command(&self);
+    close(self.witness.socket);
+    kill(self.witness.pid, SIGKILL);
+    waitpid(self.witness.pid, NULL, 0);
+    if (self.recorder)
+        finish_recording(&self, launch->store, status);
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    /* A core of ours would overwrite the command's. */
+    prctl(PR_SET_DUMPABLE, 0);
+    suffer(WTERMSIG(status));
+    return 128 + WTERMSIG(status);
+}

@@ -1,0 +1,172 @@
+#include "recorder/lane.h"
+
+#include "model/losses.h"
+#include "recorder/part.h"
+
+#include <stdlib.h>
+
+/* In the part's map, for a range whose end has been drained before its begin. */
+#define ENDED_RANGE 1
+
+void prof_lane_init(struct prof_tracee_lane *lane, struct prof_tracee *tracee, uint32_t thread)
+{
+    *lane = (struct prof_tracee_lane){.tracee = tracee,
+                                      .assembler = {.names = &tracee->part->client_names,
+                                                    .thread = thread,
+                                                    .gives_range_begins = true}};
+}
+
+void prof_lane_deinit(struct prof_tracee_lane *lane)
+{
+    prof_assembler_free(&lane->assembler);
+    free(lane->memory);
+}
+
+static bool is_open(struct prof_tracee_lane *lane)
+{
+    if (!lane->store) {
+        struct prof_store_sink *store = prof_tracee_part_open(lane->tracee);
+        lane->memory = store ? calloc(1, store->sink.ops->lane_size) : NULL;
+        lane->store = lane->memory ? store : NULL;
+    }
+    return lane->store != NULL;
+}
+
+static struct prof_lane sink_lane(const struct prof_tracee_lane *lane)
+{
+    return (struct prof_lane){lane->memory, &lane->assembler};
+}
+
+static bool has_own_part(const struct prof_tracee_lane *lane)
+{
+    return lane->link && lane->link->own_part_from_ns;
+}
+
+/* Whether what begins then goes to the part that the client writes itself. */
+static bool is_clients(const struct prof_tracee_lane *lane, uint64_t start_ns)
+{
+    return has_own_part(lane) && start_ns >= lane->link->own_part_from_ns &&
+           start_ns <= lane->link->own_part_until_ns;
+}
+
+static void take_spans(void *context, const struct prof_span *spans, size_t count)
+{
+    struct prof_tracee_lane *lane = context;
+    size_t step = has_own_part(lane) ? 1 : count;
+    for (size_t i = 0; i < count; i += step)
+        if (!is_clients(lane, spans[i].start_ns) && is_open(lane))
+            lane->store->sink.ops->spans(&lane->store->sink, sink_lane(lane), spans + i, step);
+}
+
+void prof_lane_add(struct prof_tracee_lane *lane, const prof_record *record)
+{
+    uint64_t start_ns;
+    uint64_t end_ns;
+    prof_record_times(record, &start_ns, &end_ns);
+    if (is_clients(lane, start_ns) || !is_open(lane))
+        return;
+    struct prof_sink *sink = &lane->store->sink;
+    if (record->kind != PROF_KIND_LOSS) {
+        sink->ops->event(sink, sink_lane(lane), record);
+        return;
+    }
+    /* The sink has room only for the causes that there are. */
+    prof_loss loss = *(const prof_loss *)record;
+    if (!loss.cause || loss.cause > PROF_LOSS_EVICTED ||
+        (loss.cause > PROF_LOSS_DAMAGED && loss.cause < PROF_LOSS_EXTRA_END))
+        loss.cause = PROF_LOSS_DAMAGED;
+    sink->ops->loss(sink, sink_lane(lane), &loss, NULL);
+}
+
+static void take_loss(void *lane, const prof_loss *loss, const char *category)
+{
+    (void)category;
+    prof_lane_add(lane, &loss->header);
+}
+
+/* A range's begin and end may come through different rings, and so in either order. */
+static void track_range(struct prof_tracee_part *part, const prof_range_record *range)
+{
+    prof_lock(&part->mutex);
+    uint64_t other_half = prof_map_get(&part->ranges, range->id);
+    prof_range_record *copy = NULL;
+    if (other_half)
+        prof_map_remove(&part->ranges, range->id);
+    else if (!(range->header.flags & PROF_RECORD_OPEN))
+        prof_map_set(&part->ranges, range->id, ENDED_RANGE);
+    else if ((copy = malloc(sizeof *copy)))
+        *copy = *range;
+    if (copy && !prof_map_set(&part->ranges, range->id, (uintptr_t)copy))
+        free(copy);
+    prof_unlock(&part->mutex);
+    if (other_half > ENDED_RANGE)
+        free((void *)(uintptr_t)other_half);
+}
+
+/* A session inside the client may sample it, and follow its threads, as the recorder does. */
+static bool is_recorded_twice(const struct prof_tracee_lane *lane, const prof_record *record)
+{
+    uint32_t kind =
+        record->kind == PROF_KIND_LOSS ? ((const prof_loss *)record)->lost_kind : record->kind;
+    return (kind == PROF_KIND_CPU_SAMPLE && lane->tracee->sampling) ||
+           (kind == PROF_KIND_THREAD_CREATE && prof_tracer.has_notices);
+}
+
+static void take_record(void *context, const prof_record *record)
+{
+    struct prof_tracee_lane *lane = context;
+    bool is_range = record->kind == PROF_KIND_RANGE;
+    /* One that prof_emit() was given has no begin of its own. */
+    if (is_range && ((const prof_range_record *)record)->id)
+        track_range(lane->tracee->part, (const prof_range_record *)record);
+    bool is_storable = prof_kind_is_event(record->kind) || record->kind == PROF_KIND_LOSS;
+    if (is_storable && !(is_range && record->flags & PROF_RECORD_OPEN) &&
+        !is_recorded_twice(lane, record))
+        prof_lane_add(lane, record);
+}
+
+struct prof_assembler_output prof_lane_output(struct prof_tracee_lane *lane)
+{
+    return (struct prof_assembler_output){take_spans, take_record, take_loss, lane};
+}
+
+void prof_lane_report_losses(struct prof_tracee_lane *lane, const struct prof_loss_counts *losses)
+{
+    for (int cell = 0; cell < PROF_LOSS_CELLS; cell++) {
+        uint64_t count = losses->counts[cell] - lane->reported_losses[cell];
+        if (!count)
+            continue;
+        lane->reported_losses[cell] += count;
+        prof_loss loss = prof_loss_counts_record(losses, cell, lane->assembler.thread, count);
+        prof_lane_add(lane, &loss.header);
+    }
+}
+
+void prof_lane_close_ranges(struct prof_tracee_lane *lane, uint64_t end_ns)
+{
+    const struct prof_map *ranges = &lane->tracee->part->ranges;
+    for (size_t i = 0; i < ranges->capacity; i++) {
+        if (!ranges->entries[i].key || ranges->entries[i].value == ENDED_RANGE)
+            continue;
+        prof_range_record *range = (void *)(uintptr_t)ranges->entries[i].value;
+        range->end_ns = end_ns > range->start_ns ? end_ns : range->start_ns;
+        prof_loss loss = prof_missing_end_of(range);
+        if (!is_clients(lane, range->start_ns)) {
+            prof_lane_add(lane, &range->header);
+            prof_lane_add(lane, &loss.header);
+        }
+        free(range);
+    }
+}
+
+bool prof_lane_checkpoint(struct prof_tracee_lane *lane, enum prof_urgency urgency)
+{
+    /* A thread that hangs in its first region has finished nothing, but its stack is of interest.
+     */
+    const struct prof_assembler *assembler = &lane->assembler;
+    if (urgency && assembler->depth && !is_clients(lane, assembler->stack[0].start_ns))
+        is_open(lane);
+    struct prof_sink *sink = lane->store ? &lane->store->sink : NULL;
+    return sink && sink->ops->checkpoint(sink, sink_lane(lane),
+                                         &(struct prof_checkpoint){.urgency = urgency});
+}

@@ -1,0 +1,111 @@
+#include "recorder/runtimes.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "recorder/identity.h"
+#include "recorder/part.h"
+#include "session/settings.h"
+#include "sources/runtimes/openmp.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum runtime {
+    GNU_OPENMP = 1,
+    OTHER_OPENMP = 2,
+    MPI = 4
+};
+
+/* A job may hold programs that link MPI and never use it, so one that was recorded speaks for all.
+ */
+static atomic_bool has_recorded_mpi;
+
+static bool asks_for(const struct prof_tracee *tracee, const char *setting)
+{
+    return !tracee->identity.is_left_out && prof_setting_number(tracee->identity.settings, setting);
+}
+
+bool prof_runtimes_matter(const struct prof_tracee *tracee)
+{
+    return asks_for(tracee, "mpi") || asks_for(tracee, "openmp");
+}
+
+void prof_runtimes_note(struct prof_tracee *tracee, const char *paths)
+{
+    /* LLVM's runtime has GCC's functions too, so the one that is loaded first gets the calls. */
+    if (!(tracee->runtimes & (GNU_OPENMP | OTHER_OPENMP))) {
+        if (strstr(paths, "/libomp.so") || strstr(paths, "/libiomp"))
+            tracee->runtimes |= OTHER_OPENMP;
+        else if (strstr(paths, "/libgomp"))
+            tracee->runtimes |= GNU_OPENMP;
+    }
+    if (strstr(paths, "/libmpi.so") || strstr(paths, "/libmpich.so") || strstr(paths, "/libmpi_"))
+        tracee->runtimes |= MPI;
+}
+
+bool prof_runtimes_have_news(const struct prof_tracee *tracee)
+{
+    return (tracee->runtimes & GNU_OPENMP && asks_for(tracee, "openmp")) ||
+           (tracee->runtimes & MPI && asks_for(tracee, "mpi"));
+}
+
+static void warn_once(atomic_flag *has_warned, const char *source,
+                      const struct prof_source_status *status)
+{
+    if (!atomic_flag_test_and_set(has_warned))
+        prof_source_warn(source, status);
+}
+
+static bool review_openmp(struct prof_tracee *tracee, const struct prof_source_status *status)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    if (status->state == tracee->part->openmp_state)
+        return false;
+    tracee->part->openmp_state = status->state;
+    prof_tracee_part_describe_source(tracee, "openmp", status);
+    if (status->state != PROF_SOURCE_AVAILABLE)
+        warn_once(&has_warned, "openmp", status);
+    return status->state != PROF_SOURCE_AVAILABLE;
+}
+
+static bool review_mpi(struct prof_tracee *tracee, const char *program)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    if (has_recorded_mpi)
+        return false;
+    char text[256];
+    snprintf(text, sizeof text,
+             "%s loaded an MPI library, but none of its calls was seen; they must go through the "
+             "dynamic loader by their MPI_ names, or the program must link prof::mpi",
+             program);
+    prof_tracee_part_set_metadata(tracee, "mpi.unrecorded", text);
+    if (!atomic_flag_test_and_set(&has_warned))
+        prof_warn("%s", text);
+    return true;
+}
+
+bool prof_runtimes_review(struct prof_tracee *tracee, bool is_last)
+{
+    struct prof_source_status openmp = {0};
+    char program[PROF_COMM_SIZE];
+    prof_lock(&tracee->part->mutex);
+    if (tracee->part->has_mpi_adapter)
+        has_recorded_mpi = true;
+    prof_unlock(&tracee->part->mutex);
+
+    prof_tracer_lock();
+    bool has_mpi = tracee->runtimes & MPI && asks_for(tracee, "mpi");
+    char **environment =
+        asks_for(tracee, "openmp") && tracee->runtimes & (GNU_OPENMP | OTHER_OPENMP)
+            ? prof_identity_environment(&tracee->identity)
+            : NULL;
+    if (environment)
+        prof_openmp_judge(prof_variable_in(environment, "OMP_TOOL"), tracee->runtimes & GNU_OPENMP,
+                          &openmp);
+    memcpy(program, tracee->name, sizeof program);
+    prof_tracer_unlock();
+    free(environment);
+
+    bool is_wrong = openmp.state && review_openmp(tracee, &openmp);
+    return (is_last && has_mpi && review_mpi(tracee, program)) || is_wrong;
+}

@@ -1,0 +1,287 @@
+#include "recorder/tracee.h"
+
+#include "base/file.h"
+#include "recorder/discovery.h"
+#include "recorder/drain.h"
+#include "recorder/events.h"
+#include "recorder/identity.h"
+#include "recorder/notices.h"
+#include "recorder/part.h"
+#include "recorder/runtimes.h"
+#include "recorder/samples.h"
+#include "recorder/segments.h"
+#include "recorder/upkeep.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define LONGEST_TICK (100 * PROF_MILLISECOND)
+
+struct prof_tracee *prof_tracee_follow(uint32_t pid, const struct prof_identity *identity,
+                                       uint64_t start_ns)
+{
+    struct prof_proc_stat stat;
+    if (prof_proc_read_stat(pid, 0, &stat) != 0 || !prof_proc_is_alive(&stat))
+        return NULL;
+    struct prof_tracee *tracee = malloc(sizeof *tracee);
+    if (!tracee)
+        return NULL;
+    *tracee = (struct prof_tracee){.upkeep.run = prof_upkeep,
+                                   .next = prof_tracer.tracees,
+                                   .previous_next = &prof_tracer.tracees,
+                                   .pid = pid,
+                                   .parent_pid = stat.parent_pid,
+                                   .start_time = stat.start_time,
+                                   .start_ns = start_ns,
+                                   .needs_identity = true};
+    if (tracee->next)
+        tracee->next->previous_next = &tracee->next;
+    prof_tracer.tracees = tracee;
+    memcpy(tracee->name, stat.name, sizeof stat.name);
+    if (!prof_identity_copy(identity, &tracee->identity) ||
+        !prof_map_set(&prof_tracer.living_by_pid, pid, (uintptr_t)tracee)) {
+        prof_tracee_free(tracee);
+        return NULL;
+    }
+    tracee->sampling = prof_sampling_for(&tracee->identity);
+    if (!stat.has_exited)
+        prof_tracee_add_thread(tracee, pid, NULL, start_ns);
+    tracee->may_have_missed_threads = true;
+    prof_notices_read_maps(tracee);
+    prof_discovery_note(tracee);
+    return tracee;
+}
+
+struct prof_tracee *prof_tracee_replace(struct prof_tracee *tracee, uint64_t time_ns)
+{
+    uint32_t pid = tracee->pid;
+    struct prof_identity identity;
+    bool is_copied = prof_identity_copy(&tracee->identity, &identity);
+    /* The root's last program is the one that waits to hear how the command ended. */
+    prof_map_remove(&prof_tracer.living_by_pid, pid);
+    struct prof_tracee *successor = is_copied ? prof_tracee_follow(pid, &identity, time_ns) : NULL;
+    prof_identity_free(&identity);
+    tracee->is_replaced = successor != NULL;
+    if (successor)
+        successor->leads_rank = tracee->leads_rank;
+    prof_tracee_end(tracee, time_ns, false);
+    return successor;
+}
+
+/* False if the tracee has a part that no longer fits what it runs. */
+static bool identify(struct prof_tracee *tracee)
+{
+    struct prof_identity *present = &tracee->identity;
+    struct prof_identity next;
+    bool is_read = prof_identity_copy(present, &next) && prof_identity_read(tracee->pid, &next);
+    bool is_alike = next.settings == present->settings && next.rank == present->rank &&
+                    next.is_left_out == present->is_left_out;
+    if (!is_read || (tracee->is_engaged && !is_alike)) {
+        prof_identity_free(&next);
+        return !is_read;
+    }
+    tracee->leads_rank |= next.rank >= 0 && next.rank != present->rank;
+    prof_identity_free(present);
+    *present = next;
+    tracee->needs_identity = false;
+    tracee->is_described = false;
+    const struct prof_sampling *sampling = prof_sampling_for(present);
+    if (is_alike)
+        return true;
+    tracee->sampling = sampling;
+    for (struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next) {
+        prof_samples_close(thread);
+        prof_samples_open(thread);
+    }
+    prof_notices_read_maps(tracee);
+    return true;
+}
+
+static void look_at_thread(struct prof_tracee *tracee, uint32_t tid, struct prof_map *living)
+{
+    struct prof_tracee_thread *thread = prof_tracee_find_thread(tracee, tid);
+    if (thread && thread->is_named && thread->notices.buffer.control)
+        return;
+    struct prof_proc_stat stat;
+    if (prof_proc_read_stat(tracee->pid, tid, &stat) != 0 || stat.has_exited)
+        return;
+    prof_map_set(living, tid, 1);
+    if (!thread) {
+        /* Its name is read again now that notices would tell of a change. */
+        prof_tracee_add_thread(tracee, tid, NULL, prof_local_now());
+        return;
+    }
+    if (tid == tracee->pid && strcmp(tracee->name, stat.name) != 0) {
+        memcpy(tracee->name, stat.name, sizeof stat.name);
+        tracee->needs_identity = true;
+    }
+    prof_tracee_name_thread(thread, stat.name);
+    thread->is_named = true;
+}
+
+/* Adds the threads that /proc lists, and ends those that have gone without a notice. */
+static void list_threads(struct prof_tracee *tracee)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%u/task", tracee->pid);
+    struct prof_listing listing;
+    struct prof_proc_stat stat;
+    int error = prof_proc_read_stat(tracee->pid, 0, &stat);
+    /* Another process may have its pid by now. */
+    bool is_gone = error == -ESRCH || (!error && stat.start_time != tracee->start_time);
+    tracee->may_have_missed_threads = false;
+    if (is_gone)
+        listing = (struct prof_listing){0};
+    else if (prof_list_directory(path, "", &listing) != 0)
+        return;
+    struct prof_map living = {0};
+    for (size_t i = 0; i < listing.count; i++)
+        look_at_thread(tracee, (uint32_t)strtoul(listing.names[i], NULL, 10), &living);
+    for (struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next)
+        if (!thread->notices.buffer.control && !prof_map_get(&living, thread->tid))
+            prof_tracee_end_thread(thread, prof_local_now());
+    prof_map_free(&living);
+    prof_listing_free(&listing);
+}
+
+static bool has_unwatched_thread(const struct prof_tracee *tracee)
+{
+    for (const struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next)
+        if (!thread->end_ns && !thread->notices.buffer.control)
+            return true;
+    return false;
+}
+
+static bool has_samples(const struct prof_tracee *tracee)
+{
+    for (const struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next)
+        if (prof_samples_are_waiting(thread))
+            return true;
+    return false;
+}
+
+struct prof_tracee *prof_tracee_update(struct prof_tracee *tracee, bool looks)
+{
+    enum {
+        /* Under constant churn there is always another new thread. The next update gets to it. */
+        MOST_LISTINGS = 3
+    };
+    if (tracee->end_ns)
+        return NULL;
+    if (looks)
+        prof_notices_read_all(tracee);
+    if (tracee->exec_ns)
+        return prof_tracee_replace(tracee, tracee->exec_ns);
+    bool is_polled = looks && has_unwatched_thread(tracee);
+    /* perf_event also lets go of a thread that lives on with more privileges. */
+    tracee->may_have_missed_threads |= is_polled || !tracee->living_by_tid.count;
+    for (int i = 0; i < MOST_LISTINGS && tracee->may_have_missed_threads; i++)
+        list_threads(tracee);
+    if (!tracee->living_by_tid.count) {
+        prof_tracee_end(tracee, tracee->last_exit_ns ? tracee->last_exit_ns : prof_local_now(),
+                        false);
+        return NULL;
+    }
+    if (is_polled && (!tracee->sampling || tracee->is_engaged || has_samples(tracee)))
+        prof_notices_read_maps(tracee);
+    if (tracee->needs_identity && !identify(tracee))
+        return prof_tracee_replace(tracee, prof_local_now());
+    return tracee;
+}
+
+bool prof_tracee_engage(struct prof_tracee *tracee)
+{
+    if (tracee->is_engaged || tracee->identity.is_left_out)
+        return tracee->is_engaged;
+    tracee->is_engaged =
+        (tracee->part = prof_tracee_part_create(tracee->identity.settings)) != NULL;
+    for (struct prof_tracee_thread *thread = tracee->threads; thread && tracee->is_engaged;
+         thread = thread->next)
+        if (thread->end_ns)
+            prof_tracee_order(thread, PROF_URGENCY_THREAD_EXIT);
+    return tracee->is_engaged;
+}
+
+/* The command and each rank give the run its start and its end, so they have a part even with
+ * nothing in it. */
+bool prof_tracee_needs_part(const struct prof_tracee *tracee)
+{
+    bool leads = tracee->leads_rank || (prof_tracee_is_root(tracee) && !prof_tracer.root_has_part);
+    return (leads && !tracee->is_replaced) || tracee->sampling_trouble.state;
+}
+
+void prof_tracee_end(struct prof_tracee *tracee, uint64_t end_ns, bool is_cut_off)
+{
+    if (prof_tracee_find(tracee->pid) == tracee)
+        prof_map_remove(&prof_tracer.living_by_pid, tracee->pid);
+    tracee->end_ns = end_ns;
+    for (struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next) {
+        thread->is_cut_off = is_cut_off && !thread->end_ns;
+        prof_tracee_end_thread(thread, end_ns);
+        prof_perf_event_close(&thread->notices);
+    }
+    if (prof_tracee_needs_part(tracee) || prof_runtimes_have_news(tracee))
+        prof_tracee_engage(tracee);
+    if (tracee->is_engaged)
+        prof_pool_request(&tracee->upkeep, false);
+    else
+        prof_tracee_free(tracee);
+}
+
+void prof_tracee_flush(struct prof_tracee *tracee)
+{
+    for (struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next) {
+        tracee->threads_to_flush += !thread->owes_flush;
+        thread->owes_flush = true;
+        prof_tracee_order(thread, PROF_URGENCY_FLUSH);
+    }
+    prof_pool_request(&tracee->upkeep, false);
+}
+
+uint64_t prof_tracee_tick(struct prof_tracee *tracee, uint64_t now_ns)
+{
+    uint64_t interval_ns =
+        tracee->flush_interval_ns
+            ? tracee->flush_interval_ns
+            : prof_own_setting(tracee->identity.settings, PROF_SETTING_FLUSH_INTERVAL);
+    /* Twice an interval, so that a record has reached the store by the time it is that old. */
+    uint64_t length_ns = interval_ns / 2 < LONGEST_TICK ? interval_ns / 2 : LONGEST_TICK;
+    /* At the same calendar times as other recorders, so ranks that share CPUs with them pause
+     * together. */
+    uint64_t next_ns = now_ns + length_ns - prof_unix_now() % length_ns;
+    if (!tracee->is_engaged && now_ns - tracee->start_ns >= length_ns / 2 &&
+        (prof_tracee_needs_part(tracee) || prof_runtimes_have_news(tracee) || has_samples(tracee)))
+        prof_tracee_engage(tracee);
+    if (!tracee->is_engaged)
+        return next_ns;
+
+    bool flushes = interval_ns != PROF_FOREVER && now_ns >= tracee->next_flush_ns;
+    if (flushes)
+        tracee->next_flush_ns = now_ns + interval_ns / 2 - length_ns;
+    for (struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next)
+        if (!thread->end_ns &&
+            (flushes ? prof_drain_has_news(thread) : prof_samples_are_waiting(thread)))
+            prof_tracee_order(thread, flushes ? PROF_URGENCY_PERIODIC : PROF_URGENCY_NONE);
+    if (flushes)
+        prof_pool_request(&tracee->upkeep, false);
+    return next_ns;
+}
+
+void prof_tracee_free(struct prof_tracee *tracee)
+{
+    while (tracee->threads)
+        prof_tracee_free_thread(tracee->threads);
+    *tracee->previous_next = tracee->next;
+    if (tracee->next)
+        tracee->next->previous_next = tracee->previous_next;
+    prof_segments_free(tracee);
+    prof_identity_free(&tracee->identity);
+    prof_map_free(&tracee->living_by_tid);
+    prof_map_free(&tracee->own_thread_ids);
+    prof_bytes_free(&tracee->new_code);
+    prof_bytes_free(&tracee->inbox);
+    free(tracee);
+    if (prof_tracer.command_has_ended)
+        prof_tracer_wake();
+}
