@@ -1,26 +1,8 @@
 #!/usr/bin/env bash
-# Usage: check.sh CASE SOURCE_FOLDER BUILD_FOLDER PLAIN_PROGRAM LINKED_PROGRAM
-case=$1 source=$2 build=$3 plain=$4 linked=$5
-prof=$build/bin/prof
-# shellcheck source=tests/support/script.sh
-source "$source/tests/support/script.sh"
-
-# assert_status STATUS COMMAND...
-assert_status() {
-    local status=0
-    "${@:2}" >out 2>err || status=$?
-    ((status == $1)) || fail "status $status, not $1, from: ${*:2}"$'\n'"$(cat err)"
-}
-
-assert_one_run() {
-    [[ $(find "$1" -maxdepth 1 -name 'run-*' | wc -l) == 1 ]] || fail "there is more than one run"
-}
-
-assert_sampled() {
-    ((HAVE_ELFUTILS)) || skip "run.$case" "prof was built without elfutils"
-    assert_json '.functions | max_by(.self_samples) | .name == "hot_function"' \
-        "$prof" report --format json "$1"
-}
+# The command line of prof run, and what it records of unmodified programs.
+# shellcheck disable=SC2016 # inner shells expand what is in single quotes
+# shellcheck source=tests/run/common.sh
+source "${BASH_SOURCE[0]%/*}/common.sh"
 
 check_usage() {
     assert_status 2 "$prof" run -o s --cpu-smaple 100 -- true
@@ -48,7 +30,6 @@ check_doctor() {
         "$prof" doctor --format json
 }
 
-# shellcheck disable=SC2016 # the inner shells expand these
 check_endings() {
     assert_status 7 "$prof" run -o s -- sh -c 'exit 7'
     assert_whole "$prof" s
@@ -62,7 +43,6 @@ check_endings() {
 }
 
 check_children() {
-    # shellcheck disable=SC2016 # the inner shell expands this
     assert_status 0 "$prof" run -o s --cpu-sample 1000 -- sh -c 'cd / && "$0"; exit 0' "$plain"
     assert_json '.complete and .processes >= 3' "$prof" info --format json s
     assert_one_run s
@@ -71,6 +51,7 @@ check_children() {
 
 # Bash has its own getenv() and setenv(), and --gpu sets a variable before its main().
 check_bash_script() {
+    need_preload
     printf '#!/usr/bin/env bash\n"$@"\nexit 0\n' >job.sh
     chmod +x job.sh
     assert_status 0 "$prof" run -o s --gpu --cpu-sample 1000 -- ./job.sh ./job.sh "$plain"
@@ -90,6 +71,7 @@ check_linked() {
 }
 
 check_installed() {
+    need_preload
     need_commands run.installed pkg-config
     "$CMAKE" --install "$build" --prefix "$PWD/first" >/dev/null
     local package flags
@@ -105,21 +87,128 @@ check_installed() {
     assert_sampled s
 }
 
-check_unprivileged() {
-    local as_nobody=()
+# Copies prof and two programs to bin/, and sets `as_nobody`.
+become_nobody() {
+    as_nobody=()
     if ((EUID == 0)); then
-        need_commands run.unprivileged setpriv
+        need_commands "run.$case" setpriv
         as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
     fi
     mkdir -p bin lib
-    cp "$prof" "$plain" bin
+    cp "$prof" "$plain" "$linked" bin
     cp -r "$build/lib/prof" lib
     chmod -R a+rwX .
-    assert_status 0 "${as_nobody[@]}" bin/prof run -o s --cpu-sample 1000 -- "bin/${plain##*/}"
+}
+
+check_unprivileged() {
+    become_nobody
+    assert_status 0 "${as_nobody[@]}" bin/prof run -o s --cpu-sample 1000 -- bin/run_plain
     assert_sampled s
 }
 
-if [[ -n $SANITIZE && $case != usage && $case != doctor ]]; then
-    skip "run.$case" "a sanitized library cannot be preloaded"
-fi
+check_static() {
+    need_perf
+    "$CC" -static -g -pthread "$source/tests/run/programs/subject.c" -o static 2>/dev/null ||
+        skip run.static "there is no static C library"
+    assert_status 0 "$prof" run -o s --cpu-sample 1000 -- ./static
+    [[ ! -s err ]] || fail "$(cat err)"
+    assert_sampled s
+}
+
+# The allowance of locked memory is the user's, so twelve ranks must share it.
+check_little_locked_memory() {
+    need_perf
+    become_nobody
+    local rank ranks=()
+    for rank in {0..11}; do
+        (ulimit -l 64 && PMIX_NAMESPACE=job PMIX_RANK=$rank OMPI_COMM_WORLD_LOCAL_SIZE=12 \
+            exec "${as_nobody[@]}" bin/prof run -o s --cpu-sample 200 -- bin/run_linked 2>>err) &
+        ranks+=($!)
+    done
+    for rank in "${ranks[@]}"; do
+        wait "$rank"
+    done
+    [[ ! -s err ]] || fail "$(cat err)"
+    assert_json '[.parts[] | select(.records > 3) | .rank] | unique | length == 12' \
+        "$prof" info --format json s
+}
+
+check_without_perf() {
+    need_preload
+    assert_status 0 "$programs/run_without_perf" "$prof" run -o s --cpu-sample 1000 -- "$plain"
+    assert_sampled s
+    assert_json '.complete and .processes == 2' "$prof" info --format json s
+    assert_status 0 "$programs/run_without_perf" "$prof" run -o client -- "$client" multiply
+    assert_calls "$prof" client child 1000
+    assert_calls "$prof" client once 1
+}
+
+check_attach() {
+    need_perf
+    mkfifo go
+    # It is a shell when prof attaches, and has children afterwards.
+    sh -c 'read -r _ <go; "$0"; exit 5' "$plain" &
+    local target=$! status=0
+    "$prof" run -o s --pid "$target" &
+    await compgen -G 's/run-*/main' >/dev/null
+    echo >go
+    wait $!
+    wait "$target" || status=$?
+    ((status == 5)) || fail "the process ended with $status"
+    assert_sampled s
+
+    sleep 60 &
+    target=$!
+    "$prof" run -o left --pid "$target" &
+    await compgen -G 'left/run-*/main' >/dev/null
+    kill -TERM $!
+    wait $!
+    assert_whole "$prof" left
+    assert_status 2 "$prof" run -o s --mpi --pid "$target"
+    assert_matches err 'mpi must be inside the process'
+    if ((EUID == 0)); then
+        become_nobody
+        assert_status 1 "${as_nobody[@]}" bin/prof run -o other --pid "$target"
+        assert_matches err "it is another user's"
+    fi
+    kill "$target" || fail "the process did not outlive prof"
+    wait "$target" || true
+    assert_status 1 "$prof" run -o s --pid "$target"
+    assert_matches err "there is no process $target"
+}
+
+check_arguments() {
+    assert_status 0 "$prof" run -o s --cpu-sample 1000 -- sh -c '"$0" --password=SECRET; :' "$plain"
+    "$prof" report -o report.html s
+    "$prof" info --format json s >info.json
+    for format in perfetto chrome csv; do
+        "$prof" export --to "$format" -o "export.$format" s
+    done
+    ! grep -rla SECRET s report.html info.json export.* || fail "an argument was stored"
+    assert_status 0 "$prof" run -o asked --arguments -- "$plain" --password=SECRET
+    grep -rqa -- "run_plain --password=SECRET" asked || fail "--arguments stored none"
+}
+
+check_short_commands() {
+    assert_status 0 "$prof" run -o s -- bash -c 'for i in {1..300}; do /bin/true; done'
+    assert_json '.complete and .processes == 1' "$prof" info --format json s
+}
+
+# A rank that cannot reach the recorder, as on another node, starts one of its own.
+check_other_node() {
+    need_preload
+    unshare --ipc true 2>/dev/null || skip run.other_node "there is no IPC namespace to be had"
+    cat >mpirun <<'END'
+#!/bin/sh
+PMIX_RANK=0 "$@" && unshare --ipc env PMIX_RANK=1 "$@"
+END
+    chmod +x mpirun
+    assert_status 0 "$prof" run -o s -- ./mpirun "$client" once
+    [[ ! -s err ]] || fail "$(cat err)"
+    assert_one_run s
+    assert_calls "$prof" s once 2
+    assert_json '.complete and ([.parts[] | select(.records > 0) | .rank] | sort == [0, 1])' \
+        "$prof" info --format json s
+}
+
 "check_$case"

@@ -1,0 +1,151 @@
+#!/usr/bin/env bash
+# What the recorder keeps of programs that annotate, whatever happens to them or to it.
+# shellcheck source=tests/run/common.sh
+source "${BASH_SOURCE[0]%/*}/common.sh"
+
+# start_paused OPTION... -- CASE WORD...
+# Sets `supervisor`, `command` and `recorder` to process ids. The program goes on at `resume`.
+start_paused() {
+    rm -f input out
+    mkfifo input
+    "$prof" run "$@" <input >out 2>err &
+    supervisor=$!
+    exec 3>input
+    await grep -qs ready out
+    command=$(sed -n 's/^ready //p' out)
+    recorder=$(pgrep -P "$supervisor" -x prof-recorder)
+}
+
+resume() {
+    exec 3>&-
+}
+
+has_no_segments() {
+    awk -v pid="$1" '$5 == pid { exit 1 }' /proc/sysvipc/shm
+}
+
+assert_nothing_is_left() {
+    await has_ended "$recorder"
+    await has_no_segments "$recorder"
+    has_no_segments "$supervisor" || fail "shared memory is left"
+}
+
+check_kills() {
+    ulimit -c 0
+    local signal
+    for signal in 9 15 6; do
+        assert_status $((128 + signal)) "$prof" run -o "s$signal" -- "$client" die "$signal"
+        assert_json "(.metadata[\"prof.exit\"] == \"signal $signal\") and .complete and .dropped == 0
+            and .losses.missing_end == 2" "$prof" info --format json "s$signal"
+        assert_calls "$prof" "s$signal" work 600000
+        assert_calls "$prof" "s$signal" last 1
+        assert_calls "$prof" "s$signal" open 1
+    done
+}
+
+check_killed_from_outside() {
+    start_paused -o s -- "$client" pause
+    kill -KILL "$supervisor"
+    wait "$supervisor" || true
+    await has_ended "$command"
+    assert_nothing_is_left
+    assert_whole "$prof" s
+    assert_calls "$prof" s before 1000
+}
+
+check_recorder_dies() {
+    start_paused -o s -- "$client" pause
+    kill -KILL "$recorder"
+    resume
+    wait "$supervisor" || fail "status $?"
+    assert_matches out '^done$'
+    assert_matches err 'the recorder died \(Killed\)'
+    assert_nothing_is_left
+}
+
+check_recorder_stops() {
+    start_paused -o s --timeout 200ms -- "$client" pause
+    kill -STOP "$recorder"
+    resume
+    await grep -q '^done$' out
+    kill -CONT "$recorder"
+    wait "$supervisor" || fail "status $?"
+    assert_json '.complete and .dropped > 0' "$prof" info --format json s
+    assert_nothing_is_left
+}
+
+check_deleted_store() {
+    start_paused -o s -- "$client" pause
+    await compgen -G 's/run-*/main/data*' >/dev/null
+    rm -r s
+    resume
+    wait "$supervisor" || fail "status $?"
+    assert_matches out '^done$'
+    [[ $(grep -c 'deleted' err) == 1 ]] || fail "not one warning: $(cat err)"
+}
+
+check_outliving_child() {
+    mkfifo input
+    # shellcheck disable=SC2016 # the inner shell expands this
+    "$prof" run -o s -- sh -c '"$0" pause <input >out 2>&1 &' "$client" 2>&1 | cat
+    exec 3>input
+    await grep -qs ready out
+    resume
+    is_whole() {
+        "$prof" info --format json s | jq -e '.complete and .records > 300000' >/dev/null
+    }
+    await is_whole
+    assert_calls "$prof" s work 300000
+}
+
+check_threads() {
+    assert_status 0 "$prof" run -o s -- "$client" threads
+    assert_whole "$prof" s
+    assert_calls "$prof" s work 400000
+    assert_json '.threads == 401' "$prof" info --format json s
+}
+
+check_names() {
+    assert_status 0 "$prof" run -o s -- "$client" names
+    assert_whole "$prof" s
+    assert_json '[.regions[].name] | unique | length == 50000' \
+        "$prof" report --format json --top 50000 s
+}
+
+check_family() {
+    local options
+    for options in --threads --crash-safe --summary; do
+        assert_status 0 "$prof" run -o "s$options" "$options" -- "$client" multiply
+        assert_json '[.regions[] | [.name, .calls]] | sort
+            == [["child", 1000], ["once", 1], ["parent", 2000]]' \
+            "$prof" report --format json "s$options"
+    done
+}
+
+check_pid_namespace() {
+    unshare --pid --fork true 2>/dev/null || skip "run.$case" "there is no namespace to be had"
+    assert_status 0 "$prof" run -o s -- unshare --pid --fork --mount-proc "$client" threads
+    assert_whole "$prof" s
+    assert_calls "$prof" s work 400000
+}
+
+# A session on the store of prof run gets what it asks for, and nothing is stored twice.
+check_own_settings() {
+    local settings
+    for settings in crash-safe summary "flush-interval = 50ms" "disk-budget = 8 MiB"; do
+        rm -rf s
+        assert_status 0 "$prof" run -o s -- "$client" own s "$settings"
+        assert_json '[.regions[] | [.name, .calls]] | sort
+            == [["before", 1000], ["inside", 1000], ["once", 1]]' "$prof" report --format json s
+        [[ $settings != summary ]] ||
+            assert_json 'any(.parts[]; .mode == "summary")' "$prof" info --format json s
+    done
+
+    # Crash-safe rings outlive the recorder too.
+    start_paused -o safe -- "$client" own safe "crash-safe; flush-interval = never" pause
+    kill -KILL "$recorder" "$command"
+    wait "$supervisor" || true
+    assert_calls "$prof" safe inside 1000
+}
+
+"check_$case"
