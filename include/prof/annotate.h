@@ -34,6 +34,10 @@ PROF_API void prof_begin_with(const prof_annotation *annotation);
 /** Ends the calling thread's innermost region, however it was begun. */
 PROF_API void prof_end(void);
 
+/** Ends the region that has `inner` open regions inside it. Those stay open, and so overlap it.
+ *  This is for adapters to interfaces with several stacks on a thread; 0 is prof_end(). */
+PROF_API void prof_end_outer(uint32_t inner);
+
 /** Each adds an argument to the calling thread's innermost region. */
 PROF_API void prof_arg_int(const char *key, int64_t value);
 PROF_API void prof_arg_uint(const char *key, uint64_t value);
@@ -116,6 +120,7 @@ prof_disabled_zero(void)
 #define prof_begin(...) PROF_DISABLED(prof_begin(__VA_ARGS__))
 #define prof_begin_with(...) PROF_DISABLED(prof_begin_with(__VA_ARGS__))
 #define prof_end() ((void)0)
+#define prof_end_outer(...) PROF_DISABLED(prof_end_outer(__VA_ARGS__))
 #define prof_arg_int(...) PROF_DISABLED(prof_arg_int(__VA_ARGS__))
 #define prof_arg_uint(...) PROF_DISABLED(prof_arg_uint(__VA_ARGS__))
 #define prof_arg_double(...) PROF_DISABLED(prof_arg_double(__VA_ARGS__))

@@ -53,6 +53,17 @@ void prof_end(void)
         end_innermost();
 }
 
+void prof_end_outer(uint32_t inner)
+{
+    if (!is_enabled())
+        return;
+    const struct prof_recorder *recorder = prof_recorder();
+    if (inner && recorder->size > offsetof(struct prof_recorder, end_outer))
+        recorder->end_outer(inner);
+    else
+        end_innermost();
+}
+
 void prof_arg_int(const char *key, int64_t value)
 {
     if (is_enabled())

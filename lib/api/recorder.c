@@ -24,6 +24,7 @@ __attribute__((used, visibility("hidden"))) const struct prof_recorder prof_own_
     .begin = prof_local_begin,
     .begin_with = prof_local_begin_with,
     .end = prof_local_end,
+    .end_outer = prof_local_end_outer,
     .add_arg = prof_local_add_arg,
     .mark_with = prof_local_mark_with,
     .counter = prof_local_counter,

@@ -72,6 +72,8 @@ struct prof_recorder {
 
     /* The table of a source's own functions, or NULL if the recorder was built without it. */
     const void *(*source_api)(const char *);
+
+    void (*end_outer)(uint32_t);
 };
 
 extern _Atomic(const struct prof_recorder *) prof_chosen_recorder;

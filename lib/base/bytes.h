@@ -36,6 +36,14 @@ static inline uint8_t *prof_bytes_room(struct prof_bytes *bytes, size_t extra)
     return bytes->data + bytes->size;
 }
 
+/* Takes out the `size` bytes before the offset `end`. */
+static inline void prof_bytes_remove(struct prof_bytes *bytes, size_t end, size_t size)
+{
+    if (size && end < bytes->size)
+        memmove(bytes->data + end - size, bytes->data + end, bytes->size - end);
+    bytes->size -= size;
+}
+
 static inline void prof_bytes_put(struct prof_bytes *bytes, const void *data, size_t size)
 {
     uint8_t *room = size ? prof_bytes_room(bytes, size) : NULL;

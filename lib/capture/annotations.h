@@ -8,6 +8,7 @@ void prof_local_begin_site(prof_inline_site *site);
 void prof_local_begin(const char *name);
 void prof_local_begin_with(const prof_annotation *annotation);
 void prof_local_end(void);
+void prof_local_end_outer(uint32_t inner);
 void prof_local_add_arg(const prof_arg *arg);
 void prof_local_mark_with(const prof_annotation *annotation);
 void prof_local_counter(const char *name, double value);

@@ -48,7 +48,8 @@ void prof_capture_release_thread_id(uint32_t tid, uint32_t id);
  * arguments to the region. While there is one, no region takes the inline path. */
 struct prof_region_observer {
     void (*began)(const char *name);
-    void (*ending)(void);
+    /* See prof_end_outer(). Arguments reach the region only if `inner` is 0. */
+    void (*ending)(uint32_t inner);
 };
 
 /* False if there are too many. After removal, calls that have begun may still be running. */

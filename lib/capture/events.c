@@ -15,8 +15,9 @@ static bool is_observed(void)
            prof_capture_is_recording() && !prof_is_own_thread();
 }
 
-/* `site` is 0 for an end. Call outside prof_capture_enter(), since observers annotate. */
-static void tell_observers(uint32_t site)
+/* `site` is 0 for an end, which alone has `inner`. Call outside prof_capture_enter(), since
+ * observers annotate. */
+static void tell_observers(uint32_t site, uint32_t inner)
 {
     if (!is_observed())
         return;
@@ -26,7 +27,7 @@ static void tell_observers(uint32_t site)
         if (observer && site)
             observer->began(prof_site_by_id(&prof_process_names, site)->name);
         else if (observer)
-            observer->ending();
+            observer->ending(inner);
     }
     errno = saved_errno;
 }
@@ -57,7 +58,7 @@ void prof_local_begin_site(prof_inline_site *site)
     }
     write_begin(call.thread, id);
     prof_capture_leave(&call);
-    tell_observers(id);
+    tell_observers(id, 0);
 }
 
 /* False unless the thread has used this site before, and its ring has room. */
@@ -79,19 +80,24 @@ void prof_local_begin(const char *name)
     uint32_t id = prof_capture_site(call.thread, &given);
     write_begin(call.thread, id);
     prof_capture_leave(&call);
-    tell_observers(id);
+    tell_observers(id, 0);
 }
 
 void prof_local_end(void)
 {
-    if (prof_capture_is_recording() && prof_try_inline(PROF_INLINE_END_TAG))
-        return;
-    tell_observers(0);
+    if (!prof_capture_is_recording() || !prof_try_inline(PROF_INLINE_END_TAG))
+        prof_local_end_outer(0);
+}
+
+void prof_local_end_outer(uint32_t inner)
+{
+    tell_observers(0, inner);
     struct prof_call call;
     if (!prof_capture_enter(&call, false))
         return;
-    prof_ring_write(call.thread,
-                    &(struct prof_entry){.type = PROF_SLOT_END, .value = prof_clock_ticks()});
+    prof_ring_write(
+        call.thread,
+        &(struct prof_entry){.type = PROF_SLOT_END, .operand = inner, .value = prof_clock_ticks()});
     prof_capture_leave(&call);
 }
 
@@ -172,7 +178,7 @@ void prof_local_begin_with(const prof_annotation *annotation)
     write_begin(call.thread, site);
     write_args(call.thread, own.args, own.arg_count);
     prof_capture_leave(&call);
-    tell_observers(site);
+    tell_observers(site, 0);
 }
 
 void prof_local_mark_with(const prof_annotation *annotation)

@@ -157,7 +157,11 @@ static void drop(struct prof_thread *thread, const struct prof_entry *entry, uin
         return;
     thread->has_gap = true;
     thread->gap.begins += entry->type == PROF_SLOT_BEGIN;
-    thread->gap.ends += entry->type == PROF_SLOT_END;
+    /* A gap can only end the innermost regions, so those inside an outer one are lost with it. */
+    if (entry->type == PROF_SLOT_END) {
+        thread->gap.ends += entry->operand - thread->gap.begins + 1;
+        thread->gap.begins = entry->operand;
+    }
 }
 
 /* An end or argument of a region whose begin was dropped goes the same way, uncounted. */
@@ -169,7 +173,8 @@ static bool belongs_to_gap(struct prof_thread *thread, const struct prof_entry *
         thread->epoch = epoch;
         thread->gap = (struct prof_slot_gap){0};
     }
-    if (!thread->gap.begins || (entry->type != PROF_SLOT_END && entry->type != PROF_SLOT_ARGS))
+    if (thread->gap.begins <= entry->operand ||
+        (entry->type != PROF_SLOT_END && entry->type != PROF_SLOT_ARGS))
         return false;
     thread->gap.begins -= entry->type == PROF_SLOT_END;
     return true;

@@ -12,12 +12,15 @@ static void push(struct prof_shadow *shadow, uint32_t site)
         shadow->excess_depth++;
 }
 
-static void pop(struct prof_shadow *shadow)
+static void pop(struct prof_shadow *shadow, uint32_t inner)
 {
-    if (shadow->excess_depth)
+    if (shadow->excess_depth > inner) {
         shadow->excess_depth--;
-    else if (shadow->sites.size)
-        shadow->sites.size -= sizeof(uint32_t);
+        return;
+    }
+    size_t above = (inner - shadow->excess_depth) * sizeof(uint32_t);
+    if (shadow->sites.size > above)
+        prof_bytes_remove(&shadow->sites, shadow->sites.size - above, sizeof(uint32_t));
 }
 
 static void restart_at(struct prof_shadow *shadow, uint64_t position)
@@ -46,12 +49,12 @@ void prof_shadow_catch_up(struct prof_thread *thread)
         if (prof_tag_type(tag) == PROF_SLOT_BEGIN) {
             push(shadow, (uint32_t)tag);
         } else if (prof_tag_type(tag) == PROF_SLOT_END) {
-            pop(shadow);
+            pop(shadow, (uint32_t)tag);
         } else if (prof_tag_type(tag) == PROF_SLOT_GAP) {
             struct prof_slot_gap gap;
             memcpy(&gap, &slots[(shadow->position + 1) % PROF_RING_SLOTS], sizeof gap);
             for (; gap.ends; gap.ends--)
-                pop(shadow);
+                pop(shadow, 0);
             for (; gap.begins; gap.begins--)
                 push(shadow, 0);
         }

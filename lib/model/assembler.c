@@ -160,6 +160,31 @@ static void pop(struct pass *pass, bool end_was_dropped, uint64_t end_ns)
     assembler->args.size -= open->arg_bytes;
 }
 
+/* Ends the region that has `inner` others inside it. Each of those is then one less deep. */
+static void pop_outer(struct pass *pass, uint32_t inner, uint64_t end_ns)
+{
+    struct prof_assembler *assembler = pass->assembler;
+    if (!inner || assembler->excess_depth > inner) {
+        pop(pass, false, end_ns);
+        return;
+    }
+    uint32_t above = inner - (uint32_t)assembler->excess_depth;
+    if (above >= assembler->depth) {
+        pass->extra_ends++;
+        return;
+    }
+    uint32_t depth = assembler->depth - 1 - above;
+    struct prof_open_region *open = &assembler->stack[depth];
+    size_t args_end = assembler->args.size;
+    for (uint32_t i = 1; i <= above; i++)
+        args_end -= open[i].arg_bytes;
+    if (open->site)
+        emit_region(pass, depth, args_end, end_ns, 0);
+    prof_bytes_remove(&assembler->args, args_end, open->arg_bytes);
+    memmove(open, open + 1, above * sizeof *open);
+    assembler->depth--;
+}
+
 static void add_args(struct pass *pass, struct prof_input payload)
 {
     struct prof_assembler *assembler = pass->assembler;
@@ -339,7 +364,7 @@ static bool apply(struct pass *pass, prof_inline_slot slot, struct prof_input pa
         push(pass, operand, advance_time(assembler, slot.value));
         return true;
     case PROF_SLOT_END:
-        pop(pass, false, advance_time(assembler, slot.value));
+        pop_outer(pass, operand, advance_time(assembler, slot.value));
         return true;
     case PROF_SLOT_ARGS:
         add_args(pass, payload);

@@ -15,7 +15,7 @@
 /* Each with its operand, value and payload. */
 enum prof_slot_type {
     PROF_SLOT_BEGIN,       /* site; ticks */
-    PROF_SLOT_END,         /* -; ticks */
+    PROF_SLOT_END,         /* how many regions inside it stay open; ticks */
     PROF_SLOT_ARGS,        /* -; -; encoded arguments for the innermost region */
     PROF_SLOT_MARK,        /* site; ticks; encoded arguments */
     PROF_SLOT_COUNTER,     /* name; ticks; a double */

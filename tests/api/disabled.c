@@ -28,6 +28,7 @@ Test(disabled, annotations_record_nothing_and_evaluate_no_argument)
     prof_counter(counted_text(), 1);
     ASSERT_EQ(prof_range_begin(counted_text(), counted_text()), 0);
     prof_range_end(strlen(counted_text()));
+    prof_end_outer((uint32_t)strlen(counted_text()));
     prof_correlation_push(strlen(counted_text()));
     ASSERT_EQ(prof_correlation_pop(), 0);
     prof_thread_name(counted_text());

@@ -373,7 +373,7 @@ Test(delays, a_region_earns_while_it_works_but_not_while_it_waits)
     prof_delays_enter_region(target);
     prof_delays_enter_region(target);
     sleep_ms(10);
-    prof_delays_leave_region();
+    prof_delays_leave_region(0);
     prof_delays_scope_begin();
     uint64_t earned_ns = earn(own_tid(), 0);
     ASSERT_LE(5 * PROF_MILLISECOND, earned_ns);
@@ -383,9 +383,19 @@ Test(delays, a_region_earns_while_it_works_but_not_while_it_waits)
 
     prof_delays_scope_end();
     sleep_ms(10);
-    ASSERT_EQ(prof_delays_leave_region(), target);
+    ASSERT_EQ(prof_delays_leave_region(0), target);
     ASSERT_LE(earned_ns + 5 * PROF_MILLISECOND, earn(own_tid(), 0));
-    ASSERT_EQ(prof_delays_leave_region(), NULL);
+    ASSERT_EQ(prof_delays_leave_region(0), NULL);
+}
+
+Test(delays, an_outer_region_may_end_first)
+{
+    const char *const inner = "inner";
+    prof_delays_enter_region(target);
+    prof_delays_enter_region(inner);
+    ASSERT_EQ(prof_delays_leave_region(2), NULL);
+    ASSERT_EQ(prof_delays_leave_region(1), target);
+    ASSERT_EQ(prof_delays_leave_region(0), inner);
 }
 
 Test(delays, stopping_ends_a_pause)

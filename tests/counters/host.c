@@ -203,6 +203,21 @@ Test(regions, get_the_growth_of_their_own_thread)
     ASSERT_EQ(open_descriptors(), descriptors);
 }
 
+Test(regions, keep_their_own_counts_when_an_outer_one_ends_first)
+{
+    need_perf();
+    struct recording *recording = recording_start("region-counters = page_faults");
+    PROF_BEGIN("outer");
+    touch_pages(PAGES);
+    PROF_BEGIN("inner");
+    prof_end_outer(1);
+    PROF_END();
+    recording_stop(recording);
+    ASSERT_EQ(region_named(recording, "outer")->arg_count, 0);
+    ASSERT_EQ(region_named(recording, "inner")->arg_count, 1);
+    ASSERT_LE(region_named(recording, "inner")->page_faults, PAGES / 2);
+}
+
 Test(regions, that_began_before_counting_or_end_after_it_get_nothing)
 {
     need_perf();

@@ -284,15 +284,19 @@ void prof_delays_enter_region(const char *name)
     leave(&call);
 }
 
-const char *prof_delays_leave_region(void)
+const char *prof_delays_leave_region(uint32_t inner)
 {
     struct call call;
     if (!enter(&call))
         return NULL;
     struct prof_causal_member_view *own = &call.member->own;
     const char *name = NULL;
-    if (own->depth && --own->depth < PROF_CAUSAL_MAX_DEPTH)
-        name = own->regions[own->depth];
+    if (own->depth > inner) {
+        uint32_t level = --own->depth - inner;
+        name = level < PROF_CAUSAL_MAX_DEPTH ? own->regions[level] : NULL;
+        for (; level < own->depth && level < PROF_CAUSAL_MAX_DEPTH; level++)
+            own->regions[level] = level + 1 < PROF_CAUSAL_MAX_DEPTH ? own->regions[level + 1] : "";
+    }
     catch_up(call.member);
     leave(&call);
     return name;

@@ -48,8 +48,8 @@ void prof_delays_scope_end(void);
 
 void prof_delays_enter_region(const char *name);
 
-/* Gives the region's name, or NULL if its begin was not seen. */
-const char *prof_delays_leave_region(void);
+/* Gives the region's name, or NULL if its begin was not seen. See prof_end_outer(). */
+const char *prof_delays_leave_region(uint32_t inner);
 
 /* As in prof_thread_hooks: a new thread starts with what its parent had paid. */
 uint64_t prof_delays_creating_thread(void);

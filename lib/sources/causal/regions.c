@@ -17,9 +17,9 @@ static void began(const char *name)
     prof_delays_enter_region(name);
 }
 
-static void ending(void)
+static void ending(uint32_t inner)
 {
-    const char *name = prof_delays_leave_region();
+    const char *name = prof_delays_leave_region(inner);
     const char *progress = atomic_load(&progress_name);
     if (name && progress && strcmp(name, progress) == 0)
         prof_progress_visit(progress);

@@ -123,8 +123,9 @@ static bool push_start(struct thread *thread)
     return true;
 }
 
-static void measure_begin(struct thread *thread)
+static void measure_begin(struct thread *thread, uint32_t inner)
 {
+    (void)inner;
     uint32_t current = atomic_load(&generation);
     if (thread->generation != current) {
         close_files(thread);
@@ -135,17 +136,23 @@ static void measure_begin(struct thread *thread)
         thread->unmeasured++;
 }
 
-static void measure_end(struct thread *thread)
+static void measure_end(struct thread *thread, uint32_t inner)
 {
     if (thread->generation != atomic_load(&generation))
         close_files(thread);
-    if (thread->unmeasured) {
+    if (thread->unmeasured > inner) {
         thread->unmeasured--;
         return;
     }
+    size_t above = (inner - thread->unmeasured) * start_size(thread);
     /* It began before counting did. */
-    if (!thread->starts.size)
+    if (thread->starts.size <= above)
         return;
+    /* Only the innermost region takes arguments, so an outer one goes without its counts. */
+    if (inner) {
+        prof_bytes_remove(&thread->starts, thread->starts.size - above, start_size(thread));
+        return;
+    }
     thread->starts.size -= start_size(thread);
     const struct prof_perf_count *start = (void *)(thread->starts.data + thread->starts.size);
     struct prof_perf_count end[PROF_PERF_EVENT_COUNT];
@@ -159,7 +166,7 @@ static void measure_end(struct thread *thread)
 }
 
 /* If another thread holds this one, it is emptying the stack of starts, so skipping is right. */
-static void measure(void (*step)(struct thread *))
+static void measure(void (*step)(struct thread *, uint32_t), uint32_t inner)
 {
     if (is_off_limits || prof_holds_lock())
         return;
@@ -169,7 +176,7 @@ static void measure(void (*step)(struct thread *))
         this_thread = add_thread();
     struct thread *thread = this_thread;
     if (thread && !atomic_flag_test_and_set(&thread->is_held)) {
-        step(thread);
+        step(thread, inner);
         atomic_flag_clear(&thread->is_held);
     }
     prof_sanitizer_leave_unordered();
@@ -179,12 +186,12 @@ static void measure(void (*step)(struct thread *))
 static void began(const char *name)
 {
     (void)name;
-    measure(measure_begin);
+    measure(measure_begin, 0);
 }
 
-static void ending(void)
+static void ending(uint32_t inner)
 {
-    measure(measure_end);
+    measure(measure_end, inner);
 }
 
 static const struct prof_region_observer observer = {began, ending};

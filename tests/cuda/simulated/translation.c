@@ -45,6 +45,18 @@ Test(translation, a_kernel_keeps_its_shape_and_origin)
     ASSERT_TEXT(agent->pci_address, "0000:c1:00.0");
 }
 
+Test(translation, a_kernel_belongs_to_the_region_that_outlasts_an_outer_one)
+{
+    struct recording recording = record_device("gpu = on");
+    prof_begin("outer");
+    prof_begin("inner");
+    prof_end_outer(1);
+    run_kernel("late");
+    prof_end();
+    recording_finish(recording);
+    ASSERT_TEXT(((const prof_dispatch *)trace_at(PROF_KIND_DISPATCH, 0))->region, "inner");
+}
+
 Test(translation, a_kernel_never_starts_before_its_launch)
 {
     struct recording recording = record_device("gpu = on");
