@@ -69,3 +69,54 @@ Test(nvtx, domains_registered_strings_and_payloads_are_kept)
     ASSERT_TEXT(range->name, "overlapping");
     ASSERT_EQ(range->header.flags, 0);
 }
+
+static int push_in(nvtxDomainHandle_t domain, const char *name)
+{
+    return nvtxDomainRangePushEx(domain,
+                                 &(nvtxEventAttributes_t){.version = NVTX_VERSION,
+                                                          .size = NVTX_EVENT_ATTRIB_STRUCT_SIZE,
+                                                          .messageType = NVTX_MESSAGE_TYPE_ASCII,
+                                                          .message.ascii = name});
+}
+
+Test(nvtx, each_domain_has_a_stack_of_its_own)
+{
+    nvtxDomainHandle_t x = nvtxDomainCreateA("x");
+    nvtxDomainHandle_t y = nvtxDomainCreateA("y");
+    struct recording recording = recording_start(NULL);
+    ASSERT_EQ(push_in(x, "a"), 0);
+    ASSERT_EQ(push_in(y, "b"), 0);
+    ASSERT_EQ(push_in(x, "c"), 1);
+    cr_assert(nvtxRangePop() < 0);
+    ASSERT_EQ(nvtxRangePushA("d"), 0);
+    ASSERT_EQ(nvtxDomainRangePop(x), 1);
+    ASSERT_EQ(nvtxDomainRangePop(x), 0);
+    cr_assert(nvtxDomainRangePop(x) < 0);
+    ASSERT_EQ(nvtxDomainRangePop(y), 0);
+    ASSERT_EQ(nvtxRangePop(), 0);
+    recording_finish(recording);
+
+    const char *const in_order_of_ends[] = {"c", "a", "b", "d"};
+    for (size_t i = 0; i < COUNT_OF(in_order_of_ends); i++) {
+        const prof_region *region = trace_at(PROF_KIND_REGION, i);
+        ASSERT_TEXT(region->name, in_order_of_ends[i]);
+        ASSERT_EQ(region->header.flags, 0);
+    }
+}
+
+Test(nvtx, domains_may_take_turns_to_any_depth)
+{
+    enum {
+        DEPTH = 100
+    };
+    const nvtxDomainHandle_t domains[] = {nvtxDomainCreateA("x"), nvtxDomainCreateA("y")};
+    struct recording recording = recording_start(NULL);
+    for (int i = 0; i < 2 * DEPTH; i++)
+        ASSERT_EQ(push_in(domains[i % 2], "range"), i / 2);
+    for (int i = 0; i < 2 * DEPTH; i++)
+        ASSERT_EQ(nvtxDomainRangePop(domains[i / DEPTH]), DEPTH - 1 - i % DEPTH);
+    recording_finish(recording);
+    for (size_t i = 0; i < (size_t)2 * DEPTH; i++)
+        ASSERT_TEXT(((const prof_region *)trace_at(PROF_KIND_REGION, i))->category,
+                    i < DEPTH ? "x" : "y");
+}

@@ -1,5 +1,7 @@
 #include "events.h"
 
+#include "stacks.h"
+
 #include <prof/annotate.h>
 
 #include <errno.h>
@@ -15,8 +17,6 @@
 
 /* Of a message given as wchar_t, in UTF-8. */
 #define LONGEST_WIDE_TEXT 4096
-
-static _Thread_local int depth;
 
 static void encode_wide(const wchar_t *wide, char text[LONGEST_WIDE_TEXT])
 {
@@ -100,17 +100,19 @@ void prof_nvtx_end(const char *domain, uint64_t range)
 
 int prof_nvtx_push(const char *domain, const struct prof_nvtx_event *event)
 {
-    annotate(prof_begin_with, domain, event);
-    return depth++;
+    int depth = prof_nvtx_stack_push(domain);
+    if (depth >= 0)
+        annotate(prof_begin_with, domain, event);
+    return depth;
 }
 
 int prof_nvtx_pop(const char *domain)
 {
-    (void)domain;
-    if (!depth)
-        return -1;
-    prof_end();
-    return --depth;
+    uint32_t later;
+    int depth = prof_nvtx_stack_pop(domain, &later);
+    if (depth >= 0)
+        prof_end_outer(later);
+    return depth;
 }
 
 void prof_nvtx_name_thread(uint32_t thread, const char *name)

@@ -43,7 +43,8 @@ void prof_nvtx_mark(const char *domain, const struct prof_nvtx_event *event);
 uint64_t prof_nvtx_start(const char *domain, const struct prof_nvtx_event *event);
 void prof_nvtx_end(const char *domain, uint64_t range);
 
-/* Both return the range's depth, from 0. A pop without a push gives -1, and ends nothing. */
+/* Both return the range's depth in its domain, from 0. A pop without a push in that domain gives
+ * -1, and ends nothing. */
 int prof_nvtx_push(const char *domain, const struct prof_nvtx_event *event);
 int prof_nvtx_pop(const char *domain);
 
