@@ -37,6 +37,7 @@ add_library(mpi_session OBJECT programs/session.c)
 target_link_libraries(mpi_session PUBLIC prof::mpi)
 add_mpi_part(PROGRAM any dump programs/dump.c LIBRARIES prof)
 add_mpi_part(PROGRAM any opener loading/opener.c LIBRARIES ${CMAKE_DL_LIBS})
+add_mpi_part(PROGRAM any by_handle loading/by_handle.c LIBRARIES ${CMAKE_DL_LIBS})
 add_mpi_part(SHARED any foreign_mpi loading/foreign_mpi.c)
 add_mpi_part(SHARED any foreign_user loading/foreign_user.c LIBRARIES mpi_any_foreign_mpi)
 add_mpi_part(PROGRAM any foreign loading/runner.c LIBRARIES mpi_any_foreign_user)
@@ -120,8 +121,8 @@ foreach(family IN LISTS PROF_MPI_FAMILIES)
     endif()
     add_cases(${family} "${launcher}" blocking requests collectives communicators one_sided threads
         version_4 sessions spawn errors freed_unseen fortran fortran_preloaded preloaded launched
-        opened_later other_tools init_unseen partial measured abort summary
-        report_together installed)
+        opened_later constructors by_handle other_tools init_unseen partial measured abort
+        abort_preloaded summary report_together installed)
     # Installing writes a manifest into the build folder.
     set_tests_properties(mpi.${family}.installed PROPERTIES RESOURCE_LOCK package)
 endforeach()

@@ -269,6 +269,14 @@ check_constructors() {
     done
 }
 
+check_by_handle() {
+    need_preloading
+    "$MPIEXEC" -n 2 "$prof" run --mpi -o s -- "$helpers/by_handle" "$programs/libextension.so"
+    assert_info s '.metadata["mpi.unrecorded"] | test("none of its calls was seen")'
+    assert_json 'any(.findings[]; .name == "mpi" and .severity == "warning")' \
+        "$prof" report --format json s
+}
+
 # assert_both_saw STORE
 assert_both_saw() {
     [[ $(<out) == $'10 barriers\n10 barriers' ]] || fail "the other tool printed: $(cat out)"
@@ -406,6 +414,17 @@ check_abort() {
     assert_calls "$prof" s MPI_Abort 1
     "$helpers/dump" s >dump
     assert_matches dump '^message 1 MPI_Send send whole peer 0 tag 99 '
+}
+
+# The ranks that are killed have no time to flush, but their rings outlive them.
+check_abort_preloaded() {
+    need_preloading
+    local status=0
+    PROF_FLUSH_INTERVAL=60s "$prof" run --mpi -o s -- "$MPIEXEC" -n 3 "$programs/plain" aborting \
+        2>err || status=$?
+    ((status == 7)) || fail "the job ended with $status: $(cat err)"
+    assert_info s '.metadata["mpi.abort"] == "7"'
+    assert_calls "$prof" s MPI_Sendrecv 30
 }
 
 # assert_summary_is_report STORE RANKS
