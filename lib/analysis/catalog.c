@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <prof/gpu.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static int add_process(struct prof_catalog *catalog, const prof_process_info *info)
@@ -89,6 +90,10 @@ static int add_metadata(struct prof_catalog *catalog, const prof_metadata_info *
 {
     if (!info->key)
         return 0;
+    static const char killed[] = "signal ";
+    if (strcmp(info->key, "prof.exit") == 0 && info->value &&
+        strncmp(info->value, killed, strlen(killed)) == 0)
+        catalog->ending_signal = (uint32_t)strtoul(info->value + strlen(killed), NULL, 10);
     catalog->has_mpi_adapter |= strcmp(info->key, "mpi.library") == 0;
     if (strcmp(info->key, "mpi.unrecorded") != 0)
         return 0;

@@ -52,6 +52,7 @@ struct prof_catalog {
     struct prof_keyed_list agents;
     struct prof_keyed_list sources;
     const char *mpi_unrecorded; /**< why the part lacks MPI calls that it made, or NULL */
+    uint32_t ending_signal;     /**< the signal that killed the process, or 0 */
     bool has_mpi_adapter;       /**< an adapter took its MPI, so that it lacks only some */
 };
 

@@ -2,11 +2,14 @@
 #include "analysis/finding_rules.h"
 #include "analysis/scan.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
     /* Parts may each give a reason of their own, as one that names their host. */
-    MAX_SOURCE_FINDINGS = 8
+    MAX_SOURCE_FINDINGS = 8,
+    /* Every program has a few deep stacks, as in the dynamic loader, and those change no total. */
+    SAMPLES_PER_HARMLESS_TRUNCATION = 100
 };
 
 static void find_state(struct prof_findings *findings, const struct prof_health *health,
@@ -21,10 +24,32 @@ static void find_state(struct prof_findings *findings, const struct prof_health 
             *detail ? ": " : "", detail);
 }
 
+static void find_killed(struct prof_findings *findings, const struct prof_health *health)
+{
+    const struct prof_finding finding = {
+        .kind = "killed",
+        .count = health->killed,
+        .has_rank = health->killed_rank >= 0,
+        .rank = health->killed_rank >= 0 ? (uint32_t)health->killed_rank : 0,
+        .remedy = "prof stacks shows the regions that it was in",
+    };
+    char who[32] = "the command";
+    char others[128] = "";
+    if (finding.has_rank)
+        snprintf(who, sizeof who, "rank %u", finding.rank);
+    if (health->killed > 1)
+        snprintf(others, sizeof others, ", and signals also ended %s",
+                 prof_say_amount(health->killed - 1, "other rank").text);
+    if (health->killed)
+        prof_findings_add(findings, finding, "%s was killed by signal %u (%s)%s", who,
+                          health->signal, strsignal((int)health->signal), others);
+}
+
 static void find_drops(struct prof_findings *findings, const struct prof_health *health)
 {
     static const char *const remedies[PROF_LOSS_EXTRA_END] = {
-        [PROF_LOSS_FULL] = "record with the lossless policy to keep them all",
+        [PROF_LOSS_FULL] =
+            "record with the lossless policy, or if they are samples, at a lower rate",
         [PROF_LOSS_STALLED] = "record to a faster disk, or with a longer PROF_TIMEOUT",
     };
     for (uint32_t cause = 0; PROF_LOSS_IS_DROP(cause); cause++) {
@@ -69,6 +94,7 @@ static void find_other_losses(struct prof_findings *findings, const struct prof_
 
 void prof_find_losses(struct prof_findings *findings, const struct prof_health *health)
 {
+    find_killed(findings, health);
     find_state(findings, health, PROF_PART_RUNNING, "it is still being recorded", "", NULL);
     find_state(findings, health, PROF_PART_INTERRUPTED,
                "the process ended without stopping its session", "",
@@ -179,7 +205,7 @@ void prof_find_poor_samples(struct prof_findings *findings, const struct prof_pr
     find_summarised(findings, &profile->totals[PROF_KIND_PC_SAMPLE], "PC sample record");
 
     const struct prof_functions *functions = &profile->breakdown.functions;
-    if (functions->truncated_samples)
+    if (functions->truncated_samples > functions->samples / SAMPLES_PER_HARMLESS_TRUNCATION)
         prof_findings_add(
             findings,
             (struct prof_finding){

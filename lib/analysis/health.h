@@ -18,12 +18,16 @@ struct prof_health {
     uint32_t parts_in_state[PROF_HEALTH_STATES];
     uint64_t losses[PROF_HEALTH_CAUSES]; /**< by enum prof_loss_cause */
     uint64_t dropped;
+    uint32_t killed;         /**< processes that a signal ended */
+    uint32_t signal;         /**< that of the likeliest cause among them */
+    int32_t killed_rank;     /**< and its rank, or -1 */
     uint64_t damages;        /**< places where the store is damaged, or could not be read */
     char first_damage[512];  /**< what is wrong at the first of them */
     char first_failure[512]; /**< why writing failed, in the first part where it did */
 };
 
 void prof_health_add_part(struct prof_health *health, const prof_part_info *part);
+void prof_health_add_killed(struct prof_health *health, uint32_t signal, int32_t rank);
 void prof_health_add_loss(struct prof_health *health, const prof_loss *loss);
 
 void prof_health_pack(const struct prof_health *health, struct prof_bytes *bytes);

@@ -112,6 +112,8 @@ int prof_part_read(const struct prof_run_reading *run, const struct prof_visit *
         err = rank ? prof_rank_reading_begin_part(rank, &reading.part, &info) : 0;
         if (!err)
             err = read_events(&reading);
+        if (!err && reading.part.catalog.ending_signal && !(visit && visit->is_repeat))
+            prof_health_add_killed(&profile->health, reading.part.catalog.ending_signal, info.rank);
     }
     if (!err && rank && profile->breaks_down && !reading.sees_all_messages)
         err = read_messages(&reading);

@@ -19,6 +19,7 @@ enum {
     FLAGS_FIELD = 9,
     THREADS_FIELD = 20,
     START_TIME_FIELD = 22,
+    EXIT_CODE_FIELD = 52,
     /* The kernel's PF_EXITING. */
     EXITING_FLAG = 4
 };
@@ -50,8 +51,8 @@ int prof_proc_read_stat(uint32_t pid, uint32_t tid, struct prof_proc_stat *stat)
         return -EIO;
     *stat = (struct prof_proc_stat){0};
     snprintf(stat->name, sizeof stat->name, "%.*s", (int)(at - open - 1), open + 1);
-    uint64_t fields[START_TIME_FIELD + 1];
-    for (int field = STATE_FIELD; field <= START_TIME_FIELD; field++) {
+    uint64_t fields[EXIT_CODE_FIELD + 1];
+    for (int field = STATE_FIELD; field <= EXIT_CODE_FIELD; field++) {
         if (!(at = strchr(at, ' ')))
             return -EIO;
         at++;
@@ -63,6 +64,7 @@ int prof_proc_read_stat(uint32_t pid, uint32_t tid, struct prof_proc_stat *stat)
     stat->parent_pid = (uint32_t)fields[PARENT_FIELD];
     stat->thread_count = (uint32_t)fields[THREADS_FIELD];
     stat->start_time = fields[START_TIME_FIELD];
+    stat->wait_status = (int)fields[EXIT_CODE_FIELD];
     return 0;
 }
 

@@ -10,6 +10,7 @@ struct prof_proc_stat {
     char name[PROF_COMM_SIZE];
     bool has_exited; /* or is in the middle of that */
     bool is_stopped;
+    int wait_status; /* if it has exited; 0 for one that is another user's */
     uint32_t parent_pid;
     uint32_t thread_count; /* an exited leader included */
     uint64_t start_time;   /* tells it from a later task with the same number */

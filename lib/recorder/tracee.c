@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "recorder/discovery.h"
 #include "recorder/drain.h"
+#include "recorder/ending.h"
 #include "recorder/events.h"
 #include "recorder/identity.h"
 #include "recorder/notices.h"
@@ -15,6 +16,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define LONGEST_TICK (100 * PROF_MILLISECOND)
 
@@ -34,6 +36,7 @@ struct prof_tracee *prof_tracee_follow(uint32_t pid, const struct prof_identity 
                                    .parent_pid = stat.parent_pid,
                                    .start_time = stat.start_time,
                                    .start_ns = start_ns,
+                                   .wait_status = -1,
                                    .needs_identity = true};
     if (tracee->next)
         tracee->next->previous_next = &tracee->next;
@@ -53,6 +56,12 @@ struct prof_tracee *prof_tracee_follow(uint32_t pid, const struct prof_identity 
     return tracee;
 }
 
+static void lead_rank(struct prof_tracee *tracee)
+{
+    tracee->leads_rank = true;
+    prof_ending_watch(tracee);
+}
+
 struct prof_tracee *prof_tracee_replace(struct prof_tracee *tracee, uint64_t time_ns)
 {
     uint32_t pid = tracee->pid;
@@ -63,8 +72,8 @@ struct prof_tracee *prof_tracee_replace(struct prof_tracee *tracee, uint64_t tim
     struct prof_tracee *successor = is_copied ? prof_tracee_follow(pid, &identity, time_ns) : NULL;
     prof_identity_free(&identity);
     tracee->is_replaced = successor != NULL;
-    if (successor)
-        successor->leads_rank = tracee->leads_rank;
+    if (successor && tracee->leads_rank)
+        lead_rank(successor);
     prof_tracee_end(tracee, time_ns, false);
     return successor;
 }
@@ -81,7 +90,8 @@ static bool identify(struct prof_tracee *tracee)
         prof_identity_free(&next);
         return !is_read;
     }
-    tracee->leads_rank |= next.rank >= 0 && next.rank != present->rank;
+    if (next.rank >= 0 && next.rank != present->rank)
+        lead_rank(tracee);
     prof_identity_free(present);
     *present = next;
     tracee->needs_identity = false;
@@ -216,6 +226,8 @@ void prof_tracee_end(struct prof_tracee *tracee, uint64_t end_ns, bool is_cut_of
     if (prof_tracee_find(tracee->pid) == tracee)
         prof_map_remove(&prof_tracer.living_by_pid, tracee->pid);
     tracee->end_ns = end_ns;
+    if (tracee->leads_rank && !tracee->is_replaced)
+        prof_ending_read(tracee);
     for (struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next) {
         thread->is_cut_off = is_cut_off && !thread->end_ns;
         prof_tracee_end_thread(thread, end_ns);
@@ -275,6 +287,8 @@ void prof_tracee_free(struct prof_tracee *tracee)
     *tracee->previous_next = tracee->next;
     if (tracee->next)
         tracee->next->previous_next = tracee->previous_next;
+    if (tracee->pidfd)
+        close(tracee->pidfd);
     prof_segments_free(tracee);
     prof_identity_free(&tracee->identity);
     prof_map_free(&tracee->living_by_tid);

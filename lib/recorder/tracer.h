@@ -88,6 +88,8 @@ struct prof_tracee {
     uint64_t start_ns;
     uint64_t end_ns; /* 0 while it lives */
     uint64_t last_exit_ns;
+    int pidfd;        /* of a rank; 0 for none */
+    int wait_status;  /* of a rank that has ended; else -1 */
     bool leads_rank;  /* a launcher has started it as a rank */
     bool is_replaced; /* another tracee stands for its process now */
     char name[PROF_COMM_SIZE];

@@ -27,7 +27,7 @@ struct round {
     bool needs_part;
     bool syncs;
     bool closes;
-    bool tells_exit;
+    int wait_status; /* -1 unless it is to be stored */
     uint64_t mailboxes;
     struct prof_source_status sampling_trouble;
 };
@@ -40,7 +40,9 @@ static struct round take_orders(struct prof_tracee *tracee)
                           .link = tracee->link,
                           .closes = tracee->end_ns && !tracee->threads && !awaits_exit,
                           .sampling_trouble = tracee->sampling_trouble};
-    round.tells_exit = round.closes && is_last_root && prof_tracer.opts.command;
+    int wait_status = is_last_root && prof_tracer.opts.command ? prof_tracer.end.wait_status
+                                                               : tracee->wait_status;
+    round.wait_status = round.closes ? wait_status : -1;
     round.needs_part = prof_tracee_needs_part(tracee);
     /* Whether the command could be executed at all is known only at its end. */
     if (tracee->end_ns && is_last_root && prof_tracer.opts.command)
@@ -86,9 +88,8 @@ static void describe_process(struct prof_tracee *tracee, struct prof_identity *i
     prof_samples_describe_source(tracee);
 }
 
-static void tell_exit(struct prof_tracee *tracee)
+static void tell_exit(struct prof_tracee *tracee, int status)
 {
-    int status = prof_tracer.end.wait_status;
     char text[64];
     if (WIFSIGNALED(status))
         snprintf(text, sizeof text, "signal %d", WTERMSIG(status));
@@ -197,8 +198,8 @@ static void run_round(struct round *round)
     if (round->sampling_trouble.state)
         prof_tracee_part_describe_source(tracee, "sampling", &round->sampling_trouble);
     bool has_remark = prof_runtimes_review(tracee, round->closes);
-    if (round->tells_exit)
-        tell_exit(tracee);
+    if (round->wait_status >= 0)
+        tell_exit(tracee, round->wait_status);
     prof_lock(&part->mutex);
     bool needs_part = round->needs_part || has_remark || part->has_metadata;
     prof_unlock(&part->mutex);

@@ -31,7 +31,7 @@ add_cases(check.sh run usage doctor endings children bash_script linked installe
 # Installing writes a manifest into the build folder.
 set_tests_properties(run.installed PROPERTIES RESOURCE_LOCK package)
 
-add_cases(recorder.sh concurrent kills killed_from_outside recorder_dies recorder_stops
+add_cases(recorder.sh concurrent kills killed_ranks killed_from_outside recorder_dies recorder_stops
     deleted_store outliving_child threads names family pid_namespace own_settings)
 
 add_cases(guest.sh run shells privileges make python node sanitized mpi)

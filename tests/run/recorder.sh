@@ -40,7 +40,36 @@ check_kills() {
         assert_calls "$prof" "s$signal" work 600000
         assert_calls "$prof" "s$signal" last 1
         assert_calls "$prof" "s$signal" open 1
+        assert_json ".findings[0] | .kind == \"killed\" and (.message | contains(\"signal $signal\"))" \
+            "$prof" report --format json "s$signal"
+        "$prof" stacks "s$signal" >out
+        assert_matches out ' open\b'
     done
+}
+
+# The launcher leaves its ranks unreaped, so that any kernel still knows how they ended.
+check_killed_ranks() {
+    need_preload
+    ulimit -c 0
+    cat >mpirun <<'END'
+#!/bin/sh
+PMIX_RANK=0 "$1" die 15 &
+PMIX_RANK=1 "$1" die 6 &
+PMIX_RANK=2 "$1" once &
+exec cat input
+END
+    chmod +x mpirun
+    mkfifo input
+    "$prof" run -o s -- ./mpirun "$client" 2>err &
+    exec 3>input
+    all_have_ended() {
+        "$prof" info --format json s 2>/dev/null | jq -es '.[0] | .complete and .processes == 3' >/dev/null
+    }
+    await all_have_ended
+    resume
+    wait $!
+    assert_json '.findings[0] | .kind == "killed" and .rank == 1 and .count == 2' \
+        "$prof" report --format json s
 }
 
 check_killed_from_outside() {
