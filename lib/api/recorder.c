@@ -5,6 +5,7 @@
 #include "capture/annotations.h"
 #include "model/schema.h"
 #include "session/callback_thread.h"
+#include "session/inside.h"
 #include "session/session.h"
 #include "session/sources.h"
 #include "session/tools.h"
@@ -66,6 +67,9 @@ __attribute__((used, visibility("hidden"))) const struct prof_recorder prof_own_
     .cursor_next = prof_local_cursor_next,
     .cursor_close = prof_local_cursor_close,
     .source_api = prof_local_source_api,
+    .inside_on_load = prof_inside_on_load,
+    .inside_suspend = prof_inside_suspend,
+    .inside_resume = prof_inside_resume,
 };
 
 /* The note holds the table's distance, which unlike its address needs no relocation. */

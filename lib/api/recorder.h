@@ -10,6 +10,7 @@
 #include <prof/prof.h>
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 /* Copies of different releases meet, so this only ever grows at the end, and a function that is
  * added must check `size` before it calls. */
@@ -72,6 +73,11 @@ struct prof_recorder {
 
     /* The table of a source's own functions, or NULL if the recorder was built without it. */
     const void *(*source_api)(const char *);
+
+    /* For the library that `prof run` preloads; see session/inside.h. */
+    void (*inside_on_load)(void);
+    bool (*inside_suspend)(void);
+    void (*inside_resume)(void);
 
     void (*end_outer)(uint32_t);
 };

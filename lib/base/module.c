@@ -28,6 +28,31 @@ bool prof_program_is_static(void)
     return segments != NULL;
 }
 
+static int stop_at_once(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)module, (void)size, (void)unused;
+    return 1;
+}
+
+static void try_loader(void *unused)
+{
+    (void)unused;
+    dl_iterate_phdr(stop_at_once, NULL);
+}
+
+bool prof_loader_is_usable(void)
+{
+    pthread_t thread;
+    if (_r_debug.r_state != RT_CONSISTENT || prof_spawn(&thread, "prof-loader", try_loader, NULL))
+        return false;
+    uint64_t end_ns = prof_unix_now() + LOAD_PATIENCE;
+    struct timespec end = {(time_t)(end_ns / PROF_SECOND), (long)(end_ns % PROF_SECOND)};
+    if (pthread_timedjoin_np(thread, NULL, &end) == 0)
+        return true;
+    pthread_detach(thread);
+    return false;
+}
+
 void *prof_load_library(const char *path, int flags)
 {
     return prof_program_is_static() ? NULL : dlopen(path, flags);

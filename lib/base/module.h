@@ -9,6 +9,10 @@ void prof_pin_module(const void *address);
 
 bool prof_program_is_static(void);
 
+/* For the child of a fork, where what another thread was doing in the loader stays half done, and
+ * its lock taken. This one never waits for that lock, but may leave a thread behind that does. */
+bool prof_loader_is_usable(void);
+
 /* As dlopen() and dlerror(), but a static program loads nothing. A library would bring a second C
  * library along, with a heap of its own and no knowledge of the program's threads. */
 void *prof_load_library(const char *path, int flags);

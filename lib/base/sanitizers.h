@@ -30,6 +30,13 @@ void prof_tsan_acquire(const void *address) PROF_OF_SANITIZER("__tsan_acquire");
 void prof_tsan_release(const void *address) PROF_OF_SANITIZER("__tsan_release");
 void prof_msan_unpoison(const volatile void *data, size_t size)
     PROF_OF_SANITIZER("__msan_unpoison");
+void prof_lsan_check(void) PROF_OF_SANITIZER("__lsan_do_leak_check");
+
+/* AddressSanitizer includes it. */
+static inline bool prof_has_leak_sanitizer(void)
+{
+    return prof_lsan_check != NULL;
+}
 
 static inline bool prof_has_thread_sanitizer(void)
 {

@@ -238,6 +238,13 @@ void prof_client_describe(const prof_record *description)
     prof_unlock(&log_mutex);
 }
 
+void prof_client_note_inside_session(void)
+{
+    /* Sequentially consistent with the recorder's load in prof_gpus_explain_absence(). */
+    if (prof_client_link())
+        hub->has_inside_session = true;
+}
+
 /* ---- Rings ---- */
 
 struct prof_shared_ring *prof_client_map_ring(void)

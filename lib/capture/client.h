@@ -26,6 +26,9 @@ int prof_client_ask(struct prof_mail *mail);
 void prof_client_send_names(void);
 void prof_client_describe(const prof_record *description);
 
+/* Tells the recorder that sources run inside this process, and so report their own state. */
+void prof_client_note_inside_session(void);
+
 /* The calling thread's ring, or NULL. */
 struct prof_shared_ring *prof_client_map_ring(void);
 void prof_client_unmap_ring(struct prof_shared_ring *shared);

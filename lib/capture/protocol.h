@@ -28,8 +28,16 @@
 #define PROF_RUN_STORE_VARIABLE "PROF_RUN_STORE"
 #define PROF_RUN_PROF_VARIABLE "PROF_RUN_PROF"
 #define PROF_RUN_PROGRAM_VARIABLE "PROF_RUN_PROGRAM"
-/* Set if a source must live inside each process. */
+/* Set if a source must live inside: to one of these two, which say in which processes. */
 #define PROF_RUN_INSIDE_VARIABLE "PROF_RUN_INSIDE"
+#define PROF_INSIDE_ALL "all"
+#define PROF_INSIDE_GPU_USERS "gpu"
+/* The library that GPU runtimes load as they start, and the variables that tell them to. The last
+ * keeps what the user had in CUDA's, which takes only one. */
+#define PROF_GPU_LIBRARY "libprof-gpu.so"
+#define PROF_HSA_TOOLS_VARIABLE "HSA_TOOLS_LIB"
+#define PROF_CUDA_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
+#define PROF_RUN_CUDA_INJECTION_VARIABLE "PROF_RUN_CUDA_INJECTION"
 
 #define PROF_PROTOCOL_VERSION 1
 /* In a part that the recorder samples for, module ids up to this one are its own. */
@@ -79,6 +87,7 @@ struct prof_hub {
     pthread_mutex_t liveness; /* robust, and held by the recorder for as long as it lives */
     _Atomic bool is_gone;
     _Atomic uint64_t heartbeat;
+    _Atomic bool has_inside_session; /* some client has run sources itself */
     struct prof_event doorbell;
     struct prof_mailbox mailboxes[PROF_MAILBOXES];
 };

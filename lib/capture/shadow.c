@@ -37,7 +37,8 @@ void prof_shadow_catch_up(struct prof_thread *thread)
         return;
     uint64_t head = prof_ring_head(thread->ring);
     uint32_t epoch = atomic_load(&prof_capture.epoch);
-    if (shadow->epoch != epoch)
+    /* For the recorder, recording never pauses. */
+    if (shadow->epoch != epoch && !thread->shared)
         restart_at(shadow, atomic_load(&thread->epoch_position));
     shadow->epoch = epoch;
     if (!atomic_load(&prof_capture.context_users) || head - shadow->position > PROF_RING_SLOTS)
@@ -60,6 +61,11 @@ void prof_shadow_catch_up(struct prof_thread *thread)
         }
         shadow->position += prof_slots_needed(prof_tag_payload_size(tag));
     }
+}
+
+void prof_shadow_forget(struct prof_thread *thread)
+{
+    restart_at(&thread->shadow, 0);
 }
 
 uint32_t prof_shadow_innermost(const struct prof_thread *thread)

@@ -19,6 +19,9 @@ struct prof_shadow {
 
 void prof_shadow_catch_up(struct prof_thread *thread);
 
+/* In the child of a fork, whose ring starts afresh. */
+void prof_shadow_forget(struct prof_thread *thread);
+
 /* 0 if there is none, or it is not known. */
 uint32_t prof_shadow_innermost(const struct prof_thread *thread);
 

@@ -261,6 +261,7 @@ void prof_capture_after_fork(bool in_child)
         else if (!prof_holds_lock())
             prof_thread_ids_rebind(thread->tid, thread->id);
         atomic_store(&thread->epoch_position, 0);
+        prof_shadow_forget(thread);
         thread->next_notice = 0;
         thread->gave_up_at = 0;
         atomic_store(&thread->tail, 0);

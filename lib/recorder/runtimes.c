@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "recorder/gpus.h"
 #include "recorder/identity.h"
 #include "recorder/part.h"
 #include "session/settings.h"
@@ -27,7 +28,7 @@ static bool asks_for(const struct prof_tracee *tracee, const char *setting)
 
 bool prof_runtimes_matter(const struct prof_tracee *tracee)
 {
-    return asks_for(tracee, "mpi") || asks_for(tracee, "openmp");
+    return asks_for(tracee, "mpi") || asks_for(tracee, "openmp") || prof_gpus_matter(tracee);
 }
 
 void prof_runtimes_note(struct prof_tracee *tracee, const char *paths)
@@ -41,6 +42,7 @@ void prof_runtimes_note(struct prof_tracee *tracee, const char *paths)
     }
     if (strstr(paths, "/libmpi.so") || strstr(paths, "/libmpich.so") || strstr(paths, "/libmpi_"))
         tracee->runtimes |= MPI;
+    prof_gpus_note(paths);
 }
 
 bool prof_runtimes_have_news(const struct prof_tracee *tracee)

@@ -1,4 +1,4 @@
-/* Stopping sessions and ending tools at exit.
+/* Stopping sessions and ending tools at exit, and stopping one before _exit() or an exec.
  *
  * exit() may come from a signal handler, on a thread that holds the allocator's lock or one of
  * ours. So that thread allocates nothing and takes no lock. It has the timer thread do each step,
@@ -41,6 +41,8 @@ static struct closing {
     struct prof_request step;
     selector *selects;
     struct prof_tool_ending tools;
+    int (*change)(prof_session *);
+    prof_session *session;
     _Atomic uint64_t timeouts_ns;
     atomic_bool was_given_up;
 } closing;
@@ -114,6 +116,12 @@ static void stop_sessions(void *unused)
 {
     (void)unused;
     prof_sessions_apply(closing.selects, NULL, prof_local_session_stop);
+}
+
+static void change_session(void *unused)
+{
+    (void)unused;
+    closing.change(closing.session);
 }
 
 /* ---- The exiting thread. ---- */
@@ -192,6 +200,43 @@ static void end_tools(void)
     }
 }
 
+static void end_turn(void)
+{
+    has_turn = false;
+    atomic_store(&closing.is_taken, false);
+}
+
+/* A process goes on after an exec that has failed, and then so may a step that was given up on. */
+static void forgive_late_step(void)
+{
+    if (closing.step.run == change_session && prof_request_is_done(&closing.step))
+        atomic_store(&closing.was_given_up, false);
+}
+
+bool prof_process_change_session(int (*change)(prof_session *), prof_session *session)
+{
+    if (!prof_process_owns_recorder())
+        return false;
+    int saved_errno = errno;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    bool had_turn = has_turn;
+    bool is_done = false;
+    if (take_turn()) {
+        forgive_late_step();
+        if (!atomic_load(&closing.was_given_up)) {
+            closing.change = change;
+            closing.session = session;
+        }
+        is_done = take_step(change_session);
+        if (!had_turn)
+            end_turn();
+    }
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+    return is_done;
+}
+
 static void wind_up(selector *selects)
 {
     /* A child made without the fork handlers has none of our threads. */
@@ -205,13 +250,13 @@ static void wind_up(selector *selects)
     if (!prof_holds_lock())
         prof_callback_give_up_on_caller();
     if (take_turn()) {
+        forgive_late_step();
         if (take_step(save_events) && !was_interrupted_in_prof())
             end_tools();
         if (!atomic_load(&closing.was_given_up))
             closing.selects = selects;
         take_step(stop_sessions);
-        has_turn = false;
-        atomic_store(&closing.is_taken, false);
+        end_turn();
     }
     prof_sanitizer_leave();
     pthread_setcancelstate(cancel_state, NULL);

@@ -3,6 +3,7 @@
 #include "base/sized.h"
 #include "capture/client.h"
 #include "session/catalogue.h"
+#include "session/inside.h"
 #include "session/process.h"
 #include "session/session.h"
 
@@ -30,6 +31,7 @@ static bool connect(void)
     if (!prof_client_connect())
         return false;
     prof_catalogue_send_to_recorder();
+    prof_inside_on_connect();
     prof_capture_enable(PROF_ENABLED_FOR_RECORDER, true);
     return true;
 }

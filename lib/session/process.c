@@ -11,6 +11,7 @@
 #include "session/crash_safe.h"
 #include "session/feeds.h"
 #include "session/handles.h"
+#include "session/inside.h"
 #include "session/tools.h"
 #include "session/workers.h"
 
@@ -53,6 +54,7 @@ static void forget_parent(void)
     prof_callback_threads_forget();
     prof_own_threads_forget();
     prof_process_forget_exit();
+    prof_inside_forget();
     prof_engine.sessions = NULL;
     prof_engine.started_count = 0;
     prof_engine.crash_safe_session = NULL;

@@ -2,6 +2,8 @@
 #ifndef PROF_SESSION_PROCESS_H
 #define PROF_SESSION_PROCESS_H
 
+#include <prof/session.h>
+
 #include <stdbool.h>
 
 /* Call before the recorder gets any state, and without a lock: it may take the loader's. */
@@ -16,6 +18,10 @@ void prof_process_watch_exit(void);
 /* Exit handlers run newest first. Call this after user code that may have made static objects, so
  * that those are still alive for the last callbacks. */
 void prof_process_renew_exit_watch(void);
+
+/* Starts or stops a session in the way that exit stops them, and so from any context, such as a
+ * signal handler. False if it was not done, as in the child of a vfork. It keeps errno. */
+bool prof_process_change_session(int (*change)(prof_session *), prof_session *session);
 
 /* In the child of a fork. */
 void prof_process_forget_exit(void);

@@ -18,6 +18,7 @@ prof_add_test_suite(cuda SOURCES unavailable.c nvtx.c LIBRARIES cuda_test_suppor
 # The test links the simulated device as libcuda, and finds it again under CUPTI's name.
 add_library(cuda_simulated SHARED simulated/device.c)
 target_include_directories(cuda_simulated SYSTEM PRIVATE ${PROF_CUDA_INCLUDE_DIRS})
+target_link_libraries(cuda_simulated PRIVATE pthread ${CMAKE_DL_LIBS})
 set(folder "${CMAKE_CURRENT_BINARY_DIR}/simulated")
 set_target_properties(cuda_simulated PROPERTIES OUTPUT_NAME cuda SOVERSION 1
     LIBRARY_OUTPUT_DIRECTORY "${folder}")
@@ -30,6 +31,18 @@ prof_add_test_suite(cuda_simulated
     SOURCES simulated/work.c simulated/translation.c simulated/lifecycle.c simulated/nvml.c
     LIBRARIES cuda_test_support cuda_simulated DEPENDS nvml_simulated LABELS concurrent
     ENVIRONMENT "LD_LIBRARY_PATH=${folder}")
+
+foreach(program cuda_program cuda_annotating_program)
+    add_executable(${program} simulated/program.c)
+    target_include_directories(${program} SYSTEM PRIVATE ${PROF_CUDA_INCLUDE_DIRS})
+    target_link_libraries(${program} PRIVATE cuda_simulated ${CMAKE_DL_LIBS})
+endforeach()
+target_compile_definitions(cuda_annotating_program PRIVATE ANNOTATES)
+target_link_libraries(cuda_annotating_program PRIVATE prof)
+prof_add_test(cuda_injection COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/simulated/injection.sh"
+    $<TARGET_FILE:prof_cli> $<TARGET_FILE:cuda_program> $<TARGET_FILE:cuda_annotating_program>
+    ENVIRONMENT "LD_LIBRARY_PATH=${folder}" "CC=${CMAKE_C_COMPILER}"
+        "SANITIZE=${PROF_SANITIZE_FLAG}")
 
 # What gpu/run.sh runs. They skip on a machine without a GPU.
 include(gpu/Kernels.cmake)

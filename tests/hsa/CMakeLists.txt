@@ -13,8 +13,14 @@ target_compile_definitions(hsa_loader PRIVATE WORKLOAD_LIBRARY="$<TARGET_FILE:hs
 target_link_libraries(hsa_loader PRIVATE prof ${CMAKE_DL_LIBS})
 add_dependencies(hsa_loader hsa_workload)
 
-set(companions hsa_loader)
-set(definitions LOADER_PROGRAM="$<TARGET_FILE:hsa_loader>" LLVM_NM="${PROF_LLVM_NM}"
+add_library(hsa_early SHARED programs/early.c programs/workload.c)
+target_link_libraries(hsa_early PRIVATE hsa_host)
+add_executable(hsa_unmodified programs/unmodified.c)
+target_link_libraries(hsa_unmodified PRIVATE hsa_early)
+
+set(companions hsa_loader hsa_unmodified)
+set(definitions LOADER_PROGRAM="$<TARGET_FILE:hsa_loader>"
+    UNMODIFIED_PROGRAM="$<TARGET_FILE:hsa_unmodified>" LLVM_NM="${PROF_LLVM_NM}"
     LLVM_ADDR2LINE="${PROF_LLVM_ADDR2LINE}" LLVM_READELF="${PROF_LLVM_READELF}")
 
 if(TARGET example_pc_sampling)

@@ -18,6 +18,11 @@ set_target_properties(prof_preload PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib/prof>"
     INSTALL_RPATH_USE_LINK_PATH ON)
 
+# The HSA runtime closes its tools when it shuts down.
+prof_add_adapter_module(gpu gpu.c)
+prof_use_internals(prof_gpu_module)
+target_link_options(prof_gpu_module PRIVATE LINKER:-z,nodelete)
+
 # Standing in for the mutexes slows each of them, so only causal profiling has it.
 if(sync_interposers)
     prof_add_adapter_module(causal next.c ${sync_interposers})

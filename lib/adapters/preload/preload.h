@@ -1,6 +1,5 @@
-/* The preload library, for sources that must live inside the process. A session without a store
- * runs them from before main() to exit or exec, and the recorder of `prof run` takes their records.
- */
+/* The preload library, for sources that must live inside the process. It starts the session of
+ * session/inside.h if that is due before main(), and stops it where no exit handler would. */
 #ifndef PROF_ADAPTERS_PRELOAD_H
 #define PROF_ADAPTERS_PRELOAD_H
 

@@ -1,7 +1,9 @@
 /* Has the command load the libraries that its settings need. By default there is none. */
+#include "base/bytes.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/run/run.h"
+#include "session/inside.h"
 #include "store/job.h"
 
 #include <limits.h>
@@ -40,10 +42,46 @@ static int offer_to_nvtx(const char *path)
     return prof_run_set("NVTX_INJECTION64_PATH", path, false);
 }
 
-static int offer_session(const char *path)
+/* The driver takes one library, so ours calls the user's. */
+static int offer_to_cuda(const char *path)
 {
-    int status = prof_run_set(PROF_RUN_INSIDE_VARIABLE, "1", true);
-    return status ? status : prof_run_preload(path);
+    const char *before = getenv(PROF_CUDA_INJECTION_VARIABLE);
+    int status = PROF_EXIT_DONE;
+    if (!before || !*before)
+        unsetenv(PROF_RUN_CUDA_INJECTION_VARIABLE);
+    else if (!prof_inside_is_offered(PROF_CUDA_INJECTION_VARIABLE))
+        status = prof_run_set(PROF_RUN_CUDA_INJECTION_VARIABLE, before, true);
+    return status ? status : prof_run_set(PROF_CUDA_INJECTION_VARIABLE, path, true);
+}
+
+/* Last, so that the user's tools see what prof asks of the runtime as they see the program's calls.
+ * The list is split at spaces, and a backslash protects the next character. */
+static int offer_to_hsa(const char *path)
+{
+    if (prof_inside_is_offered(PROF_HSA_TOOLS_VARIABLE))
+        return PROF_EXIT_DONE;
+    const char *before = getenv(PROF_HSA_TOOLS_VARIABLE);
+    struct prof_bytes list = {0};
+    if (before && *before) {
+        prof_bytes_put(&list, before, strlen(before));
+        prof_bytes_put(&list, " ", 1);
+    }
+    for (; *path; path++) {
+        if (strchr(" \"\\", *path))
+            prof_bytes_put(&list, "\\", 1);
+        prof_bytes_put(&list, path, 1);
+    }
+    prof_bytes_put(&list, "", 1);
+    int status = list.failed ? prof_fail("out of memory")
+                             : prof_run_set(PROF_HSA_TOOLS_VARIABLE, (char *)list.data, true);
+    prof_bytes_free(&list);
+    return status;
+}
+
+static int offer_to_gpu_runtimes(const char *path)
+{
+    int status = offer_to_cuda(path);
+    return status ? status : offer_to_hsa(path);
 }
 
 static int offer_relay(const char *path)
@@ -106,20 +144,24 @@ static bool needs_timers(void)
     return needs;
 }
 
-const char *prof_run_needs_preload(bool counts_adapters)
+/* The first option that needs a session in every process, or NULL. */
+static const char *needs_sessions_throughout(void)
 {
     static const char *const inside[] = {"causal", "counters", "region-counters"};
     for (size_t i = 0; i < PROF_LENGTH_OF(inside); i++)
         if (prof_run_is_on(inside[i]))
             return inside[i];
-    for (size_t i = 0; counts_adapters && i < PROF_LENGTH_OF(adapters); i++)
-        if (prof_run_is_on(adapters[i].setting))
-            return adapters[i].setting;
-    if (gpu_setting())
-        return gpu_setting();
     if (prof_variable_in(environ, "PROF_TOOLS"))
         return "PROF_TOOLS";
     return needs_timers() ? "sampling by timers" : NULL;
+}
+
+const char *prof_run_needs_preload(void)
+{
+    for (size_t i = 0; i < PROF_LENGTH_OF(adapters); i++)
+        if (prof_run_is_on(adapters[i].setting))
+            return adapters[i].setting;
+    return gpu_setting() ? gpu_setting() : needs_sessions_throughout();
 }
 
 /* A script in a batch job may call a launcher, as may anything that is to record MPI. */
@@ -158,8 +200,16 @@ int prof_run_offer_libraries(char *const *command)
     int status = PROF_EXIT_DONE;
     /* That of a prof run around this one. */
     unsetenv(PROF_RUN_INSIDE_VARIABLE);
-    if (prof_run_needs_preload(false))
-        status = offer_file(PROF_PRELOAD_NAME, offer_session, NULL);
+    bool is_throughout = needs_sessions_throughout() != NULL;
+    if (is_throughout || gpu_setting()) {
+        status = prof_run_set(PROF_RUN_INSIDE_VARIABLE,
+                              is_throughout ? PROF_INSIDE_ALL : PROF_INSIDE_GPU_USERS, true);
+        /* With GPU options alone, it only has CUPTI's last records fetched at _exit() and exec. */
+        if (!status)
+            status = offer_file(PROF_PRELOAD_NAME, prof_run_preload, NULL);
+    }
+    if (!status && gpu_setting())
+        status = offer_file(PROF_GPU_LIBRARY, offer_to_gpu_runtimes, NULL);
     if (!status && prof_run_is_on("causal"))
         status = offer_file("libprof-causal.so", prof_run_preload, NULL);
     if (!status && gpu_setting())

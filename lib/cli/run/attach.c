@@ -13,7 +13,7 @@ int prof_run_attach(const struct prof_run_request *request)
     int status = prof_run_set(PROF_SETTING_PREFIX "CPU_SAMPLE", "1000", false);
     if (!status)
         status = prof_run_set_settings(request);
-    const char *inside = status ? NULL : prof_run_needs_preload(true);
+    const char *inside = status ? NULL : prof_run_needs_preload();
     if (inside)
         return prof_misuse("%s must be inside the process from its start, so --pid cannot have it; "
                            "start the program under prof run",

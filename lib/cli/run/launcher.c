@@ -53,6 +53,8 @@ static bool is_needed(const char *assignment)
                                          "KOKKOS_TOOLS_LIBS=",
                                          "KOKKOS_PROFILE_LIBRARY=",
                                          "NVTX_INJECTION64_PATH=",
+                                         "CUDA_INJECTION64_PATH=",
+                                         "HSA_TOOLS_LIB=",
                                          "ASAN_OPTIONS="};
     for (size_t i = 0; i < PROF_LENGTH_OF(starts); i++)
         if (starts_with(assignment, starts[i]))

@@ -52,7 +52,7 @@ static const char *obstacle(int descriptor)
 
 void prof_run_warn_if_unreachable(const char *program)
 {
-    const char *option = prof_run_needs_preload(true);
+    const char *option = prof_run_needs_preload();
     char path[PATH_MAX];
     int descriptor =
         option && prof_run_locate(program, path) ? prof_open(path, O_RDONLY | O_NONBLOCK) : -1;

@@ -39,9 +39,9 @@ int prof_run_prepare(const struct prof_run_request *request, struct prof_run_lau
 int prof_run_set_settings(const struct prof_run_request *request);
 int prof_run_set_store(const char *store, char absolute[PATH_MAX]);
 
-/** By the variables, the first option that needs a source inside the process, or with
- *  `counts_adapters` also an adapter. NULL if there is none. */
-const char *prof_run_needs_preload(bool counts_adapters);
+/** By the variables, the first option that needs a source or an adapter inside the process. NULL if
+ *  there is none. */
+const char *prof_run_needs_preload(void);
 
 /** Whether the variable of that setting is set to anything but off. */
 bool prof_run_is_on(const char *setting);

@@ -236,7 +236,8 @@ static void claim_hardware(const struct prof_gpu_options *session)
                           "ask for each in a run of its own");
 }
 
-void prof_cuda_client_join(struct prof_gpu_options *session, uint64_t timeout_ns)
+void prof_cuda_client_join(struct prof_gpu_options *session, uint64_t timeout_ns,
+                           bool is_in_cuda_start)
 {
     static pthread_once_t fork_once = PTHREAD_ONCE_INIT;
     pthread_once(&fork_once, watch_forks);
@@ -257,7 +258,13 @@ void prof_cuda_client_join(struct prof_gpu_options *session, uint64_t timeout_ns
     if (client.phase == AWAITING_CUDA || client.phase == TRACING)
         claim_hardware(session);
     pthread_mutex_unlock(&client.mutex);
-    trace_if_cuda_runs();
+    if (!is_in_cuda_start)
+        trace_if_cuda_runs();
+}
+
+bool prof_cuda_client_awaits_cuda(void)
+{
+    return client.phase == AWAITING_CUDA;
 }
 
 void prof_cuda_client_flush(uint64_t timeout_ns)

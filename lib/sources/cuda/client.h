@@ -5,10 +5,15 @@
 
 #include "sources/gpu/options.h"
 
-/* These need prof_cuda_open(). What goes wrong is reported through problems.h. */
-void prof_cuda_client_join(struct prof_gpu_options *session, uint64_t timeout_ns);
+/* These need prof_cuda_open(). What goes wrong is reported through problems.h. From within
+ * cuInit(), the driver is not called. */
+void prof_cuda_client_join(struct prof_gpu_options *session, uint64_t timeout_ns,
+                           bool is_in_cuda_start);
 void prof_cuda_client_flush(uint64_t timeout_ns);
 void prof_cuda_client_leave(struct prof_gpu_options *session, uint64_t timeout_ns);
+
+/* Whether it has subscribed, and CUDA has not come up since. */
+bool prof_cuda_client_awaits_cuda(void);
 
 /* After a tool has added or removed a callback. */
 void prof_cuda_client_rewatch(void);

@@ -1,6 +1,7 @@
 #include "sources/cuda/devices.h"
 
 #include "sources/cuda/client.h"
+#include "sources/cuda/source.h"
 #include "sources/gpu/agents.h"
 
 #include <ctype.h>
@@ -114,6 +115,8 @@ static size_t list_pc_configs(const prof_agent_info *agent, prof_pc_config *conf
     return 1;
 }
 
-const struct prof_gpu_vendor prof_cuda_vendor = {.list_agents = list_agents,
+const struct prof_gpu_vendor prof_cuda_vendor = {.source = "cuda",
+                                                 .list_agents = list_agents,
                                                  .list_pc_configs = list_pc_configs,
-                                                 .callbacks_changed = prof_cuda_client_rewatch};
+                                                 .callbacks_changed = prof_cuda_client_rewatch,
+                                                 .runtime_starts = prof_cuda_on_injection};

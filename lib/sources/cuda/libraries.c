@@ -80,6 +80,7 @@ static bool open_cupti(struct prof_source_status *status)
 {
     const char *const toolkits[] = {secure_getenv("CUDA_HOME"), secure_getenv("CUDA_PATH"),
                                     PROF_CUPTI_FOLDER, "/usr/local/cuda"};
+    /* By its name first, which gives the copy that the program has loaded, from wherever. */
     void *library = prof_load_library(PROF_CUPTI_NAME, RTLD_LAZY);
     for (size_t i = 0; i < sizeof toolkits / sizeof *toolkits && !library; i++)
         library = open_cupti_in(toolkits[i]);
@@ -89,7 +90,11 @@ static bool open_cupti(struct prof_source_status *status)
         return false;
     }
     prof_cuda.has_profiler = !resolve(library, profiler_symbols);
-    return resolve_or_explain(library, PROF_CUPTI_NAME, cupti_symbols, status);
+    if (resolve_or_explain(library, PROF_CUPTI_NAME, cupti_symbols, status))
+        return true;
+    /* It would stand in the way of a newer one that the program loads later. */
+    dlclose(library);
+    return false;
 }
 
 static bool open_once(bool *is_open, bool (*open)(struct prof_source_status *),

@@ -1,8 +1,13 @@
 /* NVIDIA's GPUs, through CUPTI. */
+#include "sources/cuda/source.h"
+
 #include "base/error.h"
 #include "base/file.h"
+#include "capture/protocol.h"
+#include "session/inside.h"
 #include "sources/cuda/client.h"
 #include "sources/cuda/problems.h"
+#include "sources/gpu/absence.h"
 #include "sources/gpu/gpu.h"
 
 #include <stdlib.h>
@@ -11,8 +16,15 @@
 struct session {
     struct prof_gpu_options options;
     uint64_t timeout_ns;
-    bool has_joined;
+    _Atomic bool has_joined;
+    struct session *next_waiting;
 };
+
+/* The driver may hold its own lock while it waits for this one, so nothing under it calls the
+ * driver or loads a library. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct session *waiting; /* for the injection */
+static bool is_injected;
 
 static bool is_profiling_restricted(void)
 {
@@ -58,15 +70,66 @@ static void destroy(void *state)
     free(session);
 }
 
+static void join(struct session *session, bool is_in_cuda_start, struct prof_source_status *status)
+{
+    prof_cuda_problems_hold();
+    prof_cuda_client_join(&session->options, session->timeout_ns, is_in_cuda_start);
+    prof_cuda_problems_release(status);
+    /* Sequentially consistent with the load in flush(), which may be on another thread. */
+    session->has_joined = true;
+}
+
+void prof_cuda_on_injection(void *unused)
+{
+    (void)unused;
+    int saved_errno = errno;
+    prof_inside_on_gpu_start();
+    struct prof_source_status status;
+    bool is_open = prof_cuda_open(&status);
+    pthread_mutex_lock(&mutex);
+    is_injected = true;
+    bool is_wanted = waiting != NULL;
+    for (; waiting; waiting = waiting->next_waiting)
+        if (is_open)
+            join(waiting, true, &status);
+    pthread_mutex_unlock(&mutex);
+    if (is_wanted)
+        prof_source_report(&prof_cuda_source, &status);
+    errno = saved_errno;
+}
+
+static bool begin_waiting(struct session *session)
+{
+    pthread_mutex_lock(&mutex);
+    bool waits = !is_injected && prof_inside_is_offered(PROF_CUDA_INJECTION_VARIABLE);
+    if (waits) {
+        session->next_waiting = waiting;
+        waiting = session;
+    }
+    pthread_mutex_unlock(&mutex);
+    return waits;
+}
+
+/* Returns whether CUDA has been started, as far as an injection has told. */
+static bool end_waiting(const struct session *session)
+{
+    pthread_mutex_lock(&mutex);
+    struct session **link = &waiting;
+    while (*link && *link != session)
+        link = &(*link)->next_waiting;
+    if (*link)
+        *link = session->next_waiting;
+    bool was_started = is_injected;
+    pthread_mutex_unlock(&mutex);
+    return was_started;
+}
+
 static void start(void *state, struct prof_source_status *status)
 {
-    struct session *session = state;
-    session->has_joined = prof_cuda_open(status);
-    if (!session->has_joined)
-        return;
-    prof_cuda_problems_hold();
-    prof_cuda_client_join(&session->options, session->timeout_ns);
-    prof_cuda_problems_release(status);
+    if (begin_waiting(state))
+        prof_gpu_explain_no_cuda(status);
+    else if (prof_cuda_open(status))
+        join(state, false, status);
 }
 
 static void flush(void *state, uint64_t timeout_ns)
@@ -79,6 +142,8 @@ static void flush(void *state, uint64_t timeout_ns)
 static void stop(void *state, uint64_t timeout_ns)
 {
     struct session *session = state;
+    if (end_waiting(session) && prof_cuda_client_awaits_cuda())
+        prof_cuda_problem(PROF_SOURCE_UNAVAILABLE, "cuInit failed, as it does without a GPU", NULL);
     if (session->has_joined)
         prof_cuda_client_leave(&session->options, timeout_ns);
     session->has_joined = false;
@@ -86,6 +151,8 @@ static void stop(void *state, uint64_t timeout_ns)
 
 static void forget(void)
 {
+    pthread_mutex_init(&mutex, NULL);
+    waiting = NULL;
     prof_gpu_forget();
     prof_cuda_libraries_forget();
     prof_cuda_problems_forget();

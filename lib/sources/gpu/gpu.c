@@ -3,6 +3,8 @@
 #include "sources/gpu/agents.h"
 #include "sources/gpu/api_callbacks.h"
 
+#include <string.h>
+
 const struct prof_gpu_vendor *const prof_gpu_vendors[] = {
 #ifdef PROF_HAVE_HSA_SOURCE
     &prof_hsa_vendor,
@@ -13,12 +15,36 @@ const struct prof_gpu_vendor *const prof_gpu_vendors[] = {
     NULL,
 };
 
+static const struct prof_gpu_vendor *vendor_of(const char *source)
+{
+    const struct prof_gpu_vendor *const *vendor = prof_gpu_vendors;
+    while (*vendor && strcmp((*vendor)->source, source) != 0)
+        vendor++;
+    return *vendor;
+}
+
+static void runtime_starts(const char *source, void *table)
+{
+    const struct prof_gpu_vendor *vendor = vendor_of(source);
+    if (vendor && vendor->runtime_starts)
+        vendor->runtime_starts(table);
+}
+
+static void runtime_ends(const char *source)
+{
+    const struct prof_gpu_vendor *vendor = vendor_of(source);
+    if (vendor && vendor->runtime_ends)
+        vendor->runtime_ends();
+}
+
 const struct prof_gpu_api prof_gpu_api = {
     .size = sizeof prof_gpu_api,
     .agent_at = prof_gpu_agent_at,
     .pc_config_at = prof_gpu_pc_config_at,
     .api_callback_add = prof_gpu_callback_add,
     .api_callback_remove = prof_gpu_callback_remove,
+    .runtime_starts = runtime_starts,
+    .runtime_ends = runtime_ends,
 };
 
 uint64_t prof_gpu_new_ids(uint64_t count)

@@ -10,6 +10,7 @@
 
 /* Any function may be left out. They are called with no lock held. */
 struct prof_gpu_vendor {
+    const char *source;
     /* Calls prof_gpu_agent_add() for each agent, starting the runtime if it is installed. */
     void (*list_agents)(void);
     /* For an agent that it added. Returns how many there are, and fills at most `capacity`. */
@@ -17,6 +18,9 @@ struct prof_gpu_vendor {
                               size_t capacity);
     /* After an API callback was added or removed. */
     void (*callbacks_changed)(void);
+    /* Under `prof run`, from within the runtime's start and end. `table` is what it gives tools. */
+    void (*runtime_starts)(void *table);
+    void (*runtime_ends)(void);
 };
 
 /* Those that were built in. Ends with NULL. */
@@ -32,6 +36,9 @@ struct prof_gpu_api {
     int (*pc_config_at)(uint32_t, uint32_t, prof_pc_config *);
     int (*api_callback_add)(prof_api_callback *, void *);
     int (*api_callback_remove)(prof_api_callback *, void *);
+    /* For the library that runtimes load under `prof run`. Each takes the name of a source. */
+    void (*runtime_starts)(const char *, void *);
+    void (*runtime_ends)(const char *);
 };
 
 extern const struct prof_gpu_api prof_gpu_api;

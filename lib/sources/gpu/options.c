@@ -87,6 +87,12 @@ static const char *text_of(const struct prof_settings *settings, const char *nam
     return prof_setting_number(settings, name) ? prof_setting_text(settings, name) : NULL;
 }
 
+bool prof_gpu_is_asked_for(const struct prof_settings *settings)
+{
+    return prof_setting_number(settings, "gpu") || prof_setting_number(settings, "gpu-api") ||
+           prof_setting_number(settings, "gpu-pc-sample") || text_of(settings, "gpu-counters");
+}
+
 int prof_gpu_options_read(const struct prof_settings *settings, struct prof_gpu_options *options)
 {
     uint64_t method = prof_setting_number(settings, "gpu-pc-sample");
@@ -100,8 +106,7 @@ int prof_gpu_options_read(const struct prof_settings *settings, struct prof_gpu_
         .pc_interval_cycles = interval & IN_CYCLES ? interval & ~IN_CYCLES : 0,
         .counters = text_of(settings, "gpu-counters"),
     };
-    options->traces = prof_setting_number(settings, "gpu") || options->traces_api ||
-                      options->samples_pcs || options->counters;
+    options->traces = prof_gpu_is_asked_for(settings);
 
     const char *names = text_of(settings, "gpu-kernels");
     const char *ranges = text_of(settings, "gpu-dispatches");

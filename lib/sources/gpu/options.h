@@ -26,6 +26,9 @@ struct prof_gpu_options {
     uint64_t dispatch_count;
 };
 
+/* Whether the options would have `traces`. */
+bool prof_gpu_is_asked_for(const struct prof_settings *settings);
+
 /* Fails with a message, and then leaves nothing to free. */
 int prof_gpu_options_read(const struct prof_settings *settings, struct prof_gpu_options *options);
 void prof_gpu_options_free(struct prof_gpu_options *options);

@@ -1,6 +1,8 @@
 #include "sources/hsa/library.h"
 
 #include "base/module.h"
+#include "capture/protocol.h"
+#include "session/inside.h"
 #include "sources/hsa/api_calls.h"
 
 #include <dlfcn.h>
@@ -11,7 +13,6 @@
 
 #define LIBRARY_STEM "libhsa-runtime64"
 #define LIBRARY_NAME LIBRARY_STEM ".so.1"
-#define TOOLS_VARIABLE "HSA_TOOLS_LIB"
 
 struct search {
     const char *stem;
@@ -111,7 +112,7 @@ static void choose_soname(char *soname, size_t size)
 {
     static const char padding[] = "/.";
     const char *libc = loaded_path("libc.so");
-    const char *inherited = getenv(TOOLS_VARIABLE);
+    const char *inherited = getenv(PROF_HSA_TOOLS_VARIABLE);
     bool is_usable = libc && *libc == '/' && !strpbrk(libc, " \"\\");
     /* The runtime may have opened a parent's spelling already, which then means the C library. */
     for (size_t length = 0; is_usable && length + strlen(libc) + sizeof padding <= size;
@@ -129,12 +130,12 @@ static bool set_variable(const char *value)
 {
     void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
     __typeof__(setenv) *set = libc ? (__typeof__(setenv) *)dlsym(libc, "setenv") : NULL;
-    return (set ? set : setenv)(TOOLS_VARIABLE, value, true) == 0;
+    return (set ? set : setenv)(PROF_HSA_TOOLS_VARIABLE, value, true) == 0;
 }
 
 static bool add_to_variable(const char *soname)
 {
-    const char *others = getenv(TOOLS_VARIABLE);
+    const char *others = getenv(PROF_HSA_TOOLS_VARIABLE);
     if (!others || !*others)
         return set_variable(soname);
     if (strstr(others, soname))
@@ -153,13 +154,17 @@ static struct prof_hsa_arming arming;
 static void arm(void)
 {
     const struct prof_hsa_tool *tool = atomic_load(&tool_to_arm);
+    prof_pin_module(tool);
+    /* Then the runtime loads a tool of ours by itself, however early it starts. */
+    if (prof_inside_is_offered(PROF_HSA_TOOLS_VARIABLE))
+        return;
     char soname[PROF_HSA_LONGEST_SONAME];
     choose_soname(soname, sizeof soname);
-    prof_pin_module(tool);
     arming.was_running = prof_hsa_library_is_running();
     if (prof_hsa_load_shim(tool, soname, arming.failure, sizeof arming.failure) &&
         needs_variable() && !add_to_variable(soname))
-        snprintf(arming.failure, sizeof arming.failure, "no memory to set " TOOLS_VARIABLE);
+        snprintf(arming.failure, sizeof arming.failure,
+                 "no memory to set " PROF_HSA_TOOLS_VARIABLE);
 }
 
 const struct prof_hsa_arming *prof_hsa_arm(const struct prof_hsa_tool *tool)

@@ -96,8 +96,11 @@ static size_t list_pc_configs(const prof_agent_info *agent, prof_pc_config *conf
     return query.count;
 }
 
-const struct prof_gpu_vendor prof_hsa_vendor = {.list_agents = list_agents,
-                                                .list_pc_configs = list_pc_configs};
+const struct prof_gpu_vendor prof_hsa_vendor = {.source = "hsa",
+                                                .list_agents = list_agents,
+                                                .list_pc_configs = list_pc_configs,
+                                                .runtime_starts = prof_hsa_tracer_on_load,
+                                                .runtime_ends = prof_hsa_tracer_on_unload};
 
 static void judge_gpus(const struct prof_hsa_agents *agents, void *status)
 {

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/demangle.h"
+#include "session/inside.h"
 #include "sources/hsa/api_calls.h"
 #include "sources/hsa/collector.h"
 #include "sources/hsa/executables.h"
@@ -153,12 +154,13 @@ static bool on_load(struct hsa_root_table *root)
         prof_source_report(&prof_hsa_source, &status);
     if (samples)
         prof_source_report(&prof_hsa_pc_source, &pc_status);
+    prof_inside_on_gpu_start();
     errno = saved_errno;
     return true;
 }
 
 /* The runtime still works here, and resets its table afterwards. */
-static void on_unload(void)
+void prof_hsa_tracer_on_unload(void)
 {
     int saved_errno = errno;
     pthread_mutex_lock(&mutex);
@@ -177,11 +179,16 @@ static void on_unload(void)
     errno = saved_errno;
 }
 
-static const struct prof_hsa_tool tool = {on_load, on_unload};
+static const struct prof_hsa_tool tool = {on_load, prof_hsa_tracer_on_unload};
 
 void prof_hsa_tracer_arm(void)
 {
     prof_hsa_arm(&tool);
+}
+
+void prof_hsa_tracer_on_load(void *table)
+{
+    on_load(table);
 }
 
 /* What to say as long as the runtime has not called. Hold no lock. */

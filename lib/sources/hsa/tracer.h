@@ -11,6 +11,10 @@ extern const struct prof_source prof_hsa_pc_source;
 /* Has the runtime hooked whenever it starts from now on. */
 void prof_hsa_tracer_arm(void);
 
+/* For `prof run`, whose own library is the runtime's tool. */
+void prof_hsa_tracer_on_load(void *table);
+void prof_hsa_tracer_on_unload(void);
+
 void prof_hsa_tracer_start(struct prof_gpu_options *options, struct prof_source_status *status);
 void prof_hsa_tracer_flush(uint64_t timeout_ns);
 void prof_hsa_tracer_stop(struct prof_gpu_options *options, uint64_t timeout_ns);

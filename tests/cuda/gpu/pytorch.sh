@@ -33,3 +33,23 @@ wait "$with_both" || fail "with both profilers: $(cat warnings.txt)"
 found=$("$prof" report --format json both.prof | jq '[.kernels[].calls] | add')
 echo "measured: beside torch.profiler, prof counts $found"
 [[ $found == "$expected" ]] || assert_matches warnings.txt 'another CUPTI client'
+
+# Each range begins before CUDA starts, and has the kernel that is launched in it.
+"$prof" run -o late.prof --gpu -- python3 -W ignore "$folder/late_start.py"
+assert_whole "$prof" late.prof
+assert_json '([.kernels[].calls] | add) == 2 and
+    ([.regions[] | select(.gpu_total_ns > 0) | .name] | sort) == ["parent", "worker"]' \
+    "$prof" report --format json late.prof
+
+# The hardware's counters are claimed from within cuInit() too.
+for option in --gpu-pc-sample --gpu-counters=cycles; do
+    rm -rf hardware.prof
+    "$prof" run -o hardware.prof "$option" --gpu-dispatches 1-50 -- "${train[@]}" --steps 3
+    assert_json '[.sources[] | select(.name == "cuda") | .state] == ["available"]' \
+        "$prof" info --format json hardware.prof
+done
+
+CUDA_VISIBLE_DEVICES='' "$prof" run -o none.prof --gpu -- \
+    python3 -c 'import ctypes; assert ctypes.CDLL("libcuda.so.1").cuInit(0)'
+assert_json '[.sources[] | select(.name == "cuda") | .state] == ["unavailable"]' \
+    "$prof" info --format json none.prof

@@ -1,9 +1,11 @@
 #include "device.h"
 
 #include <cupti_pcsampling.h>
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -141,8 +143,22 @@ void simulated_sample(const char *kernel, uint64_t offset, uint32_t call, uint64
 
 /* ---- The driver ---- */
 
+static void inject(void)
+{
+    const char *path = getenv("CUDA_INJECTION64_PATH");
+    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
+    int (*initialize)(void) = library ? (int (*)(void))dlsym(library, "InitializeInjection") : NULL;
+    if (initialize)
+        initialize();
+}
+
 CUresult cuInit(unsigned flags)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, inject);
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible && !*visible)
+        return CUDA_ERROR_NO_DEVICE;
     simulated_start();
     return CUDA_SUCCESS;
 }
