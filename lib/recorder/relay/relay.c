@@ -1,5 +1,6 @@
 /* Preloaded into a job that `prof run` has started from before the launcher. A rank on another node
  * is out of the recorder's reach, so it starts itself again under a `prof run` of its own. */
+#include "base/sanitizers.h"
 #include "base/text.h"
 #include "capture/protocol.h"
 #include "store/job.h"
@@ -52,6 +53,16 @@ static void start_again(int count, char **words, char **environment)
     *entry = program;
     execve(prof, (char **)command, environment);
     *entry = address;
+}
+
+void prof_tsan_init(void) PROF_OF_SANITIZER("__tsan_init");
+
+/* This library's constructors run even before a sanitizer's. Clang's ThreadSanitizer stands in for
+ * functions of the C library that they call, and crashes there unless it has been started. */
+__attribute__((constructor(101))) static void start_sanitizer(void)
+{
+    if (prof_tsan_init)
+        prof_tsan_init();
 }
 
 /* glibc passes a constructor these. The library is linked to be initialised before all others, so
