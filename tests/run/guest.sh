@@ -4,19 +4,43 @@
 # shellcheck source=tests/run/common.sh
 source "${BASH_SOURCE[0]%/*}/common.sh"
 
-check_habits() {
-    local program way
-    for program in "$programs/run_guest" "$programs/run_annotating_guest"; do
-        assert_same_as_bare "$program" self
-        assert_same_as_bare "$program" descriptors
-        assert_same_as_bare "$program" seccomp
-        assert_same_as_bare "$program" unshare
-        assert_same_as_bare "$program" dlopen
-        for way in exit _exit reset fork; do
-            assert_same_as_bare "$program" handler "$way"
-        done
+# Adds the options that load a library into each process, but start no thread there.
+add_libraries() {
+    [[ -z $SANITIZE ]] || return 0
+    variants+=(--gpu)
+    [[ ! -e $build/lib/prof/libprof-ompt.so ]] || variants+=(--openmp)
+    [[ ! -e $build/lib/prof/libprof-mpi.so ]] || variants+=(--mpi)
+}
+
+# As assert_same_as_bare, and also with a session and its threads in each process.
+assert_same_with_threads() {
+    local variants=("${variants[@]}")
+    [[ -n $SANITIZE ]] || variants+=("--cpu-sample 1000 --cpu-sample-method timer")
+    assert_same_as_bare "$@"
+}
+
+assert_same_habits() {
+    local way
+    # No process with a second thread can pass these four. In the last, the C library's fork() then
+    # takes the allocator's locks, one of which the interrupted thread holds.
+    assert_same_as_bare "$1" self
+    assert_same_as_bare "$1" seccomp
+    assert_same_as_bare "$1" unshare
+    assert_same_as_bare "$1" handler fork
+
+    assert_same_with_threads "$1" descriptors
+    assert_same_with_threads "$1" dlopen
+    assert_same_with_threads "$1" iterate
+    for way in exit _exit reset exec; do
+        assert_same_with_threads "$1" handler "$way"
     done
+}
+
+check_habits() {
+    assert_same_habits "$programs/run_annotating_guest"
     assert_calls "$prof" same.prof compute 1
+    add_libraries
+    assert_same_habits "$programs/run_guest"
 }
 
 check_inheritance() {
@@ -34,17 +58,20 @@ check_inheritance() {
 }
 
 check_shells() {
-    assert_same_as_bare bash -c 'for i in {1..20000}; do exec 3>>lines; echo line >&3; exec 3>&-
+    add_libraries
+    assert_same_with_threads bash -c 'for i in {1..20000}; do exec 3>>lines; echo line >&3; exec 3>&-
         done; wc -l <lines; rm lines; exit 9'
-    assert_same_as_bare sh -c 'seq 100000 | sort -r | head -n 2; (exit 3) & wait $!; echo $?'
-    assert_same_as_bare bash -c 'trap "echo caught; exit 6" TERM; kill $$; sleep 5'
+    assert_same_with_threads sh -c 'seq 100000 | sort -r | head -n 2; (exit 3) & wait $!; echo $?'
+    assert_same_with_threads bash -c 'trap "echo caught; exit 6" TERM; kill $$; sleep 5'
+    # The stacks of threads would not fit.
     assert_same_as_bare sh -c 'ulimit -v 20000; /bin/echo fits'
-    assert_same_as_bare env -i /bin/sh -c 'echo "${PROF_RUN_ID-no variables}"'
-    assert_same_as_bare timeout 0.1 sleep 5
+    assert_same_with_threads env -i /bin/sh -c 'echo "${PROF_RUN_ID-no variables}"'
+    assert_same_with_threads timeout 0.1 sleep 5
 }
 
 check_privileges() {
     need_commands "run.$case" setpriv unshare
+    add_libraries
     assert_same_as_bare unshare --user id -u
     assert_same_as_bare setpriv --reuid=65534 --regid=65534 --clear-groups id -u
 }
@@ -82,11 +109,15 @@ check_node() {
 
 check_sanitized() {
     need_commands "run.$case" gcc clang
+    add_libraries
     local pair
     for pair in gcc:address gcc:leak gcc:thread clang:address clang:thread clang:memory; do
         "${pair%:*}" "-fsanitize=${pair#*:}" -g "$source/tests/run/programs/subject.c" -o subject ||
             skip "run.$case" "there is no runtime for $pair"
-        assert_same_as_bare ./subject
+        assert_same_with_threads ./subject
+        [[ -n $SANITIZE ]] ||
+            assert_json '.sources[] | select(.name == "preload") | .reason | test("sanitizer")' \
+                "$prof" info --format json same.prof
     done
 }
 

@@ -4,10 +4,12 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -118,6 +120,10 @@ static void end_in_handler(int number)
         exit(3);
     if (strcmp(word, "reset") == 0)
         signal(number, SIG_DFL);
+    if (strcmp(word, "exec") == 0) {
+        execl("/dev/null", "fails", NULL);
+        execl("/bin/echo", "echo", "executed", NULL);
+    }
     _exit(strcmp(word, "fork") == 0 ? run_true() : 4);
 }
 /* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
@@ -152,6 +158,39 @@ static int fork_beside_dlopen(void)
     _exit(status != 0);
 }
 
+static _Atomic bool may_leave_loader;
+
+static int stay_in_loader(struct dl_phdr_info *module, size_t size, void *has_lock)
+{
+    (void)module, (void)size;
+    sem_post(has_lock);
+    while (!may_leave_loader)
+        usleep(1000);
+    return 1;
+}
+
+static void *iterate(void *has_lock)
+{
+    dl_iterate_phdr(stay_in_loader, has_lock);
+    return NULL;
+}
+
+/* The child inherits a lock of the loader's that nobody will release. */
+static int fork_beside_iteration(void)
+{
+    compute();
+    sem_t has_lock;
+    pthread_t thread;
+    sem_init(&has_lock, 0, 0);
+    if (pthread_create(&thread, NULL, iterate, &has_lock) != 0)
+        return 1;
+    sem_wait(&has_lock);
+    int status = run_true();
+    may_leave_loader = true;
+    pthread_join(thread, NULL);
+    return status != 0;
+}
+
 /* Prints each signal that it gets, with its value, and ends at SIGRTMAX. */
 static int show_signals(void)
 {
@@ -178,6 +217,7 @@ int main(int argc, char **argv)
                  {"unshare", leave_user_namespace},
                  {"handler", allocate_until_alarm},
                  {"dlopen", fork_beside_dlopen},
+                 {"iterate", fork_beside_iteration},
                  {"signals", show_signals}};
     if (argc > 2)
         word = argv[2];
