@@ -3,7 +3,7 @@
 #define PROF_ANALYSIS_ALIGNMENT_H
 
 #include "analysis/arithmetic.h"
-#include "analysis/list.h"
+#include "base/list.h"
 
 #include <stdbool.h>
 

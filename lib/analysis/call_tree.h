@@ -6,7 +6,7 @@
 #define PROF_ANALYSIS_CALL_TREE_H
 
 #include "analysis/durations.h"
-#include "analysis/list.h"
+#include "base/list.h"
 
 /** The root is nobody's child or sibling, so in links and results its index means "none". */
 #define PROF_CALL_ROOT 0U

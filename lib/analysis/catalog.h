@@ -2,7 +2,7 @@
 #ifndef PROF_ANALYSIS_CATALOG_H
 #define PROF_ANALYSIS_CATALOG_H
 
-#include "analysis/string_pool.h"
+#include "base/string_pool.h"
 
 #include <prof/record.h>
 

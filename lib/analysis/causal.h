@@ -4,7 +4,7 @@
 
 #include "analysis/causal_statistics.h"
 #include "analysis/health.h"
-#include "analysis/string_pool.h"
+#include "base/string_pool.h"
 
 enum {
     PROF_CAUSAL_SPEEDUPS = 101 /**< 0 to 100 percent */

@@ -8,7 +8,7 @@
 #define PROF_ANALYSIS_GPU_LAUNCHES_H
 
 #include "analysis/call_tree.h"
-#include "analysis/string_pool.h"
+#include "base/string_pool.h"
 
 #include <prof/reader.h>
 

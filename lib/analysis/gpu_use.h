@@ -3,9 +3,9 @@
 #ifndef PROF_ANALYSIS_GPU_USE_H
 #define PROF_ANALYSIS_GPU_USE_H
 
-#include "analysis/list.h"
 #include "analysis/packing.h"
 #include "analysis/timeline.h"
+#include "base/list.h"
 
 /** Summed over each pair of a process and a GPU. Starts as all zero. */
 struct prof_gpu_use {

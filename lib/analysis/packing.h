@@ -8,8 +8,8 @@
 #define PROF_ANALYSIS_PACKING_H
 
 #include "analysis/durations.h"
-#include "analysis/string_pool.h"
 #include "base/bytes.h"
+#include "base/string_pool.h"
 
 struct prof_unpacking {
     struct prof_input input;

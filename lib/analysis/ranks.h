@@ -4,7 +4,7 @@
 #define PROF_ANALYSIS_RANKS_H
 
 #include "analysis/arithmetic.h"
-#include "analysis/list.h"
+#include "base/list.h"
 
 #include <stdbool.h>
 

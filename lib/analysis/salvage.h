@@ -2,7 +2,7 @@
 #ifndef PROF_ANALYSIS_SALVAGE_H
 #define PROF_ANALYSIS_SALVAGE_H
 
-#include "analysis/list.h"
+#include "base/list.h"
 
 #include <prof/reader.h>
 #include <prof/writer.h>

@@ -4,8 +4,8 @@
 #ifndef PROF_ANALYSIS_SORTER_H
 #define PROF_ANALYSIS_SORTER_H
 
-#include "analysis/list.h"
 #include "base/bytes.h"
+#include "base/list.h"
 
 struct prof_sort_key {
     uint64_t major;

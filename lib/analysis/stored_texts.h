@@ -2,7 +2,7 @@
 #ifndef PROF_ANALYSIS_STORED_TEXTS_H
 #define PROF_ANALYSIS_STORED_TEXTS_H
 
-#include "analysis/string_pool.h"
+#include "base/string_pool.h"
 
 #include <prof/record.h>
 #include <stdbool.h>

@@ -2,9 +2,9 @@
 
 #if PROF_HAVE_ELFUTILS
 
-#include "analysis/list.h"
 #include "base/file.h"
 #include "base/libdw.h"
+#include "base/list.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>

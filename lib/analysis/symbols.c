@@ -1,7 +1,7 @@
 #include "analysis/symbols.h"
 
-#include "analysis/string_pool.h"
 #include "analysis/symbol_file.h"
+#include "base/string_pool.h"
 
 #include "base/demangle.h"
 

@@ -5,8 +5,8 @@
 #define PROF_ANALYSIS_TIMELINE_H
 
 #include "analysis/alignment.h"
-#include "analysis/string_pool.h"
 #include "analysis/team.h"
+#include "base/string_pool.h"
 
 #include <prof/reader.h>
 #include <stdbool.h>

@@ -6,7 +6,7 @@
 #ifndef PROF_CLI_VALUES_H
 #define PROF_CLI_VALUES_H
 
-#include "analysis/list.h"
+#include "base/list.h"
 #include "cli/command.h"
 
 /** One of `words`, which end with NULL. */

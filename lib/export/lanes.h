@@ -4,8 +4,8 @@
 #ifndef PROF_EXPORT_LANES_H
 #define PROF_EXPORT_LANES_H
 
-#include "analysis/list.h"
 #include "analysis/timeline.h"
+#include "base/list.h"
 
 /** The depth of a span that is no region. */
 #define PROF_NO_DEPTH UINT32_MAX

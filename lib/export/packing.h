@@ -2,8 +2,8 @@
 #ifndef PROF_EXPORT_PACKING_H
 #define PROF_EXPORT_PACKING_H
 
-#include "analysis/string_pool.h"
 #include "base/bytes.h"
+#include "base/string_pool.h"
 
 #include <prof/record.h>
 

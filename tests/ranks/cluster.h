@@ -3,7 +3,7 @@
 #define TESTS_RANKS_CLUSTER_H
 
 #include "analysis/arithmetic.h"
-#include "analysis/list.h"
+#include "base/list.h"
 #include "job.h"
 #include "support/random.h"
 

@@ -2,8 +2,8 @@
 #ifndef TESTS_SAMPLING_COLLECTOR_H
 #define TESTS_SAMPLING_COLLECTOR_H
 
-#include "analysis/list.h"
 #include "analysis/symbols.h"
+#include "base/list.h"
 #include "support/check.h"
 
 #include <prof/prof.h>

@@ -2,7 +2,7 @@
 #ifndef PROF_ANALYSIS_OVERVIEW_NAMES_H
 #define PROF_ANALYSIS_OVERVIEW_NAMES_H
 
-#include "analysis/string_pool.h"
+#include "base/string_pool.h"
 
 /** The number of all names that come once the pool is full. */
 #define PROF_NAME_LEFT_OUT 1U

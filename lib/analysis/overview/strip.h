@@ -6,8 +6,8 @@
 #ifndef PROF_ANALYSIS_OVERVIEW_STRIP_H
 #define PROF_ANALYSIS_OVERVIEW_STRIP_H
 
-#include "analysis/list.h"
 #include "analysis/timeline.h"
+#include "base/list.h"
 
 enum {
     PROF_BLOCK_NAMES = 3,

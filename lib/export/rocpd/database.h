@@ -3,8 +3,8 @@
 #define PROF_EXPORT_ROCPD_DATABASE_H
 
 #include "analysis/arithmetic.h"
-#include "analysis/string_pool.h"
 #include "base/bytes.h"
+#include "base/string_pool.h"
 #include "export/destination.h"
 #include "export/rocpd/tables.h"
 

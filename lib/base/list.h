@@ -1,6 +1,6 @@
 /* A growing array, and one whose items are found by a key. Both start as all zero. */
-#ifndef PROF_ANALYSIS_LIST_H
-#define PROF_ANALYSIS_LIST_H
+#ifndef PROF_BASE_LIST_H
+#define PROF_BASE_LIST_H
 
 #include "base/map.h"
 

@@ -1,8 +1,8 @@
 /* Keeps one copy of each distinct string, and numbers them from 1. The number 0 stands for NULL. */
-#ifndef PROF_ANALYSIS_STRING_POOL_H
-#define PROF_ANALYSIS_STRING_POOL_H
+#ifndef PROF_BASE_STRING_POOL_H
+#define PROF_BASE_STRING_POOL_H
 
-#include "analysis/list.h"
+#include "base/list.h"
 
 /** Stands in for a name that is missing. */
 #define PROF_UNNAMED "(unnamed)"

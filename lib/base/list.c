@@ -1,4 +1,4 @@
-#include "analysis/list.h"
+#include "base/list.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "analysis/string_pool.h"
+#include "base/string_pool.h"
 
 #include <errno.h>
 #include <stdlib.h>
