@@ -44,4 +44,4 @@ set_target_properties(prof_cli PROPERTIES OUTPUT_NAME prof)
 prof_use_internals(prof_cli)
 target_link_libraries(prof_cli PRIVATE prof_analysis)
 
-prof_add_parts(sources/* adapters/* recorder analysis analysis/* export export/* cli cli/*)
+prof_add_parts(sources/* adapters/* recorder symbols analysis analysis/* export export/* cli cli/*)

@@ -53,6 +53,7 @@ typedef struct prof_module_info {
     uint32_t process;
     const char *path;
     const char *build_id; /**< in hexadecimal; NULL if it has none */
+    uint64_t fingerprint; /**< a hash of the file, if it has no build id; 0 if unknown */
 } prof_module_info;
 
 /* These work before, during and between sessions. They return -ENOTSUP if the recorder was built

@@ -1,5 +1,5 @@
-#include "analysis/abridging.h"
 #include "analysis/finding_rules.h"
+#include "symbols/abridging.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -25,6 +25,13 @@ static struct prof_symbols *symbols_of(struct prof_functions *functions)
     return functions->symbols;
 }
 
+int prof_functions_add_part(struct prof_functions *functions, uint32_t part,
+                            const prof_part_info *info)
+{
+    struct prof_symbols *symbols = symbols_of(functions);
+    return symbols ? prof_symbols_add_part(symbols, part, info) : -ENOMEM;
+}
+
 int prof_functions_add_module(struct prof_functions *functions, uint32_t part,
                               const prof_module_info *module)
 {
@@ -39,6 +46,7 @@ static int add_location(struct prof_functions *functions, struct prof_strings *s
     struct prof_source_line_key line_key = {.line = location->line};
     if (prof_strings_keep(strings, location->function, &function_key.name) ||
         prof_strings_keep(strings, location->module, &function_key.module) ||
+        prof_strings_keep(strings, location->origin, &function_key.origin) ||
         prof_strings_keep(strings, location->file, &line_key.file))
         return -ENOMEM;
     struct prof_function *function = prof_keyed_match(&functions->functions, &function_key,
@@ -191,6 +199,7 @@ static void pack_function(const struct prof_functions *functions, uint32_t index
 {
     prof_pack_text(bytes, prof_function_at(functions, index)->key.name);
     prof_pack_text(bytes, prof_function_at(functions, index)->key.module);
+    prof_pack_text(bytes, prof_function_at(functions, index)->key.origin);
 }
 
 static bool unpack_function(struct prof_functions *functions, struct prof_unpacking *from,
@@ -199,6 +208,7 @@ static bool unpack_function(struct prof_functions *functions, struct prof_unpack
     struct prof_function_key key;
     key.name = prof_unpack_text(from);
     key.module = prof_unpack_text(from);
+    key.origin = prof_unpack_text(from);
     const struct prof_function *function =
         prof_keyed_match(&functions->functions, &key, sizeof key, sizeof *function);
     if (!prof_unpack_check(from, function))

@@ -4,7 +4,7 @@
 #define PROF_ANALYSIS_FUNCTIONS_H
 
 #include "analysis/packing.h"
-#include "analysis/symbols.h"
+#include "symbols/symbols.h"
 
 struct prof_sample_counts {
     uint64_t self;  /**< samples in which it was innermost */
@@ -18,6 +18,7 @@ struct prof_function {
     struct prof_function_key {
         const char *name;
         const char *module;
+        const char *origin; /**< see struct prof_location */
     } key;
     struct prof_sample_counts counts;
     uint64_t inlined_samples; /**< those in the code of other functions that it has inlined */
@@ -55,6 +56,8 @@ struct prof_functions {
     struct prof_list frame_lines;
 };
 
+int prof_functions_add_part(struct prof_functions *functions, uint32_t part,
+                            const prof_part_info *info);
 int prof_functions_add_module(struct prof_functions *functions, uint32_t part,
                               const prof_module_info *module);
 int prof_functions_add_sample(struct prof_functions *functions, struct prof_strings *strings,

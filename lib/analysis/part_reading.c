@@ -109,7 +109,10 @@ int prof_part_read(const struct prof_run_reading *run, const struct prof_visit *
     if (!visit || visit->is_selected) {
         if (!visit || !visit->is_repeat)
             prof_health_add_part(&profile->health, &info);
-        err = rank ? prof_rank_reading_begin_part(rank, &reading.part, &info) : 0;
+        if (profile->breaks_down)
+            err = prof_functions_add_part(&profile->breakdown.functions, index, &info);
+        if (!err && rank)
+            err = prof_rank_reading_begin_part(rank, &reading.part, &info);
         if (!err)
             err = read_events(&reading);
         if (!err && reading.part.catalog.ending_signal && !(visit && visit->is_repeat))

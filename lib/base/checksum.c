@@ -1,6 +1,10 @@
 #include "base/checksum.h"
 
+#include "base/file.h"
+#include "base/map.h"
+
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define REFLECTED_POLYNOMIAL 0x82f63b78U
@@ -61,4 +65,21 @@ uint32_t prof_checksum(const void *data, size_t size)
         return checksum_sse42(data, size);
 #endif
     return prof_checksum_portable(data, size);
+}
+
+uint64_t prof_file_fingerprint(int descriptor)
+{
+    enum {
+        BLOCK_SIZE = 64 * 1024
+    };
+    uint8_t *block = malloc(BLOCK_SIZE);
+    if (!block)
+        return 0;
+    uint64_t hash = 0;
+    ssize_t size;
+    for (uint64_t offset = 0; (size = prof_read_at(descriptor, block, BLOCK_SIZE, offset)) > 0;
+         offset += (uint64_t)size)
+        hash = prof_mix(hash ^ prof_pair((uint32_t)size, prof_checksum(block, (size_t)size)));
+    free(block);
+    return size < 0 ? 0 : hash | 1;
 }

@@ -1,4 +1,5 @@
 #include "analysis/arithmetic.h"
+#include "analysis/carried_files.h"
 #include "analysis/salvage.h"
 #include "analysis/scan.h"
 #include "cli/common_options.h"
@@ -145,6 +146,10 @@ static int check_run(struct check *check, const char *name)
     uint32_t part_count = prof_scan_selected_run(reader, NULL).part_count;
     for (uint32_t i = 0; i < part_count && !status; i++)
         status = check_part(check, reader, i);
+    if (!status && part_count && check->output)
+        err = prof_carried_files_copy(prof_scan_part_info(reader, 0).path, check->output, name);
+    if (err)
+        status = prof_fail("cannot save to %s: %s", check->output, strerror(-err));
     prof_reader_close(reader);
     return status;
 }

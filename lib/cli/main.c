@@ -9,12 +9,23 @@
 
 extern const struct prof_command prof_report_command, prof_info_command, prof_check_command,
     prof_stacks_command, prof_top_command, prof_run_command, prof_doctor_command,
-    prof_causal_command, prof_counters_command, prof_export_command, prof_diff_command;
+    prof_causal_command, prof_counters_command, prof_export_command, prof_diff_command,
+    prof_symbols_command;
 
 static const struct prof_command *const commands[] = {
-    &prof_run_command,    &prof_report_command,   &prof_diff_command,   &prof_export_command,
-    &prof_info_command,   &prof_check_command,    &prof_stacks_command, &prof_top_command,
-    &prof_causal_command, &prof_counters_command, &prof_doctor_command, NULL,
+    &prof_run_command,
+    &prof_report_command,
+    &prof_diff_command,
+    &prof_export_command,
+    &prof_info_command,
+    &prof_check_command,
+    &prof_symbols_command,
+    &prof_stacks_command,
+    &prof_top_command,
+    &prof_causal_command,
+    &prof_counters_command,
+    &prof_doctor_command,
+    NULL,
 };
 
 /* NULL, after saying so, if there is none. */

@@ -1,10 +1,10 @@
 /* Tables for people: aligned, in human units, and no wider than the terminal. */
-#include "analysis/abridging.h"
 #include "analysis/arithmetic.h"
 #include "cli/escape.h"
 #include "cli/output.h"
 #include "cli/table.h"
 #include "cli/units.h"
+#include "symbols/abridging.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -8,11 +8,11 @@
 
 #include "analysis/filter.h"
 #include "analysis/health.h"
-#include "analysis/symbols.h"
 #include "analysis/timeline.h"
 #include "base/bytes.h"
 #include "export/descriptions.h"
 #include "export/destination.h"
+#include "symbols/symbols.h"
 
 struct prof_export_job;
 

@@ -285,7 +285,8 @@ static int scan_part(struct scan *scan)
     /* The reader's strings would not outlast a format's own look at a part. */
     if (prof_strings_keep(&job->strings, part->info.path, &part->info.path) ||
         prof_strings_keep(&job->strings, part->info.hostname, &part->info.hostname) ||
-        prof_strings_keep(&job->strings, part->info.problem, &part->info.problem))
+        prof_strings_keep(&job->strings, part->info.problem, &part->info.problem) ||
+        prof_symbols_add_part(job->symbols, part->index, &part->info))
         return -ENOMEM;
 
     const prof_query query = {.kinds = PROF_KINDS_DESCRIPTIONS};

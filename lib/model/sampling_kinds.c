@@ -21,10 +21,9 @@ static const prof_field thread_create_fields[] = {
 };
 
 static const prof_field module_fields[] = {
-    FIELD(prof_module_info, id, U32),
-    REFERENCE(prof_module_info, process, PROCESS),
-    FIELD(prof_module_info, path, TEXT),
-    FIELD(prof_module_info, build_id, TEXT),
+    FIELD(prof_module_info, id, U32),          REFERENCE(prof_module_info, process, PROCESS),
+    FIELD(prof_module_info, path, TEXT),       FIELD(prof_module_info, build_id, TEXT),
+    FIELD(prof_module_info, fingerprint, U64),
 };
 
 const prof_schema prof_sampling_kinds[PROF_KIND_LIMIT] = {

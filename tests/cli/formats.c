@@ -48,7 +48,7 @@ Test(formats, a_long_signature_keeps_what_tells_it_apart)
         "void solver::relax<float>(float const*, float const*, float*, int)", "short(float const*)",
         "a region whose name is too long for its column level(3)"));
     const char *table = table_of(output_on_terminal(STRINGS("report", the_store()), 60, 24));
-    ASSERT_CONTAINS(table, "\nnorm<Half, 4> ");
+    ASSERT_CONTAINS(table, "\nat::native::norm<c10::Half, 4> ");
     ASSERT_CONTAINS(table, "\nsolver::relax<float> ");
     ASSERT_CONTAINS(table, "\nshort(float const*) ");
     ASSERT_CONTAINS(table, "level(3) ");

@@ -16,9 +16,10 @@ declare -A may_use=(
     [api]="base/ model/ capture/ store/ session/ sources/"
     [recorder]="base/ model/ capture/ store/ session/ sources/"
     [adapters]=""
-    [analysis]="base/"
-    [export]="base/ analysis/"
-    [cli]="base/ analysis/ export/ session/source.h session/setting store/job.h recorder/recorder.h"
+    [symbols]="base/"
+    [analysis]="base/ symbols/"
+    [export]="base/ symbols/ analysis/"
+    [cli]="base/ symbols/ analysis/ export/ session/source.h session/setting store/job.h recorder/recorder.h"
     [prof]=""
 )
 

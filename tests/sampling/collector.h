@@ -2,9 +2,9 @@
 #ifndef TESTS_SAMPLING_COLLECTOR_H
 #define TESTS_SAMPLING_COLLECTOR_H
 
-#include "analysis/symbols.h"
 #include "base/list.h"
 #include "support/check.h"
+#include "symbols/symbols.h"
 
 #include <prof/prof.h>
 

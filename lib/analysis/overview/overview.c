@@ -27,9 +27,14 @@ static int scan(const struct reading *reading, uint32_t index, uint64_t kinds,
                 prof_batch_visitor *visit)
 {
     const struct prof_filter *filter = reading->overview->filter;
-    if (!kinds ||
-        !prof_filter_may_take_part(filter, prof_scan_part_info(reading->reader, index).rank))
+    if (!kinds)
         return 0;
+    const prof_part_info info = prof_scan_part_info(reading->reader, index);
+    if (!prof_filter_may_take_part(filter, info.rank))
+        return 0;
+    struct prof_symbols *symbols = reading->overview->samples.symbols;
+    if (symbols && prof_symbols_add_part(symbols, index, &info))
+        return -ENOMEM;
     struct prof_overview_part part;
     prof_overview_begin_part(&part, reading->overview, reading->reader, reading->timeline, index);
     prof_query query = prof_filter_query(filter, part.window);

@@ -3,7 +3,7 @@
 #define PROF_ANALYSIS_OVERVIEW_SAMPLE_TREE_H
 
 #include "analysis/overview/names.h"
-#include "analysis/symbols.h"
+#include "symbols/symbols.h"
 
 /** A parent comes before its children. */
 struct prof_sample_node {

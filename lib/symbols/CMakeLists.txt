@@ -1,0 +1,23 @@
+prof_glob(sources *.c elf/*.c)
+if(PROF_HAVE_ELFUTILS)
+    list(FILTER sources EXCLUDE REGEX "elf/absent\\.c$")
+else()
+    list(FILTER sources EXCLUDE REGEX "elf/[a-z_]+\\.c$")
+    list(APPEND sources elf/absent.c)
+endif()
+target_sources(prof_analysis PRIVATE ${sources})
+
+# Distributions ship libiberty only as an archive, so the command needs nothing more to run.
+prof_option(PROF_WITH_LIBIBERTY "Demangle Rust names with libiberty" AUTO)
+if(PROF_WITH_LIBIBERTY)
+    find_path(LIBIBERTY_INCLUDE_DIR libiberty/demangle.h)
+    find_library(LIBIBERTY_LIBRARY iberty)
+    mark_as_advanced(LIBIBERTY_INCLUDE_DIR LIBIBERTY_LIBRARY)
+endif()
+prof_feature(PROF_WITH_LIBIBERTY PROF_HAVE_LIBIBERTY "Rust names"
+    WHEN LIBIBERTY_INCLUDE_DIR AND LIBIBERTY_LIBRARY NEEDS "libiberty-dev")
+target_compile_definitions(prof_analysis PRIVATE PROF_HAVE_LIBIBERTY=${PROF_HAVE_LIBIBERTY})
+if(PROF_HAVE_LIBIBERTY)
+    target_include_directories(prof_analysis SYSTEM PRIVATE "${LIBIBERTY_INCLUDE_DIR}")
+    target_link_libraries(prof_analysis PRIVATE "${LIBIBERTY_LIBRARY}")
+endif()

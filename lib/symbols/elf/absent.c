@@ -1,0 +1,33 @@
+/* Takes the place of this folder in a build without elfutils, where no file is ever open. */
+#include "symbols/elf_file.h"
+
+#include <errno.h>
+
+const char *prof_elf_files_prepare(void)
+{
+    return "prof was built without elfutils; build it with libdw-dev";
+}
+
+struct prof_elf_file *prof_elf_file_open(const struct prof_elf_request *request)
+{
+    (void)request;
+    return NULL;
+}
+
+void prof_elf_file_close(struct prof_elf_file *file)
+{
+    (void)file;
+}
+
+int prof_elf_file_locate(struct prof_elf_file *file, uint64_t address,
+                         struct prof_location locations[PROF_MOST_INLINED])
+{
+    (void)file, (void)address, (void)locations;
+    return -ENOTSUP;
+}
+
+const char *prof_elf_file_problem(const struct prof_elf_file *file)
+{
+    (void)file;
+    return NULL;
+}

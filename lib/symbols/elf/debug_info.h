@@ -1,0 +1,53 @@
+/* Functions, inlined calls and source lines from DWARF. A unit is indexed when it is first needed.
+ */
+#ifndef PROF_SYMBOLS_ELF_DEBUG_INFO_H
+#define PROF_SYMBOLS_ELF_DEBUG_INFO_H
+
+#include "base/bytes.h"
+#include "base/list.h"
+#include "symbols/elf/elfutils.h"
+#include "symbols/location.h"
+
+/** Starts as all zero, and then knows no address. */
+struct prof_debug_info {
+    Dwarf_Addr bias;
+    struct prof_list units;
+    struct prof_list unit_ranges;
+    struct prof_keyed_list parents; /**< of functions, classes and namespaces */
+    char problem[512];              /**< the first thing that could not be read, or empty */
+};
+
+/** A function that an address lies in. The strings belong to elfutils, and each may be NULL. */
+struct prof_debug_function {
+    Dwarf_Die entry;
+    bool has_entry;
+    bool is_fortran;
+    bool is_static;
+    const char *name;
+    const char *linkage_name;
+    const char *declared_file;
+    uint32_t declared_line;
+    const char *file; /**< where the address, or the inlined call that holds it, is */
+    uint32_t line;
+};
+
+/** 0 or -ENOMEM. */
+int prof_debug_info_read(struct prof_debug_info *info, Dwarf *dwarf, Dwarf_Addr bias);
+void prof_debug_info_free(struct prof_debug_info *info);
+
+/** The inlined functions, innermost first, and last the real one, which may be all zero. Returns
+ *  their number, or -ENOMEM. */
+int prof_debug_info_locate(struct prof_debug_info *info, uint64_t address,
+                           struct prof_debug_function functions[PROF_MOST_INLINED]);
+
+/** The line with which the function at this address begins, or 0. */
+uint32_t prof_debug_info_first_line(const struct prof_debug_info *info, uint64_t address);
+
+/** Appends the function's name, after those of the modules, classes and functions around it. */
+void prof_debug_info_put_name(const struct prof_debug_info *info,
+                              const struct prof_debug_function *function, struct prof_bytes *text);
+
+/** Keeps "SUBJECT: REASON", unless there is a problem already. */
+void prof_debug_info_note(struct prof_debug_info *info, const char *subject, const char *reason);
+
+#endif

@@ -1,0 +1,286 @@
+#include "symbols/symbols.h"
+
+#include "base/module_copy.h"
+#include "symbols/saved_names.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* File times are coarse, a part starts after its process, and a killed one ends before it. */
+#define PERF_MAP_SLACK_NS UINT64_C(10000000000)
+
+struct part {
+    const char *hostname;
+    uint32_t pid;
+    uint64_t start_unix_ns;
+    uint64_t end_unix_ns;
+};
+
+struct prof_symbols *prof_symbols_create(void)
+{
+    struct prof_symbols *symbols = calloc(1, sizeof *symbols);
+    if (symbols)
+        symbols->folders = getenv("PROF_SYMBOL_PATH");
+    return symbols;
+}
+
+void prof_symbols_destroy(struct prof_symbols *symbols)
+{
+    if (!symbols)
+        return;
+    for (uint32_t i = 0; i < symbols->binaries.list.count; i++) {
+        struct prof_binary *binary = prof_binary_at(symbols, i);
+        for (uint32_t j = 0; j < binary->resolved.list.count; j++)
+            free(((struct prof_resolved *)binary->resolved.list.items)[j].locations);
+        prof_keyed_free(&binary->resolved);
+        prof_perf_map_free(&binary->perf_map);
+        prof_elf_file_close(binary->file);
+    }
+    prof_keyed_free(&symbols->binaries);
+    prof_keyed_free(&symbols->parts);
+    prof_map_free(&symbols->binary_by_module);
+    prof_list_free(&symbols->problems);
+    prof_strings_free(&symbols->strings);
+    free(symbols);
+}
+
+__attribute__((format(printf, 3, 4))) static int keep(struct prof_symbols *symbols,
+                                                      const char **kept, const char *format, ...)
+{
+    char text[2 * PATH_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return prof_strings_keep(&symbols->strings, text, kept);
+}
+
+int prof_symbols_add_problem(struct prof_symbols *symbols, const char *text)
+{
+    const char *kept;
+    if (prof_strings_keep(&symbols->strings, text, &kept))
+        return -ENOMEM;
+    for (uint32_t i = 0; i < symbols->problems.count; i++)
+        if (prof_symbols_problem(symbols, i) == kept)
+            return 0;
+    const char **place = prof_list_append(&symbols->problems, sizeof *place);
+    if (place)
+        *place = kept;
+    return place ? 0 : -ENOMEM;
+}
+
+const char *prof_symbols_problem(const struct prof_symbols *symbols, size_t index)
+{
+    return index < symbols->problems.count ? ((const char **)symbols->problems.items)[index] : NULL;
+}
+
+static int note_problem(struct prof_symbols *symbols, const char *subject, const char *why)
+{
+    const char *text;
+    int err = keep(symbols, &text, "no function names%s%.2000s: %s", *subject ? " for " : "",
+                   subject, why);
+    return err ? err : prof_symbols_add_problem(symbols, text);
+}
+
+int prof_symbols_add_part(struct prof_symbols *symbols, uint32_t part, const prof_part_info *info)
+{
+    struct part *known = prof_keyed_obtain(&symbols->parts, part, sizeof *known);
+    if (!known)
+        return -ENOMEM;
+    const uint64_t length = info->last_ns > info->start_ns ? info->last_ns - info->start_ns : 0;
+    *known = (struct part){.pid = info->pid,
+                           .start_unix_ns = info->start_unix_ns,
+                           .end_unix_ns = info->start_unix_ns + length};
+    if (prof_strings_keep(&symbols->strings, info->hostname, &known->hostname))
+        return -ENOMEM;
+    if (symbols->run_folder || !*info->path)
+        return 0;
+    /* A part may have been opened by a path that does not name its run. */
+    char *path = realpath(info->path, NULL);
+    int err =
+        path ? keep(symbols, &symbols->run_folder, "%.*s", (int)(strrchr(path, '/') - path), path)
+             : 0;
+    free(path);
+    return err;
+}
+
+static struct prof_binary *bind_module(struct prof_symbols *symbols, uint32_t part, uint32_t module,
+                                       struct prof_file_identity identity)
+{
+    struct prof_binary *binary = prof_binary_obtain(symbols, identity);
+    if (!binary || !prof_map_set(&symbols->binary_by_module, prof_pair(part, module) + 1,
+                                 (uint64_t)(binary - prof_binary_at(symbols, 0)) + 1))
+        return NULL;
+    binary->part = part;
+    return binary;
+}
+
+int prof_symbols_add_module(struct prof_symbols *symbols, uint32_t part,
+                            const prof_module_info *module)
+{
+    struct prof_file_identity identity = {.fingerprint = module->fingerprint};
+    if (!module->id || module->id > PROF_FRAME_MODULE(UINT64_MAX) || !module->path)
+        return 0;
+    if (prof_strings_keep(&symbols->strings, module->path, &identity.path) ||
+        prof_strings_keep(&symbols->strings, module->build_id, &identity.build_id))
+        return -ENOMEM;
+    return bind_module(symbols, part, module->id, identity) ? 0 : -ENOMEM;
+}
+
+static const struct part *part_at(const struct prof_symbols *symbols, uint32_t index)
+{
+    return prof_keyed_find(&symbols->parts, index, sizeof(struct part));
+}
+
+/* Its host and start take the place of a build id. */
+static int add_generated_code(struct prof_symbols *symbols, uint32_t index, const struct part *part,
+                              struct prof_binary **binary)
+{
+    struct prof_file_identity identity = {.build_id = part->hostname,
+                                          .fingerprint = part->start_unix_ns};
+    if (keep(symbols, &identity.path, "/tmp/perf-%" PRIu32 ".map", part->pid) ||
+        !(*binary = bind_module(symbols, index, 0, identity)))
+        return -ENOMEM;
+    (*binary)->is_generated = true;
+    return 0;
+}
+
+static int seek_perf_map(struct prof_symbols *symbols, struct prof_binary *binary)
+{
+    const struct part *part = part_at(symbols, binary->part);
+    char hostname[HOST_NAME_MAX + 1] = "";
+    gethostname(hostname, sizeof hostname - 1);
+    if (strcmp(hostname, part->hostname) != 0)
+        return 0;
+    int err = prof_perf_map_read(&binary->perf_map, binary->identity.path,
+                                 part->start_unix_ns - PERF_MAP_SLACK_NS,
+                                 part->end_unix_ns + PERF_MAP_SLACK_NS, &symbols->strings);
+    if (err == -ESTALE)
+        return note_problem(symbols, binary->identity.path,
+                            "it was written before or after the run, or by another user");
+    return err == -ENOENT ? 0 : err;
+}
+
+static int seek_file(struct prof_symbols *symbols, struct prof_binary *binary)
+{
+    const char *obstacle = prof_elf_files_prepare();
+    if (obstacle)
+        return note_problem(symbols, "", obstacle);
+    const struct part *part = part_at(symbols, binary->part);
+    const char *store = NULL;
+    if (symbols->run_folder && keep(symbols, &store, "%s/..", symbols->run_folder))
+        return -ENOMEM;
+    char copy[PATH_MAX];
+    const bool may_have_copy = store && prof_module_copy_path(store, binary->identity.build_id,
+                                                              binary->identity.fingerprint, copy);
+    binary->file = prof_elf_file_open(&(struct prof_elf_request){
+        .identity = binary->identity,
+        .newest_unix_ns = part ? part->start_unix_ns : 0,
+        .folders = symbols->folders,
+        .copy = may_have_copy ? copy : NULL,
+        .strings = &symbols->strings,
+    });
+    if (binary->file)
+        return 0;
+    return note_problem(symbols, binary->identity.path,
+                        "it is missing, or has been rebuilt; put the file that ran in a folder of "
+                        "PROF_SYMBOL_PATH");
+}
+
+static int seek(struct prof_symbols *symbols, struct prof_binary *binary)
+{
+    binary->was_sought = true;
+    /* The kernel's [vdso] has no file, and its name says enough. */
+    if (binary->identity.path[0] == '[')
+        return 0;
+    return binary->is_generated ? seek_perf_map(symbols, binary) : seek_file(symbols, binary);
+}
+
+static int locate_in_file(struct prof_symbols *symbols, struct prof_binary *binary,
+                          uint64_t address, struct prof_location found[PROF_MOST_INLINED])
+{
+    const int count = binary->file ? prof_elf_file_locate(binary->file, address, found) : 1;
+    const char *slash = strrchr(binary->identity.path, '/');
+    const char *module = slash ? slash + 1 : binary->identity.path;
+    for (int i = 0; i < count; i++) {
+        found[i].module = module;
+        if ((!found[i].function || !*found[i].function) &&
+            keep(symbols, &found[i].function, module[0] == '[' ? "%s" : "[%s]", module))
+            return -ENOMEM;
+    }
+    const char *problem = binary->file ? prof_elf_file_problem(binary->file) : NULL;
+    if (problem && !binary->problem &&
+        (keep(symbols, &binary->problem,
+              "lines or inlined functions are missing for %.2000s, whose debug information cannot "
+              "be read: %s",
+              binary->identity.path, problem) ||
+         prof_symbols_add_problem(symbols, binary->problem)))
+        return -ENOMEM;
+    return count;
+}
+
+static const struct prof_location unknown = {.function = "[unknown]"};
+
+static int locate(struct prof_symbols *symbols, struct prof_binary *binary, uint64_t address,
+                  struct prof_resolved *resolved)
+{
+    if (!binary->was_sought && seek(symbols, binary))
+        return -ENOMEM;
+    struct prof_location found[PROF_MOST_INLINED];
+    found[0] = (struct prof_location){0};
+    int count = 1;
+    if (binary->is_generated) {
+        const char *name = prof_perf_map_find(&binary->perf_map, address);
+        found[0] =
+            name ? (struct prof_location){.function = name, .module = "[generated]"} : unknown;
+    } else {
+        count = locate_in_file(symbols, binary, address, found);
+    }
+    const bool has_source = binary->file || binary->perf_map.entries.count;
+    return count > 0 && prof_resolved_set(resolved, found, count, has_source) ? 0 : -ENOMEM;
+}
+
+static int load_saved_names(struct prof_symbols *symbols)
+{
+    symbols->sought_saved_names = true;
+    const int err = prof_saved_names_load(symbols);
+    if (!err || err == -ENOMEM)
+        return err;
+    const char *text;
+    return keep(symbols, &text, "the names in %s/" PROF_SAVED_NAMES_FILE " are not used: %s",
+                symbols->run_folder, err == -EBADMSG ? "the file is damaged" : strerror(-err))
+               ? -ENOMEM
+               : prof_symbols_add_problem(symbols, text);
+}
+
+int prof_symbols_resolve(struct prof_symbols *symbols, uint32_t part, uint64_t frame,
+                         const struct prof_location **locations)
+{
+    if (!symbols->sought_saved_names && symbols->run_folder && load_saved_names(symbols))
+        return -ENOMEM;
+    const uint32_t module = PROF_FRAME_MODULE(frame);
+    const uint64_t number = prof_map_get(&symbols->binary_by_module, prof_pair(part, module) + 1);
+    struct prof_binary *binary = number ? prof_binary_at(symbols, number - 1) : NULL;
+    const struct part *process = binary || module ? NULL : part_at(symbols, part);
+    if (process && add_generated_code(symbols, part, process, &binary))
+        return -ENOMEM;
+    if (!binary) {
+        *locations = &unknown;
+        return 1;
+    }
+    if (!binary->is_in_use && binary->problem && prof_symbols_add_problem(symbols, binary->problem))
+        return -ENOMEM;
+    binary->is_in_use = true;
+
+    const uint64_t address = PROF_FRAME_ADDRESS(frame);
+    struct prof_resolved *resolved =
+        prof_keyed_obtain(&binary->resolved, address, sizeof *resolved);
+    if (!resolved || (!resolved->count && locate(symbols, binary, address, resolved)))
+        return -ENOMEM;
+    *locations = resolved->locations;
+    return resolved->count;
+}
