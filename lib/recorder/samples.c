@@ -237,6 +237,10 @@ void prof_samples_describe_source(struct prof_tracee *tracee)
 
 void prof_samples_free_code(struct prof_code *code)
 {
+    /* Any process that ends may have deleted a file that it or another one ran. */
+    prof_lock(&unwinder_mutex);
+    prof_modules_save_deleted(prof_tracer.opts.store);
+    prof_unlock(&unwinder_mutex);
     if (!code)
         return;
     prof_mappings_free(&code->mappings);

@@ -68,7 +68,7 @@ const char *prof_cfi_prepare(void)
                                     : "libdw.so.1 cannot be loaded";
 }
 
-static void open_image(struct prof_cfi *cfi, const struct prof_module *module)
+static void open_image(struct prof_cfi *cfi, struct prof_module *module)
 {
     if (strcmp(module->path, PROF_VDSO_PATH) == 0) {
         cfi->copy = module->image.size ? malloc(module->image.size) : NULL;

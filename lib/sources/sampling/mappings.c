@@ -62,7 +62,9 @@ static const struct prof_mapping *look_up(const struct prof_mappings *mappings, 
 void prof_mappings_add(struct prof_mappings *mappings, struct prof_mapping mapping,
                        const char *path)
 {
-    mapping.module = prof_module_find(mappings->pid, path, mapping.start, mapping.end);
+    mapping.module =
+        prof_module_find(path, (struct prof_module_place){mappings->pid, mapping.start, mapping.end,
+                                                          mapping.file_offset});
     prof_bytes_put(&mappings->recent, &mapping, sizeof mapping);
 }
 
