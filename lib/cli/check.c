@@ -9,6 +9,7 @@
 #include "cli/units.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -125,14 +126,16 @@ static int check_part(struct check *check, prof_reader *reader, uint32_t index)
     return status;
 }
 
-static int check_run(struct check *check, const char *name)
+static int check_run(struct check *check, prof_reader *store, const prof_run_info *run)
 {
     check->runs++;
-    check->run = name;
+    check->run = run->name;
     check->path = check->store;
-    const prof_reader_opts opts = {.size = sizeof opts, .run = name};
-    prof_reader *reader = NULL;
-    int err = prof_reader_open(check->store, &opts, &reader);
+    /* By its own path, since opening the store looks at every run. */
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", check->store, run->name);
+    prof_reader *reader = run->selected ? store : NULL;
+    int err = reader ? 0 : prof_reader_open(path, NULL, &reader);
     if (err == -ENOMEM)
         return prof_exit_status_of(err);
     if (err) {
@@ -147,10 +150,11 @@ static int check_run(struct check *check, const char *name)
     for (uint32_t i = 0; i < part_count && !status; i++)
         status = check_part(check, reader, i);
     if (!status && part_count && check->output)
-        err = prof_carried_files_copy(prof_scan_part_info(reader, 0).path, check->output, name);
+        err = prof_carried_files_copy(prof_scan_part_info(reader, 0).path, check->output, run->name);
     if (err)
         status = prof_fail("cannot save to %s: %s", check->output, strerror(-err));
-    prof_reader_close(reader);
+    if (reader != store)
+        prof_reader_close(reader);
     return status;
 }
 
@@ -199,7 +203,7 @@ static int check_store(struct check *check, prof_reader *reader, bool only_selec
     }
     prof_run_info run = {.size = sizeof run};
     for (uint32_t i = 0; prof_reader_run_at(reader, i, &run) == 0; i++) {
-        if ((run.selected || !only_selected) && check_run(check, run.name))
+        if ((run.selected || !only_selected) && check_run(check, reader, &run))
             return PROF_EXIT_FAILED;
     }
     if (check->as_json)

@@ -210,6 +210,27 @@ static bool name_run_directory(const char *store, const char *key, unsigned atte
                     key, attempt) < PATH_MAX;
 }
 
+static bool has_part(const char *store, const char *key, unsigned attempt, const char *plain)
+{
+    char directory[PATH_MAX];
+    char part[PATH_MAX];
+    return name_run_directory(store, key, attempt, directory) &&
+           snprintf(part, sizeof part, "%s/%s", directory, plain) < PATH_MAX &&
+           access(part, F_OK) == 0;
+}
+
+/* The last of the job's runs that has a part of that name, or 1. They are numbered without gaps. */
+static unsigned last_attempt(const char *store, const char *key, const char *plain)
+{
+    unsigned last = 1;
+    unsigned step = 1;
+    for (; step < MOST_ATTEMPTS && has_part(store, key, last + step, plain); step *= 2)
+        last += step;
+    while (step /= 2)
+        last += has_part(store, key, last + step, plain) ? step : 0;
+    return last;
+}
+
 bool prof_job_next_run(const char *store, char directory[PATH_MAX])
 {
     char *const *environment = environ;
@@ -220,7 +241,7 @@ bool prof_job_next_run(const char *store, char directory[PATH_MAX])
     char plain[PLAIN_SIZE];
     prof_run_key(text, key);
     plain_name(environment, plain);
-    for (unsigned attempt = 1; attempt < MOST_ATTEMPTS; attempt++) {
+    for (unsigned attempt = last_attempt(store, key, plain); attempt < MOST_ATTEMPTS; attempt++) {
         char part[PATH_MAX];
         if (!name_run_directory(store, key, attempt, directory) ||
             snprintf(part, sizeof part, "%s/%s", directory, plain) >= PATH_MAX)
@@ -242,6 +263,33 @@ static const char *inherited_run_directory(char *const *environment, const char 
     return is_ours ? directory : NULL;
 }
 
+static int enter(const char *run_directory, const char *plain, uint32_t pid, bool is_child,
+                 char path[PATH_MAX])
+{
+    int error = is_child ? -EEXIST : make_part(run_directory, plain, path);
+    return error == -EEXIST ? join(run_directory, plain, pid, path) : error;
+}
+
+/* Job ids repeat, and one job step may run a program twice. Finding our own place taken by a
+ * finished process means just that, and every rank then moves on to the same next name. */
+static int enter_next_run(const char *store, const char *key, const char *plain, uint32_t pid,
+                          char path[PATH_MAX])
+{
+    for (unsigned attempt = last_attempt(store, key, plain); attempt < MOST_ATTEMPTS; attempt++) {
+        char run_directory[PATH_MAX];
+        if (!name_run_directory(store, key, attempt, run_directory))
+            return -ENAMETOOLONG;
+        int error = make_part(run_directory, plain, path);
+        if (error == -EEXIST && is_held_by_another_process(path, pid))
+            error = join(run_directory, plain, pid, path);
+        if (error != -EEXIST) {
+            latest_attempt = attempt;
+            return error;
+        }
+    }
+    return -EEXIST;
+}
+
 static int claim(const char *store, const char *run, const struct prof_part_subject *subject,
                  char path[PATH_MAX])
 {
@@ -250,34 +298,22 @@ static int claim(const char *store, const char *run, const struct prof_part_subj
     run = run && *run ? run : prof_variable_in(environment, "PROF_RUN_ID");
     char plain[PLAIN_SIZE];
     plain_name(environment, plain);
-    bool forked = subject ? subject->is_child : first_pid && getpid() != first_pid;
+    bool is_child = subject ? subject->is_child : first_pid && getpid() != first_pid;
     const char *inherited = run ? NULL : inherited_run_directory(environment, store);
-    if (inherited) {
-        int error = forked ? -EEXIST : make_part(inherited, plain, path);
-        return error == -EEXIST ? join(inherited, plain, pid, path) : error;
-    }
+    if (inherited)
+        return enter(inherited, plain, pid, is_child, path);
 
     char key[NAME_SIZE];
     if (run)
         prof_run_key(run, key);
     else
         job_key(environment, key);
-    /* Job ids repeat, and one job step may run a program twice. Finding our own place taken by a
-     * finished process means just that, and every rank then moves on to the same next name. */
-    for (unsigned attempt = forked && !run ? latest_attempt : 1; attempt < MOST_ATTEMPTS;
-         attempt++) {
-        char run_directory[PATH_MAX];
-        if (!name_run_directory(store, key, attempt, run_directory))
-            return -ENAMETOOLONG;
-        int error = forked ? -EEXIST : make_part(run_directory, plain, path);
-        if (error == -EEXIST && (run || forked || is_held_by_another_process(path, pid)))
-            error = join(run_directory, plain, pid, path);
-        if (error != -EEXIST) {
-            latest_attempt = attempt;
-            return error;
-        }
-    }
-    return -EEXIST;
+    if (!run && !is_child)
+        return enter_next_run(store, key, plain, pid, path);
+    char run_directory[PATH_MAX];
+    return name_run_directory(store, key, run ? 1 : latest_attempt, run_directory)
+               ? enter(run_directory, plain, pid, is_child, path)
+               : -ENAMETOOLONG;
 }
 
 int prof_claim_part(const char *store, const char *run, const struct prof_part_subject *subject,

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/map.h"
 #include "base/sized.h"
 #include "store/frame.h"
 #include "store/job.h"
@@ -60,6 +61,49 @@ static int list_parts(const char *run_directory, struct prof_listing *parts)
     return error;
 }
 
+/* Whether prof may have given the name, as it does main and rank-3-pid-4711-2. */
+static bool has_own_name(const char *path)
+{
+    const char *name = strrchr(path, '/') + 1;
+    const char *pid = strstr(name, "-pid-");
+    const char *end = name + (*name == 'm' ? strlen("main") : strlen("rank-"));
+    end += *name == 'm' ? 0 : strspn(end, "0123456789");
+    if (end == pid)
+        end += strlen("-pid-") + strspn(end + strlen("-pid-"), "0123456789-");
+    return !*end;
+}
+
+/* A part that a user has copied, as to main.bak, must not count twice. Reading every status is slow
+ * at scale, so only a name that is not ours leads to it. */
+static int leave_out_copies(struct prof_listing *parts)
+{
+    bool has_suspects = false;
+    for (size_t i = 0; i < parts->count; i++)
+        has_suspects |= !has_own_name(parts->names[i]);
+    struct prof_map seen = {0};
+    int error = 0;
+    for (int own = 1; has_suspects && own >= 0; own--) {
+        size_t kept = 0;
+        for (size_t i = 0; i < parts->count; i++) {
+            struct prof_status status = {0};
+            if (has_own_name(parts->names[i]) == own)
+                prof_status_read(parts->names[i], &status);
+            /* No process begins two parts in one nanosecond. */
+            uint64_t key = status.start_unix_ns ^ (uint64_t)status.pid << 40 ^ status.pid_space;
+            bool is_copy = !own && key && prof_map_get(&seen, key);
+            if (key && !prof_map_set(&seen, key, 1))
+                error = -ENOMEM;
+            if (is_copy)
+                free(parts->names[i]);
+            else
+                parts->names[kept++] = parts->names[i];
+        }
+        parts->count = kept;
+    }
+    prof_map_free(&seen);
+    return error;
+}
+
 /* The first readable part dates the run: reading all would be slow at scale. */
 static int survey_run(struct run *run)
 {
@@ -89,25 +133,48 @@ static int compare_runs(const void *left, const void *right)
     return strverscmp(a->name, b->name);
 }
 
+static bool has_run_prefix(const char *name)
+{
+    return strncmp(name, PROF_RUN_PREFIX, strlen(PROF_RUN_PREFIX)) == 0;
+}
+
+/* Takes `directory`. One that a user has renamed is known by a part's status. */
+static int add_if_run(prof_reader *reader, char *directory)
+{
+    if (!directory)
+        return -ENOMEM;
+    struct run run = {.directory = directory, .name = strrchr(directory, '/') + 1};
+    int error = survey_run(&run);
+    bool is_named_so = has_run_prefix(run.name);
+    if (!error && run.part_count && (is_named_so || run.format))
+        reader->runs[reader->run_count++] = run;
+    else
+        free(directory);
+    return is_named_so || error == -ENOMEM ? error : 0;
+}
+
+/* As a path that ends in the directory's own name. NULL without memory. */
+static char *named_path(const char *directory)
+{
+    const char *slash = strrchr(directory, '/');
+    return slash && slash[1] && slash[1] != '.' ? strdup(directory) : realpath(directory, NULL);
+}
+
 static int find_runs(prof_reader *reader, const char *store)
 {
     struct prof_listing listing;
-    int error = prof_list_directory(store, PROF_RUN_PREFIX, &listing);
+    int error = prof_list_directory(store, "", &listing);
     if (error == -ENOTDIR)
         return PROF_FAIL(EINVAL, "%s is not a prof store: a store is a directory", store);
     if (!error && !(reader->runs = calloc(listing.count + 1, sizeof *reader->runs)))
         error = -ENOMEM;
-    for (size_t i = 0; i < listing.count && !error; i++) {
-        struct run run = {.directory = prof_path_join(store, listing.names[i])};
-        error = run.directory ? survey_run(&run) : -ENOMEM;
-        if (error || !run.part_count) {
-            free(run.directory);
-            continue;
-        }
-        run.name = strrchr(run.directory, '/') + 1;
-        reader->runs[reader->run_count++] = run;
-    }
+    for (size_t i = 0; i < listing.count && !error; i++)
+        if (listing.names[i][0] != '.')
+            error = add_if_run(reader, prof_path_join(store, listing.names[i]));
     prof_listing_free(&listing);
+    /* The path may be that of a run itself. */
+    if (!error && !reader->run_count)
+        error = add_if_run(reader, named_path(store));
     if (error)
         return PROF_FAIL_SYSTEM(-error, "cannot open the store %s", store);
     if (!reader->run_count)
@@ -125,7 +192,8 @@ static int select_run(prof_reader *reader, const char *store, const char *wanted
     prof_run_key(wanted, key);
     for (uint32_t i = 0; i < reader->run_count; i++) {
         const char *name = reader->runs[i].name;
-        if (strcmp(name, wanted) == 0 || strcmp(name + strlen(PROF_RUN_PREFIX), key) == 0) {
+        if (strcmp(name, wanted) == 0 ||
+            (has_run_prefix(name) && strcmp(name + strlen(PROF_RUN_PREFIX), key) == 0)) {
             reader->selected = i;
             return 0;
         }
@@ -148,6 +216,8 @@ static int open_run(prof_reader *reader)
                          "a newer prof",
                          run->directory, run->format, PROF_STORE_FORMAT);
     int error = list_parts(run->directory, &reader->parts);
+    if (!error)
+        error = leave_out_copies(&reader->parts);
     return error ? PROF_FAIL_SYSTEM(-error, "cannot read %s", run->directory) : 0;
 }
 

@@ -151,7 +151,7 @@ Test(usage, htm_is_an_extension_of_html)
 Test(usage, a_folder_inside_a_store_leads_to_the_store)
 {
     make_solver_store();
-    struct outcome outcome = run_in_shell("\"$0\" report \"$1\"/run-*/");
+    struct outcome outcome = run_in_shell("\"$0\" report \"$1\"/run-*/main/");
     assert_exit_status(outcome, 1);
     ASSERT_CONTAINS(outcome.err, scratch_text("inside a store; name %s,", the_store()));
 }
