@@ -224,6 +224,7 @@ typedef struct prof_summary {
     /** Pairs of a duration (within 1.6%) and how often it occurred, by rising duration. */
     const uint64_t *histogram;
     uint64_t histogram_length; /**< twice the number of pairs */
+    uint64_t nan_count;        /**< values that were NaN, and so are not in the three above */
 } prof_summary;
 
 enum prof_loss_cause {

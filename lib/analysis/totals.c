@@ -80,8 +80,8 @@ int prof_totals_add_summary(struct prof_totals *totals, const struct prof_catalo
     struct prof_totals_row *row = row_of(totals, catalog->strings, &observation);
     if (!row)
         return -ENOMEM;
-    add_values(&row->values, summary->count, summary->value_sum, summary->value_min,
-               summary->value_max);
+    add_values(&row->values, prof_floored_difference(summary->count, summary->nan_count),
+               summary->value_sum, summary->value_min, summary->value_max);
     return prof_durations_add_summary(&row->durations, summary);
 }
 

@@ -200,6 +200,7 @@ int prof_kernel_counters_section(const struct prof_profile *profile, struct prof
     };
     *table = table_of(&profile->totals[PROF_KIND_DISPATCH_COUNTER], columns,
                       PROF_LENGTH_OF(columns), "counter");
+    table->order_when_cut = "total";
     return 0;
 }
 
@@ -212,6 +213,7 @@ int prof_region_counters_section(const struct prof_profile *profile, struct prof
     };
     *table =
         table_of(&profile->breakdown.region_counters, columns, PROF_LENGTH_OF(columns), "counter");
+    table->order_when_cut = "total";
     return 0;
 }
 

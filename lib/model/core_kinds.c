@@ -63,7 +63,7 @@ static const prof_field summary_fields[] = {
     FIELD(prof_summary, total_ns, U64),     FIELD(prof_summary, min_ns, U64),
     FIELD(prof_summary, max_ns, U64),       FIELD(prof_summary, value_sum, DOUBLE),
     FIELD(prof_summary, value_min, DOUBLE), FIELD(prof_summary, value_max, DOUBLE),
-    FIELD(prof_summary, histogram, U64S),
+    FIELD(prof_summary, histogram, U64S),   FIELD(prof_summary, nan_count, U64),
 };
 
 static const prof_field loss_fields[] = {

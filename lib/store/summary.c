@@ -1,5 +1,6 @@
 #include "store/summary.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* 32 buckets to each power of two: the middle of one is within 1.6% of all its values. */
@@ -135,9 +136,14 @@ size_t prof_summary_add_spans(struct prof_summary_table *table, const struct pro
 
 static void count_value(prof_summary *totals, double value)
 {
-    if (totals->count == 1 || value < totals->value_min)
+    if (isnan(value)) {
+        totals->nan_count++;
+        return;
+    }
+    bool is_first = totals->count - totals->nan_count == 1;
+    if (is_first || value < totals->value_min)
         totals->value_min = value;
-    if (totals->count == 1 || value > totals->value_max)
+    if (is_first || value > totals->value_max)
         totals->value_max = value;
     totals->value_sum += value;
 }

@@ -131,6 +131,7 @@ Test(counters, are_summed_by_region)
         ROWS("region_counters", ".name, .region, .calls, .total, .mean, .unit");
     ASSERT_TEXT(jq(JSON_OF("report"), rows),
                 "perf.page_faults idle 1 0 0 faults, perf.page_faults touch 2 40 20 faults");
+    ASSERT_TEXT(jq(JSON_OF("report", "--top", "1"), rows), "perf.page_faults touch 2 40 20 faults");
     ASSERT_TEXT(jq(JSON_OF("report", "--category", "touch", "--from", "5ns"), rows),
                 "perf.page_faults touch 1 10 10 faults");
 }
