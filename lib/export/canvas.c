@@ -181,9 +181,10 @@ static int draw_launch(struct drawing *drawing, const prof_record *record, uint6
     launch_ns = prof_lesser(launch_ns, work->span.start_ns);
     work->arrow = drawing->arrows.count + ++drawing->launch_count;
     work->arrow_arrives = true;
-    struct prof_shape shape = {{launch_ns, launch_ns}, "launch", "launch", .arrow = work->arrow};
-    if (prof_packer_keep(&drawing->names, &shape.name) ||
-        prof_packer_keep(&drawing->names, &shape.category))
+    /* Both ends of an arrow have one category. */
+    struct prof_shape shape = {
+        {launch_ns, launch_ns}, "launch", work->category, .arrow = work->arrow};
+    if (prof_packer_keep(&drawing->names, &shape.name))
         return -ENOMEM;
     return draw_instant(drawing, record, 0, &shape);
 }

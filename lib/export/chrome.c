@@ -41,6 +41,7 @@ struct chrome {
     struct prof_keyed_list frames;
     uint64_t frame_count;
     struct prof_sorter new_frames; /* they belong after the events */
+    struct prof_sorter arrivals;
     struct prof_bytes metadata;
     struct site sites[RECENT_SITES];
 };
@@ -130,16 +131,32 @@ static const struct site *site_of(struct chrome *trace, const struct prof_shape 
     return site;
 }
 
-/* It binds to the slice that encloses its time. */
+/* Viewers bind it to the slice that encloses its time. DevTools also wants that slice's category.
+ */
 static void put_arrow_end(struct chrome *trace, const struct prof_track *track,
                           const struct prof_shape *shape)
 {
     open_event(trace, shape->arrow_arrives ? 'f' : 's', track);
     put_timestamp(trace, shape->span.start_ns);
     prof_append(trace->out, shape->arrow_arrives ? ",\"bp\":\"e\"" : "");
-    prof_append(trace->out, ",\"name\":\"flow\",\"cat\":\"flow\",\"id\":");
+    prof_append(trace->out, ",\"name\":\"flow\",\"cat\":");
+    prof_append_json_string(trace->out, shape->category);
+    prof_append(trace->out, ",\"id\":");
     prof_append_unsigned(trace->out, shape->arrow);
     prof_append(trace->out, "}");
+}
+
+static int put_arrivals(struct chrome *trace)
+{
+    struct prof_sorted item;
+    int found;
+    while ((found = prof_sorter_next(&trace->arrivals, &item)) > 0) {
+        prof_bytes_put(trace->out, item.payload, item.size);
+        int err = prof_export_flush_if_full(trace->job);
+        if (err)
+            return err;
+    }
+    return found;
 }
 
 static int put_shape(struct chrome *trace, const struct prof_track *track,
@@ -149,15 +166,20 @@ static int put_shape(struct chrome *trace, const struct prof_track *track,
     const struct site *site = site_of(trace, shape);
     if (site->json.failed)
         return -ENOMEM;
-    open_event(trace, is_slice ? 'X' : 'i', track);
+    open_event(trace, is_slice ? 'X' : 'I', track);
     put_timestamp(trace, shape->span.start_ns);
     if (is_slice) {
         prof_append(out, ",\"dur\":");
-        put_time(out, shape->span.end_ns - shape->span.start_ns);
+        /* speedscope ends a slice without duration before it has begun the one around it. */
+        put_time(out, prof_greater(shape->span.end_ns - shape->span.start_ns, shape->arrow != 0));
     } else {
         prof_append(out, ",\"s\":\"t\"");
     }
     prof_bytes_put(out, site->json.data, site->head_size);
+    if (shape->arrow) {
+        prof_append(out, ",\"id\":");
+        prof_append_unsigned(out, shape->arrow);
+    }
     if (shape->arg_count || shape->file) {
         prof_append(out, ",\"args\":{");
         prof_append_json_members(out, shape->args, shape->arg_count);
@@ -185,10 +207,19 @@ static int skip_end(void *user, const struct prof_track *track, uint64_t end_ns)
     return 0;
 }
 
-/* An arrow needs a slice, if only one without duration. */
+/* An arrow needs a slice. DevTools draws it from the end that comes first in the file, and a
+ * message's sender may be in a later part, so arrivals wait for the last event. */
 static int put_instant(void *user, const struct prof_track *track, const struct prof_shape *shape)
 {
-    return put_shape(user, track, shape, shape->arrow != 0);
+    struct chrome *trace = user;
+    struct prof_bytes *out = trace->out;
+    const size_t start = out->size;
+    int err = put_shape(trace, track, shape, shape->arrow != 0);
+    if (err || out->failed || !shape->arrow || !shape->arrow_arrives)
+        return err;
+    const size_t size = out->size - start;
+    out->size = start;
+    return prof_sorter_add(&trace->arrivals, (struct prof_sort_key){0}, out->data + start, size);
 }
 
 static int put_counter(void *user, const struct prof_track *track, const char *name,
@@ -307,13 +338,17 @@ static int write_chrome(struct prof_export_job *job)
         .job = job,
         .out = &job->out,
         .new_frames = {.folder = job->destination->scratch, .budget = SPOOL_BUDGET},
+        .arrivals = {.folder = job->destination->scratch, .budget = SPOOL_BUDGET},
     };
     prof_append(&job->out, "{\"traceEvents\":[");
     int err = prof_canvas_draw(job, &canvas, &trace);
     if (!err)
+        err = put_arrivals(&trace);
+    if (!err)
         err = put_ending(&trace);
     prof_keyed_free(&trace.frames);
     prof_sorter_free(&trace.new_frames);
+    prof_sorter_free(&trace.arrivals);
     prof_bytes_free(&trace.metadata);
     for (size_t i = 0; i < RECENT_SITES; i++)
         prof_bytes_free(&trace.sites[i].json);

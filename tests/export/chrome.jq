@@ -24,12 +24,12 @@ def with_depths:
    shapes: (reduce (.traceEvents[] | select(.ph != "M")) as $event ([];
      ($origin + ($event.ts | nanoseconds)) as $start
      | if $event.ph == "s" or $event.ph == "f" then
-         if .[-1] | .type != "slice" or .tid != $event.tid or .start != $start
-         then error("an arrow has no slice") else . end
-         | .[-1][if $event.ph == "s" then "leaves" else "arrives" end] = $event.id
+         (map([.id, .type, .tid, .start, .category] == [$event.id, "slice", $event.tid, $start, $event.cat])
+          | index(true) // error("an arrow has no slice")) as $slice
+         | .[$slice][if $event.ph == "s" then "leaves" else "arrives" end] = $event.id
        else . + [$event | {
-         type: {X: "slice", i: "instant", C: "counter", P: "sample"}[.ph],
-         pid, tid, name,
+         type: {X: "slice", I: "instant", C: "counter", P: "sample"}[.ph],
+         pid, tid, name, id,
          process: $names["process_name \(.pid) 0"],
          row: (if .ph == "C" then .name else $names["thread_name \(.pid) \(.tid)"] end),
          track: .tid,
@@ -40,4 +40,4 @@ def with_depths:
          args: (.args // {} | del(.["prof.source"])),
          value: .args.value,
          stack: (.sf | stack($frames))
-       }] end) | with_depths | sort_by(.start, .row))}
+       }] end) | map(del(.id)) | with_depths | sort_by(.start, .row))}

@@ -193,15 +193,40 @@ static void make_ranks(uint32_t count)
     }
 }
 
+static void put_call(uint32_t operation, uint32_t peer, uint64_t start_ns, uint64_t ns)
+{
+    const char *name = operation == PROF_MESSAGE_SEND ? "MPI_Send" : "MPI_Recv";
+    PUT(prof_message_record, PROF_KIND_MESSAGE, 1, .name = name, .operation = operation,
+        .peer = peer, .communicator = 1, .start_ns = ORIGIN_NS + start_ns,
+        .end_ns = ORIGIN_NS + start_ns + ns);
+    put_region(1, name, 0, start_ns, ns);
+}
+
+/* In each round, each of two ranks sends for 50 us, receives for 1 ms, and makes a mark. */
+static void make_ping_pong(uint32_t count)
+{
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        begin_part(rank, 2);
+        PUT(prof_communicator_info, PROF_KIND_COMMUNICATOR, 0, .id = 1, .global_id = 1,
+            .member_count = 2, .rank = rank);
+        for (uint64_t at_ns = 0; at_ns < 100 * MS * count; at_ns += 100 * MS) {
+            put_call(PROF_MESSAGE_SEND, 1 - rank, at_ns, MS / 20);
+            put_call(PROF_MESSAGE_RECEIVE, 1 - rank, at_ns + MS, MS);
+            PUT(prof_mark_record, PROF_KIND_MARK, 1, .name = "tick",
+                .time_ns = ORIGIN_NS + at_ns + 3 * MS);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*make)(uint32_t count);
     } scenes[] = {
-        {"solver", make_solver},   {"nothing", make_nothing}, {"awkward", make_awkward},
-        {"regions", make_regions}, {"names", make_names},     {"deep", make_deep},
-        {"ranks", make_ranks},
+        {"solver", make_solver},   {"nothing", make_nothing},     {"awkward", make_awkward},
+        {"regions", make_regions}, {"names", make_names},         {"deep", make_deep},
+        {"ranks", make_ranks},     {"ping_pong", make_ping_pong},
     };
     for (size_t i = 0; argc >= 3 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(argv[2], scenes[i].name) != 0)
