@@ -9,7 +9,7 @@ struct prof_rank_reading prof_rank_reading_begin(struct prof_profile *profile,
 {
     return (struct prof_rank_reading){
         .profile = profile,
-        .messages = {matching, rank},
+        .messages = {.matching = matching, .rank = rank},
         .regions = PROF_PERIOD_NONE,
         .sessions = PROF_PERIOD_NONE,
     };

@@ -25,6 +25,12 @@ static inline bool prof_proc_is_alive(const struct prof_proc_stat *leader)
     return !leader->has_exited || leader->thread_count > 1;
 }
 
+static inline bool prof_proc_is_stopped(uint32_t pid)
+{
+    struct prof_proc_stat stat;
+    return prof_proc_read_stat(pid, 0, &stat) == 0 && stat.is_stopped;
+}
+
 /* Replaces `text` with the whole of /proc/PID/NAME, followed by a NUL that its size leaves out. */
 int prof_proc_read(uint32_t pid, const char *name, struct prof_bytes *text);
 

@@ -15,6 +15,7 @@
 
 /* Read before main(), since a program may empty its environment. */
 static char address[48];
+static pid_t owner; /* of this memory, as far as the fork handlers know */
 static struct prof_hub *hub;
 static uint64_t pid_namespace;
 static _Atomic(struct prof_link *) current_link;
@@ -25,11 +26,24 @@ static struct prof_names_mark sent_names;
 /* The mark as one word, for the common case in which there is nothing to send. */
 static _Atomic uint64_t sent_counts;
 
+static void note_owner(void)
+{
+    owner = getpid();
+}
+
 __attribute__((constructor(101))) static void read_address(void)
 {
     const char *value = address[0] ? NULL : secure_getenv(PROF_RECORDER_VARIABLE);
-    if (value)
-        snprintf(address, sizeof address, "%s", value);
+    if (!value)
+        return;
+    snprintf(address, sizeof address, "%s", value);
+    note_owner();
+    pthread_atfork(NULL, NULL, note_owner);
+}
+
+bool prof_client_may_connect(void)
+{
+    return owner == getpid();
 }
 
 bool prof_client_is_expected(void)
@@ -115,6 +129,7 @@ int prof_client_ask(struct prof_mail *mail)
     bool may_ask = mail->type == PROF_MAIL_HELLO || prof_client_link();
     struct prof_mailbox *mailbox = may_ask ? take_mailbox() : NULL;
     mail->pid = (uint32_t)getpid();
+    mail->user = geteuid();
     mail->pid_namespace = pid_namespace;
     if (!mail->tid)
         mail->tid = (uint32_t)syscall(SYS_gettid);
@@ -137,6 +152,7 @@ static int say_hello(struct prof_link **link)
     pid_namespace = prof_proc_pid_namespace(0);
     struct prof_mail mail = {.type = PROF_MAIL_HELLO};
     int error = prof_client_ask(&mail);
+    hub->unanswered += error == -ENOTCONN;
     if (!error && !(*link = prof_segment_attach(mail.numbers[0])))
         error = PROF_FAIL_SYSTEM(errno, "it cannot map the recorder's memory");
     return error;

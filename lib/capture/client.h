@@ -10,6 +10,9 @@
 /* Whether the process was started under `prof run`. */
 bool prof_client_is_expected(void);
 
+/* False in the child of a vfork, which would connect its parent's memory in its own name. */
+bool prof_client_may_connect(void);
+
 /* Says hello, and sends the names so far. False, after a warning, if the recorder is out of reach.
  * Call on one thread at a time. */
 bool prof_client_connect(void);

@@ -62,6 +62,7 @@ struct prof_mail {
     uint32_t type;
     uint32_t pid;
     uint32_t tid;
+    uint32_t user;
     int32_t error;          /* with its message in `text` */
     uint64_t pid_namespace; /* in which pid and tid have their meaning */
     uint64_t numbers[3];
@@ -84,7 +85,8 @@ struct prof_hub {
 
     uint32_t uses_counter;
     uint64_t timeout_ns;
-    pthread_mutex_t liveness; /* robust, and held by the recorder for as long as it lives */
+    _Atomic uint64_t unanswered; /* processes that gave up waiting for their welcome */
+    pthread_mutex_t liveness;    /* robust, and held by the recorder for as long as it lives */
     _Atomic bool is_gone;
     _Atomic uint64_t heartbeat;
     _Atomic bool has_inside_session; /* some client has run sources itself */

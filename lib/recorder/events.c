@@ -5,8 +5,13 @@
 
 void prof_perf_event_watch(struct prof_tracee_event *event, int descriptor, uint64_t token)
 {
-    event->descriptor = descriptor;
     event->position = 0;
+    /* The rest are for the store and /proc. The mapping keeps the event, and each tick reads it. */
+    if (descriptor >= prof_tracer.descriptor_limit / 4) {
+        close(descriptor);
+        return;
+    }
+    event->descriptor = descriptor;
     epoll_ctl(prof_tracer.epoll, EPOLL_CTL_ADD, descriptor,
               &(struct epoll_event){.events = EPOLLIN, .data.u64 = token});
 }

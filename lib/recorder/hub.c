@@ -146,6 +146,7 @@ static int serve_thread(struct prof_tracee *tracee, struct prof_mailbox *mailbox
         if (!thread->shared && !(thread->shared = prof_segments_take_ring(tracee)))
             return -ENOMEM;
         prof_segments_locate(tracee, thread->shared, mail->numbers);
+        prof_segment_give((int)mail->numbers[0], mail->user);
         return 0;
     case PROF_MAIL_MOVE_RING:
         thread->move = mailbox;

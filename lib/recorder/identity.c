@@ -7,28 +7,37 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define FOR_EACH_WORD(word, words)                                                                 \
-    for (char *word = (char *)(words)->data; word && word < (char *)(words)->data + (words)->size; \
-         word += strlen(word) + 1)
-
 /* Settings are resolved once for each distinct set of PROF_ variables. */
 static struct prof_intern variable_sets;
 static struct prof_map settings_by_set;
 static struct prof_bytes scratch;
 
-bool prof_is_launcher(const char *program)
+static bool is_among(const char *word, const char *const *words)
+{
+    while (*words && strcmp(word, *words) != 0)
+        words++;
+    return *words != NULL;
+}
+
+bool prof_is_launcher(const char *program, const char *argument)
 {
     static const char *const names[] = {"mpirun",  "mpiexec", "orterun", "orted", "hydra_pmi_proxy",
                                         "prterun", "prted",   "prte",    "srun",  "jsrun",
-                                        "aprun",   "flux"};
-    const char *slash = strrchr(program, '/');
-    const char *name = slash ? slash + 1 : program;
+                                        "aprun",   NULL};
+    /* A simulation may well be called flux too. */
+    static const char *const verbs[] = {"run", "submit", "batch", "alloc", "start", "exec", NULL};
+    const char *name = basename(program);
     /* As in mpiexec.hydra. */
-    size_t length = strcspn(name, ".");
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strlen(names[i]) == length && strncmp(name, names[i], length) == 0)
-            return true;
-    return false;
+    return is_among(name, names) || strncmp(name, "mpirun.", 7) == 0 ||
+           strncmp(name, "mpiexec.", 8) == 0 ||
+           (strcmp(name, "flux") == 0 && argument && is_among(argument, verbs));
+}
+
+/* With NULL, the first. NULL after the last. */
+static char *next_word(const struct prof_bytes *words, char *word)
+{
+    size_t offset = word ? (size_t)(word - (char *)words->data) + strlen(word) + 1 : 0;
+    return offset < words->size ? (char *)words->data + offset : NULL;
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -51,8 +60,8 @@ static void keep_variable(struct prof_identity *identity, const char *assignment
 char **prof_identity_environment(const struct prof_identity *identity)
 {
     struct prof_bytes pointers = {0};
-    FOR_EACH_WORD(assignment, &identity->environment)
-    prof_bytes_put(&pointers, &assignment, sizeof assignment);
+    for (char *assignment = NULL; (assignment = next_word(&identity->environment, assignment));)
+        prof_bytes_put(&pointers, &assignment, sizeof assignment);
     prof_bytes_put(&pointers, &(char *){NULL}, sizeof(char *));
     if (pointers.failed)
         prof_bytes_free(&pointers);
@@ -81,10 +90,9 @@ static const struct prof_settings *settings_for(char *const *environment)
 
 static bool is_prof_run(const struct prof_bytes *command)
 {
-    const char *program = (const char *)command->data;
-    size_t size = strlen(program) + 1;
-    return strcmp(basename(program), "prof") == 0 && size < command->size &&
-           strcmp(program + size, "run") == 0;
+    char *program = next_word(command, NULL);
+    const char *verb = program ? next_word(command, program) : NULL;
+    return verb && strcmp(basename(program), "prof") == 0 && strcmp(verb, "run") == 0;
 }
 
 /* Works out the rest from the command and the environment. */
@@ -97,7 +105,8 @@ static bool judge(struct prof_identity *identity)
         const char *theirs = prof_variable_in(environment, PROF_RECORDER_VARIABLE);
         /* As under a prof run inside this one. */
         bool has_other_recorder = ours && theirs && strcmp(ours, theirs) != 0;
-        bool is_launcher = prof_is_launcher((char *)identity->command.data);
+        char *program = next_word(&identity->command, NULL);
+        bool is_launcher = prof_is_launcher(program, next_word(&identity->command, program));
         identity->settings = settings;
         identity->rank = prof_job_rank_in(environment);
         identity->is_under_launcher |= is_launcher;
@@ -136,9 +145,9 @@ static const char *read_environment(uint32_t pid)
 {
     static const char start[] = PROF_RECORDER_VARIABLE "=";
     if (prof_proc_read(pid, "environ", &scratch) == 0)
-        FOR_EACH_WORD(assignment, &scratch)
-    if (starts_with(assignment, start))
-        return assignment + strlen(start);
+        for (char *assignment = NULL; (assignment = next_word(&scratch, assignment));)
+            if (starts_with(assignment, start))
+                return assignment + strlen(start);
     return NULL;
 }
 
@@ -160,8 +169,8 @@ bool prof_identity_read(uint32_t pid, struct prof_identity *identity)
     /* One with an emptied or unreadable environment goes on with its parent's. */
     if (read_environment(pid)) {
         prof_bytes_clear(&identity->environment);
-        FOR_EACH_WORD(assignment, &scratch)
-        keep_variable(identity, assignment);
+        for (char *assignment = NULL; (assignment = next_word(&scratch, assignment));)
+            keep_variable(identity, assignment);
     }
     return judge(identity);
 }

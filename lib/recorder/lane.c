@@ -53,9 +53,14 @@ static void take_spans(void *context, const struct prof_span *spans, size_t coun
 {
     struct prof_tracee_lane *lane = context;
     size_t step = has_own_part(lane) ? 1 : count;
-    for (size_t i = 0; i < count; i += step)
-        if (!is_clients(lane, spans[i].start_ns) && is_open(lane))
+    for (size_t i = 0; i < count; i += step) {
+        if (is_clients(lane, spans[i].start_ns))
+            continue;
+        if (is_open(lane))
             lane->store->sink.ops->spans(&lane->store->sink, sink_lane(lane), spans + i, step);
+        else
+            prof_tracer.unstored += step;
+    }
 }
 
 void prof_lane_add(struct prof_tracee_lane *lane, const prof_record *record)
@@ -63,8 +68,14 @@ void prof_lane_add(struct prof_tracee_lane *lane, const prof_record *record)
     uint64_t start_ns;
     uint64_t end_ns;
     prof_record_times(record, &start_ns, &end_ns);
-    if (is_clients(lane, start_ns) || !is_open(lane))
+    if (is_clients(lane, start_ns))
         return;
+    if (!is_open(lane)) {
+        const prof_loss *loss = (const prof_loss *)record;
+        if (record->kind != PROF_KIND_LOSS || PROF_LOSS_IS_DROP(loss->cause))
+            prof_tracer.unstored += record->kind == PROF_KIND_LOSS ? loss->count : 1;
+        return;
+    }
     struct prof_sink *sink = &lane->store->sink;
     if (record->kind != PROF_KIND_LOSS) {
         sink->ops->event(sink, sink_lane(lane), record);

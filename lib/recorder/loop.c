@@ -9,7 +9,9 @@
 #include "recorder/tracee.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
@@ -66,8 +68,22 @@ static void update_tracees(bool looks)
     }
 }
 
+/* A SIGSTOP for the group of `prof run` has stopped all who could pass it on. */
+static void pass_on_group_stop(void)
+{
+    uint32_t witness = prof_tracer.opts.witness;
+    uint32_t command = prof_tracer.opts.pid;
+    if (!witness || prof_tracer.command_has_ended || !prof_proc_is_stopped(witness) ||
+        prof_proc_is_stopped(command))
+        return;
+    kill(-(pid_t)command, SIGSTOP);
+    if (!prof_proc_is_stopped(witness))
+        kill(-(pid_t)command, SIGCONT);
+}
+
 static void tick(uint64_t now_ns)
 {
+    pass_on_group_stop();
     prof_clock_sync();
     if (prof_tracer.opts.hub)
         prof_tracer.opts.hub->heartbeat++;
@@ -101,7 +117,11 @@ static void take_command_end(void)
     prof_tracer.command_has_ended = true;
     /* `prof run` was killed. The kernel passes that on, but not to a command that has changed its
      * user. */
-    bool was_killed = prof_tracer.opts.command && read(control, end, sizeof *end) != sizeof *end;
+    bool was_group_killed =
+        prof_tracer.opts.command && read(control, end, sizeof *end) != sizeof *end;
+    bool was_killed = was_group_killed || end->was_killed;
+    if (was_group_killed && prof_tracer.opts.witness)
+        kill(-(pid_t)prof_tracer.opts.pid, SIGKILL);
     prof_discovery_sweep(true);
     update_tracees(true);
     if (was_killed)
@@ -159,6 +179,11 @@ static bool is_finished(void)
             return false;
         stays |= !tracee->identity.is_left_out;
     }
+    if (!stays && !has_reported && !prof_tracer.has_part && prof_tracer.end.was_executed &&
+        prof_is_launcher(prof_tracer.opts.command[0], prof_tracer.opts.command[1]))
+        prof_warn("nothing was recorded on this node: %s is taken for a launcher, and started no "
+                  "rank here",
+                  prof_tracer.opts.command[0]);
     if (stays && !has_reported)
         let_go_of_standard_error();
     tell(stays ? PROF_RECORDER_STAYS : PROF_RECORDER_LEAVES);
@@ -231,16 +256,24 @@ static int follow_root(const struct prof_identity *root)
 
 static int start(void)
 {
-    /* Each thread of the tree takes up to two descriptors. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    /* Each thread of the tree takes up to two descriptors, and each part a few. */
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    prof_tracer.descriptor_limit = limit.rlim_max < INT_MAX ? (int)limit.rlim_max : INT_MAX;
+    /* glibc takes 64 MiB of address space for each thread's arena. */
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
     prof_isolation_disable();
     prof_clock_sync();
+    char self[16] = "";
+    if (readlink("/proc/self", self, sizeof self - 1) < 0 || strtol(self, NULL, 10) != getpid())
+        return PROF_FAIL(ESRCH, "the recorder cannot start: /proc is not mounted for this pid "
+                                "namespace");
     prof_tracer.pid_namespace = prof_proc_pid_namespace(0);
-    prof_tracer.epoll = epoll_create1(EPOLL_CLOEXEC);
-    prof_tracer.wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (watch(prof_tracer.opts.control, CONTROL_TOKEN) || watch(prof_tracer.wake, WAKE_TOKEN))
+    if ((prof_tracer.epoll = epoll_create1(EPOLL_CLOEXEC)) < 0 ||
+        (prof_tracer.wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0 ||
+        watch(prof_tracer.opts.control, CONTROL_TOKEN) || watch(prof_tracer.wake, WAKE_TOKEN))
         return PROF_FAIL_SYSTEM(errno, "the recorder cannot start");
     struct prof_identity root;
     int error = prof_identity_of_root(&root)

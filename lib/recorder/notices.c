@@ -13,6 +13,8 @@
 
 /* Enough for a hundred libraries while the recorder waits for a CPU. After a loss, /proc helps. */
 #define BUFFER_BYTES 16384
+/* The first thread may make a thousand others at once. */
+#define LEADER_BUFFER_BYTES 65536
 #define SMALLEST_BUFFER_BYTES 4096
 #define AMPLE_LOCKED_BYTES (UINT64_C(2) << 20)
 
@@ -59,7 +61,8 @@ void prof_notices_open(struct prof_tracee_thread *thread)
         return;
     /* Where locked memory is scarce, samples need it more. */
     bool is_scarce = prof_perf_lockable_bytes(prof_job_local_rank_count()) < AMPLE_LOCKED_BYTES;
-    if (prof_perf_buffer_map(descriptor, is_scarce ? SMALLEST_BUFFER_BYTES : BUFFER_BYTES,
+    uint64_t size = thread->tid == thread->tracee->pid ? LEADER_BUFFER_BYTES : BUFFER_BYTES;
+    if (prof_perf_buffer_map(descriptor, is_scarce ? SMALLEST_BUFFER_BYTES : size,
                              SMALLEST_BUFFER_BYTES, &thread->notices.buffer))
         prof_perf_event_watch(&thread->notices, descriptor, prof_perf_event_token(thread, false));
     else
@@ -157,6 +160,7 @@ static void take_notice(struct prof_tracee_thread *thread, struct perf_event_hea
         }
         break;
     case PERF_RECORD_LOST:
+        thread->tracee->has_lost_notices = true;
         thread->tracee->may_have_missed_threads = true;
         thread->tracee->needs_identity = true;
         prof_notices_read_maps(thread->tracee);

@@ -8,6 +8,9 @@
 
 #include <stdlib.h>
 
+/* Descriptors, say, come free as other parts are closed. */
+#define RETRY_INTERVAL (100 * PROF_MILLISECOND)
+
 enum {
     MOST_WAITING_DESCRIPTIONS = 1 << 20
 };
@@ -63,26 +66,28 @@ static struct prof_store_sink *create_store(struct prof_tracee *tracee)
 static void open_store(struct prof_tracee *tracee)
 {
     struct prof_tracee_part *part = tracee->part;
-    if (part->was_tried)
+    if (part->store || prof_local_now() < part->retry_ns)
         return;
-    part->was_tried = true;
     if (prof_tracee_is_root(tracee))
         prof_tracer.root_has_part = true;
     struct prof_store_sink *store = create_store(tracee);
+    part->retry_ns = prof_local_now() + RETRY_INTERVAL;
+    if (!store)
+        return;
+    prof_tracer.has_part = true;
     struct prof_input input = prof_input_of(part->descriptions.data, part->descriptions.size);
-    for (union prof_any_record record; store && input.left;)
+    for (union prof_any_record record; input.left;)
         if (prof_decode_record(&input, NULL, &part->names, &part->scratch, &record))
             store->sink.ops->describe(&store->sink, &record.header);
     prof_bytes_free(&part->descriptions);
-    if (store)
-        store->was_ever_used = true;
+    store->was_ever_used = true;
     part->store = store;
 }
 
 struct prof_store_sink *prof_tracee_part_open(struct prof_tracee *tracee)
 {
     struct prof_tracee_part *part = tracee->part;
-    if (!part->store) {
+    if (!part->store && prof_local_now() >= part->retry_ns) {
         prof_lock(&part->mutex);
         open_store(tracee);
         prof_unlock(&part->mutex);
@@ -97,7 +102,7 @@ static void add_description(struct prof_tracee *tracee, const prof_record *recor
     struct prof_store_sink *store = part->store;
     if (store)
         store->sink.ops->describe(&store->sink, record);
-    else if (!part->was_tried)
+    else if (part->descriptions.size <= MOST_WAITING_DESCRIPTIONS)
         prof_encode_record(&part->descriptions, NULL, record);
     if (part->descriptions.size > MOST_WAITING_DESCRIPTIONS)
         open_store(tracee);

@@ -11,7 +11,7 @@ struct prof_tracee_part {
 
     pthread_mutex_t mutex;
     _Atomic(struct prof_store_sink *) store; /* NULL until then, and if that has failed */
-    bool was_tried;
+    _Atomic uint64_t retry_ns; /* when to try again to make the store; 0 before the first try */
     bool has_metadata;
     bool has_mpi_adapter;
     struct prof_bytes descriptions; /* encoded, while there is no store */
@@ -31,7 +31,7 @@ struct prof_tracee_part {
 struct prof_tracee_part *prof_tracee_part_create(const struct prof_settings *settings);
 void prof_tracee_part_free(struct prof_tracee_part *part);
 
-/* Makes the files if need be. NULL, after a warning, if they cannot be made. */
+/* Makes the files if need be. NULL, after a warning, if they cannot be made now. */
 struct prof_store_sink *prof_tracee_part_open(struct prof_tracee *tracee);
 
 /* Takes in the names and descriptions that the client has sent. Call after reading a ring's head.

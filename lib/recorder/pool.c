@@ -1,11 +1,14 @@
 #include "recorder/pool.h"
 
 #include "recorder/tracer.h"
+#include "session/store_pool.h"
 
 #include <sched.h>
 
 enum {
-    MOST_WAITING_WORKERS = 16,
+    /* Each thread counts against the same `ulimit -u` as the command's processes. */
+    MOST_WAITING_WORKERS = 2,
+    CPUS_PER_WRITER = 8,
     /* So many passes that press may go before one that does not. */
     MOST_PRESSING_IN_A_ROW = 8
 };
@@ -49,6 +52,9 @@ static void dequeue(struct prof_work *work)
 
 static struct prof_work *next_work(void)
 {
+    /* Other work may wait for the disk too, and rings must not then be left without a worker. */
+    if (pool.waiting >= MOST_WAITING_WORKERS)
+        return pool.pressing.first;
     bool is_others_turn = pool.other.first && ++pool.turn % MOST_PRESSING_IN_A_ROW == 0;
     return pool.pressing.first && !is_others_turn ? pool.pressing.first : pool.other.first;
 }
@@ -94,7 +100,8 @@ int prof_pool_start(void)
 {
     cpu_set_t cpus;
     pool.cpus = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-    return add_worker();
+    int error = prof_store_pool_start(2 + (unsigned)pool.cpus / CPUS_PER_WRITER);
+    return error ? error : add_worker();
 }
 
 static void find_worker(void)
@@ -103,7 +110,7 @@ static void find_worker(void)
     if (pool.idle)
         prof_event_wake_one(&pool.has_work);
     else if (working < (pool.pressing.first ? pool.cpus : 1) &&
-             (pool.pressing.first || pool.waiting < MOST_WAITING_WORKERS))
+             pool.count < pool.cpus + MOST_WAITING_WORKERS)
         add_worker();
 }
 

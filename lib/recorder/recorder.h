@@ -10,7 +10,7 @@
 
 /* Makes the memory through which clients find the recorder, and gives the value for their
  * variable. It lasts while any process has it mapped. Fails with a message. */
-int prof_hub_create(struct prof_hub **hub, char address[PROF_HUB_ADDRESS_SIZE]);
+int prof_hub_create(struct prof_hub **result, char address[PROF_HUB_ADDRESS_SIZE]);
 
 /* What the recorder and the process that waits for the command say over their socket. */
 enum prof_recorder_news {
@@ -23,6 +23,7 @@ enum prof_recorder_news {
 struct prof_command_end {
     int wait_status;
     bool was_executed;
+    bool was_killed; /* `prof run` was, but not its group; the recorder is to kill the command */
 };
 
 struct prof_recorder_opts {
@@ -32,6 +33,9 @@ struct prof_recorder_opts {
     /* With a command, the socket. If it is closed before the command's end has come over it, the
      * recorder kills the command. Without one, the recorder leaves once this can be read. */
     int control;
+    /* Not 0 if the command leads a group that stands for that of `prof run`: a member of the
+     * latter. What stops or kills it is done to the former. */
+    uint32_t witness;
     char *const *command; /* what the root is about to execute; NULL if it is running already */
 };
 
@@ -45,8 +49,8 @@ int prof_recorder_check_access(uint32_t pid);
 /* Whether the settings ask for CPU samples that the recorder cannot take from outside. */
 bool prof_recorder_cannot_sample(const struct prof_settings *settings);
 
-/* Whether a program of that name only starts ranks. It and its helpers are not recorded, since
- * their parts would dilute the job's. */
-bool prof_is_launcher(const char *program);
+/* Whether a program of that name and first argument (or NULL) only starts ranks. It and its helpers
+ * are not recorded, since their parts would dilute the job's. */
+bool prof_is_launcher(const char *program, const char *argument);
 
 #endif

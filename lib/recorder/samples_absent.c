@@ -23,7 +23,7 @@ uint64_t prof_samples_next_time(struct prof_sample_cursor *cursor)
 void prof_samples_open(struct prof_tracee_thread *thread) {}
 void prof_samples_stop(struct prof_tracee_thread *thread) {}
 void prof_samples_close(struct prof_tracee_thread *thread) {}
-void prof_samples_note_mapping(struct prof_tracee *tracee, const struct prof_perf_mapping *new) {}
+void prof_samples_note_mapping(struct prof_tracee *tracee, const struct prof_perf_mapping *mapping) {}
 void prof_samples_note_maps(struct prof_tracee *tracee, const char *text) {}
 void prof_samples_take(struct prof_sample_cursor *cursor, const struct prof_context *context) {}
 void prof_samples_describe_source(struct prof_tracee *tracee) {}

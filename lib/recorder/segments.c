@@ -4,6 +4,7 @@
 
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <unistd.h>
 
 enum {
     /* A system has 4,096 segments by default, and each new one doubles a client's rings. */
@@ -27,6 +28,15 @@ void *prof_segment_create(size_t size, int *segment)
     if (!memory)
         PROF_FAIL_SYSTEM(error, "the recorder gets no System V shared memory");
     return memory;
+}
+
+void prof_segment_give(int segment, uint32_t user)
+{
+    struct shmid_ds status;
+    if (user == geteuid() || shmctl(segment, IPC_STAT, &status) != 0)
+        return;
+    status.shm_perm.uid = user;
+    shmctl(segment, IPC_SET, &status);
 }
 
 static struct segment *segments_of(const struct prof_tracee *tracee, size_t *count)

@@ -7,6 +7,9 @@
 /* Zeroed memory that goes when its last user does. NULL, with a message, if there is none. */
 void *prof_segment_create(size_t size, int *segment);
 
+/* Lets a client attach to it that has changed its user since its hello. */
+void prof_segment_give(int segment, uint32_t user);
+
 /* A zeroed ring, or NULL with a message. */
 struct prof_shared_ring *prof_segments_take_ring(struct prof_tracee *tracee);
 void prof_segments_return_ring(struct prof_tracee *tracee, struct prof_shared_ring *ring);

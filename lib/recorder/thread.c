@@ -82,8 +82,9 @@ void prof_tracee_name_thread(struct prof_tracee_thread *thread, const char *syst
     struct prof_tracee *tracee = thread->tracee;
     snprintf(thread->system_name, sizeof thread->system_name, "%s", system_name);
     thread->is_described = false;
-    /* A program may be called prof-something too, and its threads inherit that. */
-    if (thread->tid != tracee->pid && strncmp(system_name, prefix, strlen(prefix)) == 0 &&
+    /* Only a client has a session. It may be called prof-something, which its threads inherit. */
+    if (tracee->link && thread->tid != tracee->pid &&
+        strncmp(system_name, prefix, strlen(prefix)) == 0 &&
         strcmp(system_name, tracee->name) != 0) {
         thread->is_profs_own = true;
         thread->excluded_ns = thread->start_ns;
@@ -121,6 +122,8 @@ void prof_tracee_free_thread(struct prof_tracee_thread *thread)
     if (thread->next)
         thread->next->previous_next = thread->previous_next;
     prof_map_remove(&prof_tracer.thread_by_key, thread->key);
+    thread->tracee->missed_creations +=
+        thread->tracee->has_lost_notices && !thread->parent && thread->tid != thread->tracee->pid;
     prof_perf_event_close(&thread->notices);
     prof_samples_close(thread);
     if (thread->shared)

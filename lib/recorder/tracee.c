@@ -275,7 +275,8 @@ uint64_t prof_tracee_tick(struct prof_tracee *tracee, uint64_t now_ns)
         if (!thread->end_ns &&
             (flushes ? prof_drain_has_news(thread) : prof_samples_are_waiting(thread)))
             prof_tracee_order(thread, flushes ? PROF_URGENCY_PERIODIC : PROF_URGENCY_NONE);
-    if (flushes)
+    /* Also without flushes, so that the part's status shows life. */
+    if (flushes || interval_ns > PROF_SECOND)
         prof_pool_request(&tracee->upkeep, false);
     return next_ns;
 }

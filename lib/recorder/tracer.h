@@ -97,6 +97,8 @@ struct prof_tracee {
     bool needs_identity;
     uint64_t exec_ns; /* of an exec that has ended its client, and has yet to be acted on */
     bool may_have_missed_threads;
+    bool has_lost_notices;
+    uint64_t missed_creations; /* that its part has yet to hear of */
     bool is_described;
 
     /* Until it has something to record, no worker sees it and it has no part. */
@@ -133,6 +135,7 @@ struct prof_tracer {
     struct prof_recorder_opts opts;
     int epoll;
     int wake; /* an eventfd that has the main thread look at the state again */
+    int descriptor_limit;
     bool has_notices;
     uint64_t pid_namespace;
 
@@ -146,6 +149,9 @@ struct prof_tracer {
     bool command_has_ended;
     struct prof_command_end end;
     _Atomic bool root_has_part;
+    _Atomic bool has_part;
+    /* Events of tracees whose part could not be made. Another part tells of them. */
+    _Atomic uint64_t unstored;
 };
 
 extern struct prof_tracer prof_tracer;

@@ -30,6 +30,7 @@ struct round {
     bool closes;
     int wait_status; /* -1 unless it is to be stored */
     uint64_t mailboxes;
+    uint64_t missed_creations;
     struct prof_source_status sampling_trouble;
 };
 
@@ -51,6 +52,8 @@ static struct round take_orders(struct prof_tracee *tracee)
     round.describes =
         !tracee->is_described && prof_identity_copy(&tracee->identity, &round.identity);
     tracee->is_described = true;
+    round.missed_creations = tracee->missed_creations;
+    tracee->missed_creations = 0;
     tracee->sampling_trouble.state = 0;
     if (!tracee->threads_to_flush) {
         round.mailboxes = tracee->waiting_mailboxes;
@@ -99,32 +102,47 @@ static void tell_exit(struct prof_tracee *tracee, int status)
     prof_tracee_part_set_metadata(tracee, EXIT_KEY, text);
 }
 
-static void report_client_gone(struct prof_tracee_lane *lane)
+static void add_loss(struct prof_tracee_lane *lane, uint32_t kind, uint32_t cause, uint64_t count)
 {
-    prof_warn("process %u stopped recording, as the recorder did not answer within the timeout",
-              lane->tracee->pid);
     prof_loss loss = {.header = {.size = sizeof loss, .kind = PROF_KIND_LOSS},
-                      .time_ns = lane->tracee->end_ns,
-                      .count = 1,
-                      .cause = PROF_LOSS_STALLED};
-    prof_lane_add(lane, &loss.header);
+                      .time_ns = prof_local_now(),
+                      .count = count,
+                      .cause = cause,
+                      .lost_kind = kind};
+    if (count)
+        prof_lane_add(lane, &loss.header);
 }
 
-/* What belongs to no thread. */
-static void run_own_lane(const struct round *round)
+static void report_on_client(const struct round *round, struct prof_tracee_lane *lane)
 {
-    struct prof_tracee_part *part = round->tracee->part;
-    if (round->link && !part->own_lane && (part->own_lane = malloc(sizeof *part->own_lane)))
-        prof_lane_init(part->own_lane, round->tracee, 0);
-    struct prof_tracee_lane *lane = part->own_lane;
-    if (!lane || !round->link)
-        return;
-    lane->link = round->link;
     prof_lane_report_losses(lane, &round->link->stray_losses);
     if (round->closes)
         prof_lane_close_ranges(lane, round->tracee->end_ns);
-    if (round->closes && round->link->has_given_up)
-        report_client_gone(lane);
+    if (round->closes && round->link->has_given_up) {
+        prof_warn("process %u stopped recording, as the recorder did not answer within the timeout",
+                  lane->tracee->pid);
+        add_loss(lane, 0, PROF_LOSS_STALLED, 1);
+    }
+}
+
+/* What belongs to no thread, and the losses of processes that have no part. */
+static void run_own_lane(const struct round *round)
+{
+    struct prof_tracee_part *part = round->tracee->part;
+    if (!part->own_lane && (part->own_lane = malloc(sizeof *part->own_lane)))
+        prof_lane_init(part->own_lane, round->tracee, 0);
+    struct prof_tracee_lane *lane = part->own_lane;
+    if (!lane)
+        return;
+    lane->link = round->link;
+    if (round->link)
+        report_on_client(round, lane);
+    add_loss(lane, PROF_KIND_THREAD_CREATE, PROF_LOSS_FULL, round->missed_creations);
+    struct prof_hub *hub = prof_tracer.opts.hub;
+    if (part->store) {
+        add_loss(lane, 0, PROF_LOSS_STORE, atomic_exchange(&prof_tracer.unstored, 0));
+        add_loss(lane, 0, PROF_LOSS_STALLED, hub ? atomic_exchange(&hub->unanswered, 0) : 0);
+    }
     prof_lane_checkpoint(lane, round->closes ? PROF_URGENCY_STOP : PROF_URGENCY_FLUSH);
 }
 
@@ -148,7 +166,7 @@ static int serve(struct prof_tracee *tracee, struct prof_mail *mail)
     struct prof_store_sink *store = tracee->part->store;
     mail->stats = store ? prof_store_sink_stats(store) : (prof_stats){0};
     if (!store)
-        return tracee->part->was_tried ? PROF_FAIL(EIO, "prof run could not create the store") : 0;
+        return tracee->part->retry_ns ? PROF_FAIL(EIO, "prof run could not create the store") : 0;
     if (mail->type == PROF_MAIL_PIN)
         return has_budget ? prof_store_sink_pin(store, mail->numbers[0], mail->numbers[1]) : 0;
     return mail->type == PROF_MAIL_FLUSH ? settle(store) : 0;
@@ -206,6 +224,11 @@ static void run_round(struct round *round)
     prof_lock(&part->mutex);
     bool needs_part = round->needs_part || has_remark || part->has_metadata;
     prof_unlock(&part->mutex);
+    /* This is the last chance for a part that could not be made to tell of its losses. */
+    if (round->closes && part->retry_ns && !part->store) {
+        part->retry_ns = 1;
+        needs_part = true;
+    }
     if (needs_part && !(round->link && round->link->own_part_from_ns))
         prof_tracee_part_open(tracee);
     run_own_lane(round);

@@ -44,6 +44,8 @@ void prof_consumer_connect(void)
         prof_capture_enable(PROF_ENABLED_TO_CONNECT, false);
         return;
     }
+    if (!prof_client_may_connect())
+        return;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     prof_process_prepare();

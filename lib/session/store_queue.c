@@ -197,6 +197,16 @@ static bool create_part(struct prof_store_queue *queue)
     return !error;
 }
 
+static void close_part(struct prof_store_queue *queue)
+{
+    if (queue->discards)
+        prof_part_discard(&queue->part);
+    else
+        prof_part_close(&queue->part);
+    if (queue->is_abandoned)
+        free_queue(queue);
+}
+
 /* The part's descriptors are good only on this thread, so it opens and closes them too. */
 static void write_in_background(void *argument)
 {
@@ -204,12 +214,28 @@ static void write_in_background(void *argument)
     if (!create_part(queue))
         return;
     write_until_ended(queue);
-    if (queue->discards)
-        prof_part_discard(&queue->part);
-    else
-        prof_part_close(&queue->part);
-    if (queue->is_abandoned)
-        free_queue(queue);
+    close_part(queue);
+}
+
+static void write_in_turn(void *argument)
+{
+    struct prof_store_queue *queue = argument;
+    prof_lock(&queue->mutex);
+    run_round(queue);
+    queue->is_posted = queue->finished != queue->requested;
+    if (queue->is_posted)
+        prof_store_pool_post(&queue->job);
+    bool closes = queue->is_abandoned && !queue->is_posted;
+    prof_event_wake_all(&queue->progressed);
+    prof_unlock(&queue->mutex);
+    if (closes)
+        close_part(queue);
+}
+
+static int join_pool(struct prof_store_queue *queue)
+{
+    queue->job = (struct prof_store_job){.run = write_in_turn, .argument = queue};
+    return create_part(queue) ? 0 : PROF_FAIL(-queue->error, "%s", queue->part.message);
 }
 
 static int start_thread(struct prof_store_queue *queue)
@@ -246,7 +272,7 @@ int prof_store_queue_create(const struct prof_part_opts *opts, uint64_t timeout_
     queue->summary.names = opts->names;
     queue->opts = opts;
 
-    int error = start_thread(queue);
+    int error = opts->subject ? join_pool(queue) : start_thread(queue);
     if (error)
         free(queue);
     else
@@ -263,17 +289,24 @@ void prof_store_queue_destroy(struct prof_store_queue *queue, bool discard)
 {
     prof_lock(&queue->mutex);
     pthread_t thread = queue->thread;
-    bool abandons = is_stalled(queue);
+    bool has_thread = !queue->job.run;
+    bool abandons = is_stalled(queue) && (has_thread || queue->is_posted);
     queue->is_ending = true;
     queue->is_abandoned = abandons;
     queue->discards = discard && !abandons;
     prof_event_wake_all(&queue->work);
+    while (queue->is_posted && !abandons)
+        prof_event_wait(&queue->progressed, &queue->mutex, PROF_FOREVER);
     prof_unlock(&queue->mutex);
     if (abandons) {
-        pthread_detach(thread);
+        if (has_thread)
+            pthread_detach(thread);
         return;
     }
-    pthread_join(thread, NULL);
+    if (has_thread)
+        pthread_join(thread, NULL);
+    else
+        close_part(queue);
     free_queue(queue);
 }
 
@@ -281,14 +314,31 @@ uint64_t prof_store_queue_request(struct prof_store_queue *queue)
 {
     if (queue->finished == queue->requested)
         prof_event_wake_one(&queue->work);
+    if (queue->job.run && !queue->is_posted) {
+        queue->is_posted = true;
+        queue->requested_ns = prof_local_now();
+        prof_store_pool_post(&queue->job);
+    }
     return ++queue->requested;
+}
+
+void prof_store_queue_beat(struct prof_store_queue *queue)
+{
+    if (queue->job.run && prof_local_now() - queue->requested_ns >= HEARTBEAT)
+        prof_store_queue_request(queue);
+}
+
+/* A part that waits for its turn is not stuck while others are being written. */
+static uint64_t progress_of(const struct prof_store_queue *queue)
+{
+    return queue->job.run ? prof_store_pool_progress() : queue->rounds;
 }
 
 /* False once the disk has been silent for the timeout, and from then on until it answers. */
 static bool wait_for_round(struct prof_store_queue *queue, struct prof_patience *patience)
 {
     if (!is_stalled(queue) &&
-        prof_patience_wait(patience, queue->rounds, &queue->progressed, &queue->mutex))
+        prof_patience_wait(patience, progress_of(queue), &queue->progressed, &queue->mutex))
         return true;
     queue->stalled_at = queue->rounds + 1;
     return false;
@@ -297,7 +347,7 @@ static bool wait_for_round(struct prof_store_queue *queue, struct prof_patience 
 /* As wait_for_round(), for those who do not wait. */
 static bool has_timed_out(struct prof_store_queue *queue)
 {
-    if (prof_stall_timer_expired(&queue->stall_timer, queue->rounds, queue->timeout_ns))
+    if (prof_stall_timer_expired(&queue->stall_timer, progress_of(queue), queue->timeout_ns))
         queue->stalled_at = queue->rounds + 1;
     return is_stalled(queue);
 }

@@ -1,10 +1,11 @@
 /* A session's part of the store, behind a queue and a thread, so that no worker waits for a write.
- */
+ * A part of another process has no thread of its own, and is written by those of store_pool.h. */
 #ifndef PROF_SESSION_STORE_QUEUE_H
 #define PROF_SESSION_STORE_QUEUE_H
 
 #include "base/sync.h"
 #include "session/backpressure.h"
+#include "session/store_pool.h"
 #include "store/part_writer.h"
 #include "store/summary.h"
 
@@ -14,6 +15,7 @@ struct prof_store_queue {
     bool is_summary;
     bool is_crash_safe;
     pthread_t thread;
+    struct prof_store_job job; /* in place of the thread, if it has a function */
 
     pthread_mutex_t mutex;
     struct prof_event work;
@@ -29,7 +31,9 @@ struct prof_store_queue {
     struct prof_bytes pins;
     bool pins_are_full;
     bool is_running;
-    uint64_t end_ns; /* when it stopped running, if that is not now */
+    uint64_t end_ns;       /* when it stopped running, if that is not now */
+    bool is_posted;        /* its job is waiting or running */
+    uint64_t requested_ns; /* when that was last posted */
     bool is_ending;
     bool is_abandoned; /* its thread was stuck at the end, and frees it */
     bool discards;
@@ -76,6 +80,9 @@ bool prof_store_queue_is_full(struct prof_store_queue *queue);
 
 /* Under the queue's lock: asks for a round of writing, and returns its number. */
 uint64_t prof_store_queue_request(struct prof_store_queue *queue);
+
+/* Under the queue's lock. Without a thread, the status shows life only if this is called often. */
+void prof_store_queue_beat(struct prof_store_queue *queue);
 
 /* Waits until all so far is written and, if `durably`, synced. Fails with a message. */
 int prof_store_queue_wait(struct prof_store_queue *queue, bool durably);

@@ -263,6 +263,7 @@ static void publish(struct prof_sink *sink)
     if (queue->wants_summary || !prof_chunk_is_empty(&queue->descriptions) ||
         !prof_chunk_is_empty(&queue->late_descriptions))
         prof_store_queue_request(queue);
+    prof_store_queue_beat(queue);
     prof_unlock(&queue->mutex);
 }
 

@@ -27,12 +27,15 @@ function(add_cases script label)
 endfunction()
 
 add_cases(check.sh run usage doctor endings children bash_script linked installed unprivileged
-    static little_locked_memory without_perf attach arguments short_commands other_node)
+    static little_locked_memory without_perf attach arguments short_commands other_node
+    overwritten launcher_names)
 # Installing writes a manifest into the build folder.
 set_tests_properties(run.installed PROPERTIES RESOURCE_LOCK package)
 
 add_cases(recorder.sh concurrent kills killed_ranks killed_from_outside recorder_dies recorder_stops
-    deleted_store outliving_child threads names family pid_namespace own_settings)
+    deleted_store outliving_child threads names family pid_namespace own_settings few_threads
+    few_descriptors)
+add_cases(recorder.sh run vfork changed_user)
 
 add_cases(guest.sh run shells privileges make python node sanitized mpi)
 if(PROF_SANITIZE_FLAG)
@@ -41,7 +44,7 @@ else()
     add_cases(guest.sh run habits inheritance)
 endif()
 
-foreach(case delivery deaths stops terminal)
+foreach(case delivery deaths stops groups terminal)
     prof_add_test(run.${case} LABELS run COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/signals.py"
         ${case} $<TARGET_FILE:prof_cli> $<TARGET_FILE:run_guest>)
 endforeach()

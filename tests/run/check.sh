@@ -189,6 +189,28 @@ check_arguments() {
     grep -rqa -- "run_plain --password=SECRET" asked || fail "--arguments stored none"
 }
 
+# The recorder unwinds a sample after its process has ended, and the file may have changed by then.
+check_overwritten() {
+    need_perf
+    assert_status 0 "$prof" run -o s --cpu-sample 1000 -- \
+        sh -c 'for _ in 1 2 3 4 5 6 7 8; do cp "$0" copy && ./copy && : >copy; done' "$linked"
+    [[ ! -s err ]] || fail "$(cat err)"
+    assert_json '.complete' "$prof" info --format json s
+}
+
+check_launcher_names() {
+    local name
+    for name in flux srun.sh; do
+        cp "$client" "$name"
+        assert_status 0 "$prof" run -o "$name.prof" -- "./$name" once
+        assert_calls "$prof" "$name.prof" once 1
+    done
+    cp /bin/true srun
+    need_preload
+    assert_status 0 "$prof" run -o s -- ./srun
+    assert_matches err 'srun is taken for a launcher'
+}
+
 check_short_commands() {
     assert_status 0 "$prof" run -o s -- bash -c 'for i in {1..300}; do /bin/true; done'
     assert_json '.complete and .processes == 1' "$prof" info --format json s

@@ -20,6 +20,11 @@ resume() {
     exec 3>&-
 }
 
+# shellcheck disable=SC2317 # await calls it
+info_says() {
+    [[ $("$prof" info --format json s 2>/dev/null | jq "$1") == true ]]
+}
+
 has_no_segments() {
     awk -v pid="$1" '$5 == pid { exit 1 }' /proc/sysvipc/shm
 }
@@ -62,10 +67,7 @@ END
     mkfifo input
     "$prof" run -o s -- ./mpirun "$client" 2>err &
     exec 3>input
-    all_have_ended() {
-        "$prof" info --format json s 2>/dev/null | jq -es '.[0] | .complete and .processes == 3' >/dev/null
-    }
-    await all_have_ended
+    await info_says '.complete and .processes == 3'
     resume
     wait $!
     assert_json '.findings[0] | .kind == "killed" and .rank == 1 and .count == 2' \
@@ -116,15 +118,12 @@ check_deleted_store() {
 check_outliving_child() {
     mkfifo input
     # shellcheck disable=SC2016 # the inner shell expands this
-    "$prof" run -o s -- sh -c '"$0" pause <input >out 2>&1 &' "$client" 2>&1 | cat
+    "$prof" run -o s -- sh -c 'exec >out 2>&1; "$0" pause <input &' "$client" 2>&1 | cat
     exec 3>input
     await grep -qs ready out
     resume
-    is_whole() {
-        "$prof" info --format json s | jq -e '.complete and .records > 300000' >/dev/null
-    }
-    await is_whole
-    assert_calls "$prof" s work 300000
+    await info_says '.complete and .records > 300000'
+    assert_calls "$prof" s after 300000
 }
 
 check_threads() {
@@ -149,6 +148,53 @@ check_family() {
             == [["child", 1000], ["once", 1], ["parent", 2000]]' \
             "$prof" report --format json "s$options"
     done
+}
+
+check_vfork() {
+    assert_status 0 "$prof" run -o s -- "$client" vfork
+    assert_calls "$prof" s work 300000
+}
+
+check_changed_user() {
+    ((EUID == 0)) || skip "run.$case" "only root can change its user"
+    assert_status 0 "$prof" run -o s -- "$client" user
+    assert_calls "$prof" s work 400000
+}
+
+# Sets `crowd` to a prof run of 30 processes that are alive at once. They go on at `resume`.
+start_crowd() {
+    rm -f input out
+    mkfifo input
+    # shellcheck disable=SC2016 # the inner shell expands this
+    "$@" "$prof" run -o s -- bash -c 'for _ in {1..30}; do "$0" pause briefly <&0 & done; wait' \
+        "$client" <input >>out 2>err &
+    crowd=$!
+    exec 3>input
+    await awk 'END { exit NR < 30 }' out
+}
+
+# The recorder shares the user's limit on processes, so its threads must not grow with the tree.
+check_few_threads() {
+    start_crowd taskset --cpu-list "$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)"
+    await info_says '.processes == 31'
+    local threads=("/proc/$(pgrep -P "$crowd" -x prof-recorder)"/task/*)
+    resume
+    wait "$crowd"
+    ((${#threads[@]} <= 8)) || fail "the recorder has ${#threads[@]} threads"
+    assert_calls "$prof" s before 30000
+}
+
+check_few_descriptors() {
+    assert_status 0 prlimit --nofile=128 "$prof" run -o threads --cpu-sample 100 -- "$client" crowd
+    assert_whole "$prof" threads
+    assert_calls "$prof" threads work 200
+
+    # There are too few for all parts at once, and what is lost is counted.
+    start_crowd prlimit --nofile=48
+    await grep -q 'Too many open files' err
+    resume
+    wait "$crowd"
+    assert_json '.kinds.region + .dropped == 30030' "$prof" info --format json s
 }
 
 check_pid_namespace() {

@@ -76,6 +76,30 @@ def check_stops():
     assert process.wait() == -signal.SIGTERM
 
 
+def check_groups():
+    """The command leads the job, and what is done to the job is done to its children too."""
+    script = "sleep 100 & echo ready $!; "
+    process, child = start("sh", "-c", script + "kill -TERM -$$; wait")
+    assert process.wait() == -signal.SIGTERM
+    wait_until(lambda: state(child) == "Z")
+
+    process, child = start("sh", "-c", script + "wait")
+    os.killpg(process.pid, signal.SIGSTOP)
+    wait_until(lambda: state(child) == "T")
+    os.killpg(process.pid, signal.SIGCONT)
+    wait_until(lambda: state(child) == state(process.pid) == "S")
+    os.killpg(process.pid, signal.SIGKILL)
+    assert process.wait() == -signal.SIGKILL
+    wait_until(lambda: state(child) == "Z")
+
+    process, child = start("sh", "-c", script + "wait")
+    process.kill()
+    process.wait()
+    subprocess.run([PROF, "info", "s"], capture_output=True)
+    assert state(child) == "S"
+    os.kill(child, signal.SIGKILL)
+
+
 class Terminal:
     def __init__(self):
         self.shell, self.master = pty.fork()
@@ -104,22 +128,27 @@ class Terminal:
 def check_terminal():
     terminal = Terminal()
     # timeout makes itself the leader of a group.
-    for before in "", "timeout 100":
-        terminal.type(f"{' '.join(RUN)} {before} sh -c 'echo pid=$$; exec sed s/^/read=/'\n")
+    for before, after in ("", ""), ("timeout 100", ""), ("", "| cat"):
+        terminal.type(f"{' '.join(RUN)} {before} sh -c 'echo pid=$$; exec sed -u s/^/read=/' {after}\n")
         command = int(terminal.expect(r"pid=(\d+)\r")[1])
         terminal.type("one\n")
         terminal.expect("read=one")
-        if not before:
-            terminal.type("\x1a")
-            terminal.expect("Stopped")
-            assert terminal.status() == 128 + signal.SIGTSTP
-            assert state(command) == "T"
-            terminal.type("fg\n")
-            wait_until(lambda: state(command) == "S")
-            terminal.type("two\n")
-            terminal.expect("read=two")
+        terminal.type("\x1a")
+        terminal.expect("Stopped")
+        assert terminal.status() == 128 + signal.SIGTSTP
+        wait_until(lambda: state(command) == "T")
+        terminal.type("fg\n")
+        wait_until(lambda: state(command) == "S")
+        terminal.type("two\n")
+        terminal.expect("read=two")
         terminal.type("\x03")
         assert terminal.status() == 128 + signal.SIGINT
+    # The rest of a pipeline keeps the terminal.
+    terminal.type(f"{' '.join(RUN)} timeout 100 echo pid=1 | (cat; sed 's/^/read=/; q' </dev/tty)\n")
+    terminal.expect("\npid=1\r")
+    terminal.type("three\n")
+    terminal.expect("read=three")
+    assert terminal.status() == 0
     info = subprocess.run([PROF, "info", "s"], capture_output=True, text=True, check=True)
     assert re.search("complete +yes", info.stdout), info.stdout
     terminal.type("exit\n")

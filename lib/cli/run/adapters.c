@@ -175,7 +175,8 @@ static bool may_reach_other_nodes(char *const *command)
     /* A batch script has a rank of its own, but is no step of the job. */
     bool is_batch_script = getenv("SLURM_PROCID") && !getenv("SLURM_STEP_ID") &&
                            !getenv("PMIX_RANK") && !getenv("PMI_RANK");
-    return prof_is_launcher(command[0]) || (may && (prof_job_rank() < 0 || is_batch_script));
+    return prof_is_launcher(command[0], command[1]) ||
+           (may && (prof_job_rank() < 0 || is_batch_script));
 }
 
 /* Without an adapter to name, a missing file is passed over. */

@@ -32,16 +32,21 @@ void prof_run_keep_descriptors(const int *kept, size_t count)
 
 char *const *prof_run_retitle(const char *title, char *const *command)
 {
-    static struct prof_bytes words;
-    for (char *const *word = command; *word; word++)
-        prof_bytes_put(&words, &(char *){strdup(*word)}, sizeof(char *));
-    prof_bytes_put(&words, &(char *){NULL}, sizeof(char *));
+    /* They are needed until the process ends. */
+    static char **words;
+    size_t count = 0;
+    while (command[count])
+        count++;
+    words = calloc(count + 1, sizeof *words);
+    bool is_copied = words != NULL;
+    for (size_t i = 0; i < count && is_copied; i++)
+        is_copied = (words[i] = strdup(command[i])) != NULL;
     prctl(PR_SET_NAME, title);
     struct prof_bytes line = {0};
-    if (words.failed || prof_proc_read(0, "cmdline", &line) != 0)
+    if (!is_copied || prof_proc_read(0, "cmdline", &line) != 0)
         return command;
     memset(program_invocation_name, 0, line.size);
     snprintf(program_invocation_name, line.size, "%s", title);
     prof_bytes_free(&line);
-    return (char **)(void *)words.data;
+    return words;
 }

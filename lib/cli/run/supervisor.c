@@ -5,7 +5,9 @@
  * It has two more children: the recorder, and a witness of signals (see witness.h).
  */
 #include "base/file.h"
+#include "base/proc.h"
 #include "cli/output.h"
+#include "cli/run/job_control.h"
 #include "cli/run/run.h"
 #include "cli/run/witness.h"
 
@@ -31,9 +33,10 @@ enum {
 struct supervisor {
     pid_t command;
     pid_t recorder;
-    int control;  /* the socket to the recorder */
-    int gate;     /* the command starts when this is shut, and tells of a failed exec through it */
-    int terminal; /* -1 unless this process leads a job that has one */
+    int control; /* the socket to the recorder */
+    int gate;    /* the command starts when this is shut, and tells of a failed exec through it */
+    bool has_own_group; /* see job_control.h */
+    int terminal;       /* negative unless the command has its own group */
     struct prof_witness witness;
     sigset_t all;
 };
@@ -61,35 +64,59 @@ static void become_command(const struct prof_run_launch *launch, const struct in
 }
 
 /* In a session of its own, so that what stops or kills the command's group leaves it alone. */
-static void become_recorder(const struct prof_run_launch *launch, pid_t command, int control)
+static void become_recorder(const struct prof_run_launch *launch, const struct supervisor *self)
 {
     setsid();
-    prof_run_keep_descriptors((int[]){control}, 1);
-    struct prof_recorder_opts opts = {.store = launch->store,
-                                      .pid = (uint32_t)command,
-                                      .hub = launch->hub,
-                                      .control = control,
-                                      .command =
-                                          prof_run_retitle("prof-recorder", launch->command)};
+    prof_run_keep_descriptors(&self->control, 1);
+    struct prof_recorder_opts opts = {
+        .store = launch->store,
+        .pid = (uint32_t)self->command,
+        .hub = launch->hub,
+        .control = self->control,
+        .witness = self->has_own_group ? (uint32_t)self->witness.pid : 0,
+        .command = prof_run_retitle("prof-recorder", launch->command)};
     if (prof_recorder_run(&opts) == 0)
         _exit(PROF_EXIT_DONE);
     _exit(prof_fail("%s", prof_last_error()));
 }
 
-/* Gives 0 in the child, whose end of a new socket pair is then in *end, and else the parent's. */
-static pid_t fork_with_socket(int *end)
+/* Both ends are above the standard streams, of which the user may have closed some. */
+static bool make_socket_pair(int ends[2])
 {
     int pair[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
-        return -1;
+        return false;
+    for (int i = 0; i < 2; i++) {
+        ends[i] = pair[i];
+        if (pair[i] > STDERR_FILENO)
+            continue;
+        ends[i] = fcntl(pair[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(pair[i]);
+    }
+    return ends[0] >= 0 && ends[1] >= 0;
+}
+
+/* Gives 0 in the child. Each keeps its end of the pair, in *end. */
+static pid_t fork_with(const int pair[2], int *end)
+{
     pid_t child = fork();
-    /* A standard stream that the user has closed must not become this socket. */
-    *end = fcntl(pair[child == 0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    int error = errno;
-    close(pair[0]);
-    close(pair[1]);
-    errno = error;
+    *end = pair[child == 0];
+    if (child >= 0)
+        close(pair[child != 0]);
     return child;
+}
+
+static void start_helpers(const struct prof_run_launch *launch, struct supervisor *self)
+{
+    pid_t parent = getpid();
+    int control[2];
+    int questions[2];
+    if (!make_socket_pair(control) || !make_socket_pair(questions))
+        return;
+    if ((self->witness.pid = fork_with(questions, &self->witness.socket)) == 0)
+        prof_witness_serve(self->witness.socket, control[0], parent, self->command);
+    if (self->witness.pid > 0 && (self->recorder = fork_with(control, &self->control)) == 0)
+        become_recorder(launch, self);
 }
 
 static int start(const struct prof_run_launch *launch, struct supervisor *self)
@@ -99,32 +126,35 @@ static int start(const struct prof_run_launch *launch, struct supervisor *self)
     sigprocmask(SIG_SETMASK, &self->all, &original.mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original.on_child);
     pid_t parent = getpid();
-    if ((self->command = fork_with_socket(&self->gate)) == 0)
+    self->has_own_group = prof_job_gets_own_group();
+    int gate[2];
+    if (make_socket_pair(gate) && (self->command = fork_with(gate, &self->gate)) == 0)
         become_command(launch, &original, parent, self->gate);
-    if (self->command > 0 && (self->recorder = fork_with_socket(&self->control)) == 0)
-        become_recorder(launch, self->command, self->control);
-    if (self->recorder > 0 && (self->witness.pid = fork_with_socket(&self->witness.socket)) == 0)
-        prof_witness_serve(self->witness.socket, parent, self->command);
-    if (self->witness.pid <= 0)
+    if (self->command > 0)
+        start_helpers(launch, self);
+    if (self->recorder <= 0)
         return prof_fail("cannot start a process: %s", strerror(errno));
 
     /* If the recorder cannot start, it has said why, and the command runs without it. */
     char news;
     if (read(self->control, &news, 1) != 1)
         self->recorder = 0;
-    shutdown(self->gate, SHUT_WR);
     /* Whoever reads the command's pipes must see their end when the command closes them. */
     prof_run_keep_descriptors((int[]){self->control, self->gate, self->witness.socket}, 3);
-    self->terminal = getpgrp() == parent ? prof_open("/dev/tty", O_RDWR) : -1;
+    self->terminal = self->has_own_group ? prof_terminal_open() : -1;
+    if (self->has_own_group)
+        setpgid(self->command, self->command);
+    prof_terminal_pass(self->terminal, parent, self->command);
+    shutdown(self->gate, SHUT_WR);
     return PROF_EXIT_DONE;
 }
 
-/* A command that makes itself a group's leader, as timeout does, would have been the job's leader
- * anyway, and have kept the terminal. */
+/* Nothing tells of a shell's `fg` for a job that is running. The command may have stopped for want
+ * of the terminal since. */
 static void hand_over_terminal(const struct supervisor *self)
 {
-    if (self->terminal >= 0 && getpgid(self->command) == self->command &&
-        tcgetpgrp(self->terminal) == getpgrp() && tcsetpgrp(self->terminal, self->command) == 0)
+    if (prof_terminal_pass(self->terminal, getpid(), self->command) &&
+        prof_proc_is_stopped((uint32_t)self->command))
         kill(-self->command, SIGCONT);
 }
 
@@ -164,6 +194,10 @@ static void stop_like_command(const struct supervisor *self, int number)
         return;
     prof_witness_tell_of_stop(&self->witness);
     suffer(number);
+    /* An orphaned group does not stop for the terminal, and the command's stands for ours. */
+    sigpending(&pending);
+    if (self->has_own_group && !sigismember(&pending, SIGCONT))
+        kill(-self->command, SIGCONT);
 }
 
 static int wait_for_command(struct supervisor *self)
@@ -189,7 +223,8 @@ static int wait_for_command(struct supervisor *self)
 static char wait_for_store(const struct supervisor *self, int status)
 {
     char failure;
-    struct prof_command_end end = {status, recv(self->gate, &failure, 1, MSG_DONTWAIT) != 1};
+    struct prof_command_end end = {
+        .wait_status = status, .was_executed = recv(self->gate, &failure, 1, MSG_DONTWAIT) != 1};
     send(self->control, &end, sizeof end, MSG_NOSIGNAL);
     char news = PROF_RECORDER_IS_BUSY;
     while (news == PROF_RECORDER_IS_BUSY) {
@@ -226,7 +261,7 @@ int prof_run_supervise(const struct prof_run_launch *launch)
     if (status)
         return status;
     status = wait_for_command(&self);
-    close(self.witness.socket);
+    prof_terminal_pass(self.terminal, self.command, getpid());
     kill(self.witness.pid, SIGKILL);
     waitpid(self.witness.pid, NULL, 0);
     if (self.recorder)

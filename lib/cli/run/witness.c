@@ -31,18 +31,12 @@ static bool take_signal(struct question question)
            signal.si_pid == question.sender;
 }
 
-static bool is_stopped(pid_t pid)
-{
-    struct prof_proc_stat stat;
-    return prof_proc_read_stat((uint32_t)pid, 0, &stat) == 0 && stat.is_stopped;
-}
-
 /* `are_both_stopped` is what was true at the last look. Returns what is now. */
 static bool keep_in_step(pid_t supervisor, pid_t command, bool are_both_stopped)
 {
-    if (!is_stopped(supervisor))
+    if (!prof_proc_is_stopped((uint32_t)supervisor))
         return false;
-    if (is_stopped(command))
+    if (prof_proc_is_stopped((uint32_t)command))
         return true;
     if (are_both_stopped)
         kill(supervisor, SIGCONT);
@@ -51,13 +45,19 @@ static bool keep_in_step(pid_t supervisor, pid_t command, bool are_both_stopped)
     return !are_both_stopped;
 }
 
-void prof_witness_serve(int socket, pid_t supervisor, pid_t command)
+static _Noreturn void tell_of_kill(int control)
 {
-    prof_run_keep_descriptors((int[]){socket}, 1);
+    static const struct prof_command_end end = {.was_killed = true};
+    send(control, &end, sizeof end, MSG_NOSIGNAL);
+    _exit(0);
+}
+
+void prof_witness_serve(int socket, int control, pid_t supervisor, pid_t command)
+{
+    prof_run_keep_descriptors((int[]){socket, control}, 2);
     close(STDERR_FILENO);
     /* `killall prof` then means the supervisor alone, and is passed on. */
     prctl(PR_SET_NAME, "prof-witness");
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (bool are_both_stopped = false;;) {
         struct question question;
         if (poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, LOOK_INTERVAL_MS) != 1) {
@@ -65,7 +65,7 @@ void prof_witness_serve(int socket, pid_t supervisor, pid_t command)
             continue;
         }
         if (read(socket, &question, sizeof question) != sizeof question)
-            _exit(0);
+            tell_of_kill(control);
         are_both_stopped = question.number == SUPERVISOR_STOPS;
         if (!are_both_stopped)
             send(socket, &(bool){take_signal(question)}, sizeof(bool), MSG_NOSIGNAL);

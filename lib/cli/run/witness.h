@@ -1,7 +1,7 @@
-/* A process in the command's group that only watches what happens to `prof run` from outside.
+/* A process in the group of `prof run` that only watches what happens to `prof run` from outside.
  *
- * A signal that was sent to the whole group has reached the command already, and must not be passed
- * on. Nothing in the signal tells it from one for a single process, but the witness gets it too.
+ * A signal that was sent to the whole group has reached the command already, or is for its whole
+ * group. Nothing in the signal tells it from one for a single process, but the witness gets it too.
  * Linux signals a group's youngest member first, so the witness has it by the time it is asked.
  *
  * The witness also acts while `prof run` is stopped. It stops the command after a SIGSTOP, which
@@ -18,8 +18,9 @@ struct prof_witness {
     int socket;
 };
 
-/* In the witness, with all signals blocked. It ends with its socket. */
-_Noreturn void prof_witness_serve(int socket, pid_t supervisor, pid_t command);
+/* In the witness, with all signals blocked. If it outlives its socket, `prof run` was killed alone,
+ * which it tells the recorder through `control`. */
+_Noreturn void prof_witness_serve(int socket, int control, pid_t supervisor, pid_t command);
 
 bool prof_witness_has_seen(const struct prof_witness *witness, const siginfo_t *signal);
 

@@ -76,14 +76,18 @@ static void open_image(struct prof_cfi *cfi, struct prof_module *module)
             return;
         memcpy(cfi->copy, (const void *)getauxval(AT_SYSINFO_EHDR), module->image.size);
         cfi->elf = dw.elf_memory(cfi->copy, module->image.size);
+        cfi->table = cfi->elf ? dw.dwarf_getcfi_elf(cfi->elf) : NULL;
         return;
     }
     int descriptor = prof_module_open(module);
     if (descriptor < 0)
         return;
-    cfi->elf = dw.elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    if (cfi->elf)
-        dw.elf_cntl(cfi->elf, ELF_C_FDREAD);
+    /* The tables are read, not mapped: a file that is overwritten later would raise SIGBUS. */
+    cfi->elf = dw.elf_begin(descriptor, ELF_C_READ, NULL);
+    if (cfi->elf) {
+        cfi->table = dw.dwarf_getcfi_elf(cfi->elf);
+        dw.elf_cntl(cfi->elf, ELF_C_FDDONE);
+    }
     close(descriptor);
 }
 
@@ -207,10 +211,8 @@ static enum prof_step apply(const struct prof_cfi *cfi, const struct rule *rule,
 enum prof_step prof_cfi_step(struct prof_module *module, uint64_t address,
                              struct prof_machine *machine)
 {
-    if (!module->cfi && is_loaded && (module->cfi = calloc(1, sizeof *module->cfi))) {
+    if (!module->cfi && is_loaded && (module->cfi = calloc(1, sizeof *module->cfi)))
         open_image(module->cfi, module);
-        module->cfi->table = module->cfi->elf ? dw.dwarf_getcfi_elf(module->cfi->elf) : NULL;
-    }
     const struct rule *rule =
         module->cfi && module->cfi->table ? rule_at(module->cfi, address) : NULL;
     if (!rule)

@@ -122,6 +122,47 @@ static int record_once(void)
     return 0;
 }
 
+static int annotate_after_vfork(void)
+{
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    pid_t child = vfork();
+    if (child == 0) {
+        record("child", 1);
+        _exit(0);
+    }
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    record_many(NULL);
+    return await(child);
+}
+
+static int change_user(void)
+{
+    record("before", 1);
+    return setuid(65534) != 0 || use_brief_threads();
+}
+
+static void *wait_for_all(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    record("work", 1);
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+static int use_threads_at_once(void)
+{
+    static pthread_t threads[200];
+    static pthread_barrier_t barrier;
+    const unsigned count = sizeof threads / sizeof *threads;
+    pthread_barrier_init(&barrier, NULL, count);
+    for (unsigned i = 0; i < count; i++)
+        if (pthread_create(&threads[i], NULL, wait_for_all, &barrier) != 0)
+            return 1;
+    for (unsigned i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+    return 0;
+}
+
 /* Goes on at the end of its input. */
 static int record_around_pause(void)
 {
@@ -130,12 +171,12 @@ static int record_around_pause(void)
     fflush(stdout);
     while (getchar() != EOF)
         continue;
-    record_many(NULL);
+    record("after", words[2] && strcmp(words[2], "briefly") == 0 ? 1 : MANY);
     puts("done");
     return 0;
 }
 
-/* A session with these settings, on the store of prof run. It is killed inside the session. */
+/* A session with these settings, on the store of prof run. With a further word it pauses inside. */
 static int have_own_ways(void)
 {
     record("before", FEW);
@@ -156,7 +197,8 @@ int main(int argc, char **argv)
         int (*run)(void);
     } cases[] = {
         {"die", die},           {"threads", use_brief_threads}, {"names", use_many_names},
-        {"multiply", multiply}, {"once", record_once},          {"pause", record_around_pause},
+        {"multiply", multiply}, {"once", record_once},          {"vfork", annotate_after_vfork},
+        {"user", change_user},  {"crowd", use_threads_at_once}, {"pause", record_around_pause},
         {"own", have_own_ways}};
     words = argv;
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++)
