@@ -1,9 +1,14 @@
 #include "analysis/inventory.h"
 
 #include "analysis/scan.h"
+#include "base/module_copy.h"
+#include "symbols/saved_names.h"
 
 #include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <prof/sampling.h>
+#include <stdio.h>
 
 struct thread_notes {
     uint64_t events;
@@ -187,6 +192,18 @@ static struct prof_inventory_part *add_part(struct prof_inventory *inventory, pr
     return part;
 }
 
+/* They lie beside the run's parts, and beside the store's runs. */
+static int add_carried_files(struct prof_inventory *inventory, const char *part)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", part);
+    char *run = dirname(path);
+    int err = prof_stored_texts_add_files(&inventory->stored, run, PROF_SAVED_NAMES_FILE);
+    return err ? err
+               : prof_stored_texts_add_files(&inventory->stored, dirname(run),
+                                             PROF_MODULE_COPY_PREFIX);
+}
+
 int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, bool list_threads)
 {
     inventory->span = PROF_PERIOD_NONE;
@@ -209,6 +226,8 @@ int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, b
             err = list_threads_of(&count, &alignment);
         if (!err)
             err = prof_source_states_add(&inventory->sources, &count.catalog);
+        if (!err && i == 0)
+            err = add_carried_files(inventory, part->info.path);
         add_to_run(&count, &alignment);
         prof_catalog_free(&count.catalog);
         prof_keyed_free(&count.thread_notes);

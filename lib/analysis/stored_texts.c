@@ -1,5 +1,7 @@
 #include "analysis/stored_texts.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <prof/gpu.h>
 #include <prof/sampling.h>
@@ -74,6 +76,20 @@ int prof_stored_texts_add_record(struct prof_stored_texts *texts, const prof_rec
     default:
         return 0;
     }
+}
+
+int prof_stored_texts_add_files(struct prof_stored_texts *texts, const char *folder,
+                                const char *prefix)
+{
+    struct prof_listing listing;
+    int err = prof_list_directory(folder, prefix, &listing) == -ENOMEM ? -ENOMEM : 0;
+    for (size_t i = 0; i < listing.count && !err; i++) {
+        char *path = prof_path_join(folder, listing.names[i]);
+        err = path ? prof_stored_texts_add(texts, PROF_STORED_FILES, path) : -ENOMEM;
+        free(path);
+    }
+    prof_listing_free(&listing);
+    return err;
 }
 
 void prof_stored_texts_free(struct prof_stored_texts *texts)

@@ -14,6 +14,7 @@ enum prof_stored_kind {
     PROF_STORED_SOURCE_FILES,
     PROF_STORED_ARGUMENTS, /**< those that are text, as "key = value" */
     PROF_STORED_METADATA,  /**< likewise */
+    PROF_STORED_FILES,     /**< the paths of copied programs and saved names, in the store */
     PROF_STORED_KINDS
 };
 
@@ -31,6 +32,10 @@ struct prof_stored_texts {
 int prof_stored_texts_add(struct prof_stored_texts *texts, enum prof_stored_kind kind,
                           const char *text);
 int prof_stored_texts_add_record(struct prof_stored_texts *texts, const prof_record *record);
+
+/** The files in a folder of the store whose names begin so. 0 or -ENOMEM. */
+int prof_stored_texts_add_files(struct prof_stored_texts *texts, const char *folder,
+                                const char *prefix);
 
 void prof_stored_texts_free(struct prof_stored_texts *texts);
 

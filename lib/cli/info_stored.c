@@ -18,6 +18,7 @@ static const struct {
     [PROF_STORED_SOURCE_FILES] = {"source_files", "source files"},
     [PROF_STORED_ARGUMENTS] = {"arguments", "text arguments"},
     [PROF_STORED_METADATA] = {"metadata", "metadata"},
+    [PROF_STORED_FILES] = {"files", "copied programs and saved names"},
 };
 
 /* Texts are not cut to the terminal: the middle may be what the user must not pass on. */

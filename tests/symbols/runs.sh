@@ -73,6 +73,7 @@ deleted() {
         read_store
         assert_matches stacks 'main;(run_library;)?drive;in_library '
         assert_lacks notes lib.so
+        assert_json 'any(.stored.files[]; contains("/module-"))' "$prof" info --format json run.prof
     done
 }
 
@@ -92,6 +93,8 @@ saved() {
     assert_matches before.folded 'main;drive;work '
     "$prof" symbols run.prof >said
     assert_matches said 'carries the names of [1-9]'
+    assert_json '.stored.files | length == 1 and (.[0] | endswith("/names"))' \
+        "$prof" info --format json run.prof
     assert_whole "$prof" run.prof
 
     compile app -DWORK=idle
