@@ -3,6 +3,7 @@
 # Runs ctest, then shows what it hides: each Criterion suite's counts, and every skip's reason.
 set -euo pipefail
 
+export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$(nproc)}
 cd "$1"
 shift
 log=Testing/Temporary/LastTest.log

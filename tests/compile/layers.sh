@@ -12,38 +12,47 @@ declare -A may_use=(
     [capture]="base/ model/"
     [store]="base/ model/"
     [session]="base/ model/ capture/ store/"
-    [sources]="base/ model/ session/source.h session/setting"
+    [sources]="base/ model/ capture/protocol.h session/source.h session/setting session/inside.h"
     [api]="base/ model/ capture/ store/ session/ sources/"
     [recorder]="base/ model/ capture/ store/ session/ sources/"
     [adapters]=""
+    [adapters/preload]="base/ capture/protocol.h sources/gpu/ api/recorder.h"
     [symbols]="base/"
     [analysis]="base/ symbols/"
     [export]="base/ symbols/ analysis/"
-    [cli]="base/ symbols/ analysis/ export/ session/source.h session/setting store/job.h recorder/recorder.h"
+    [cli]="base/ symbols/ analysis/ export/ session/source.h session/setting
+        session/inside.h store/job.h recorder/recorder.h"
     [prof]=""
 )
 
 # list_includes TREE
 # Prints "FILE INCLUDED" for the project's own files, relative to lib/ or include/.
 list_includes() {
-    local file name folder
-    grep -rE '^\s*#\s*include\s*["<]' "$1/lib" "$1/include" --include '*.[ch]' --include '*.[ch]pp' |
-        sed -E 's/:\s*#\s*include\s*["<]([^">]*).*/\t\1/' |
-        while IFS=$'\t' read -r file name; do
-            for folder in "${file%/*}" "$1/lib" "$1/include"; do
-                if [[ -f $folder/$name ]]; then
-                    realpath --relative-to "$1" "$file" "$folder/$name" | cut -d / -f 2- |
-                        paste -s -d ' '
-                    break
-                fi
-            done
-        done
+    (cd "$1" && find lib include -type f -printf '%p\n' &&
+        grep -rE '^\s*#\s*include\s*["<]' lib include --include '*.[ch]' --include '*.[ch]pp') |
+        awk -F : '
+            NF == 1 { exists[$0] = 1; next }
+            {
+                split($2, words, /["<>]/)
+                folder = $1
+                sub(/\/[^\/]*$/, "", folder)
+                split(folder " lib include", folders, " ")
+                for (i = 1; i <= 3; i++) {
+                    path = folders[i] "/" words[2]
+                    while (sub(/[^\/]+\/\.\.\//, "", path))
+                        continue
+                    if (path in exists) {
+                        print substr($1, index($1, "/") + 1), substr(path, index(path, "/") + 1)
+                        break
+                    }
+                }
+            }'
 }
 
 is_allowed() {
     local layer=${1%%/*} start
     [[ -v may_use[$layer] ]] || return 1
-    for start in "$layer/" prof/ ${may_use[$layer]}; do
+    for start in "$layer/" prof/ ${may_use[$layer]} ${may_use[${1%/*}]-}; do
         [[ $2 != "$start"* ]] || return 0
     done
     return 1
