@@ -17,6 +17,10 @@ enum {
     STATE_FIELD = 3,
     PARENT_FIELD = 4,
     FLAGS_FIELD = 9,
+    MINOR_FAULTS_FIELD = 10,
+    MAJOR_FAULTS_FIELD = 12,
+    USER_TIME_FIELD = 14,
+    SYSTEM_TIME_FIELD = 15,
     THREADS_FIELD = 20,
     START_TIME_FIELD = 22,
     EXIT_CODE_FIELD = 52,
@@ -63,6 +67,10 @@ int prof_proc_read_stat(uint32_t pid, uint32_t tid, struct prof_proc_stat *stat)
     stat->is_stopped = fields[STATE_FIELD] == 'T';
     stat->parent_pid = (uint32_t)fields[PARENT_FIELD];
     stat->thread_count = (uint32_t)fields[THREADS_FIELD];
+    stat->minor_faults = fields[MINOR_FAULTS_FIELD];
+    stat->major_faults = fields[MAJOR_FAULTS_FIELD];
+    stat->user_ticks = fields[USER_TIME_FIELD];
+    stat->system_ticks = fields[SYSTEM_TIME_FIELD];
     stat->start_time = fields[START_TIME_FIELD];
     stat->wait_status = (int)fields[EXIT_CODE_FIELD];
     return 0;
@@ -107,6 +115,12 @@ int prof_proc_read(uint32_t pid, const char *name, struct prof_bytes *text)
     make_path(pid, name, reading.path);
     prof_run_isolated(run_reading, &reading);
     return reading.error;
+}
+
+uint64_t prof_proc_field(const char *text, const char *label)
+{
+    const char *field = strstr(text, label);
+    return field ? strtoull(field + strlen(label), NULL, 10) : 0;
 }
 
 uint64_t prof_proc_pid_namespace(uint32_t pid)

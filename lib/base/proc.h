@@ -13,7 +13,11 @@ struct prof_proc_stat {
     int wait_status; /* if it has exited; 0 for one that is another user's */
     uint32_t parent_pid;
     uint32_t thread_count; /* an exited leader included */
-    uint64_t start_time;   /* tells it from a later task with the same number */
+    uint64_t minor_faults;
+    uint64_t major_faults;
+    uint64_t user_ticks;
+    uint64_t system_ticks;
+    uint64_t start_time; /* tells it from a later task with the same number */
 };
 
 /* A `pid` of 0 is the calling process, and a `tid` of 0 its leader. -ESRCH if it has gone. */
@@ -33,6 +37,9 @@ static inline bool prof_proc_is_stopped(uint32_t pid)
 
 /* Replaces `text` with the whole of /proc/PID/NAME, followed by a NUL that its size leaves out. */
 int prof_proc_read(uint32_t pid, const char *name, struct prof_bytes *text);
+
+/* The number after `label` in such a text, or 0. */
+uint64_t prof_proc_field(const char *text, const char *label);
 
 /* Tells one pid namespace from another. 0 if that cannot be read. */
 uint64_t prof_proc_pid_namespace(uint32_t pid);

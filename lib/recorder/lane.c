@@ -1,6 +1,7 @@
 #include "recorder/lane.h"
 
 #include "model/losses.h"
+#include "recorder/counters.h"
 #include "recorder/part.h"
 
 #include <stdlib.h>
@@ -114,9 +115,13 @@ static void track_range(struct prof_tracee_part *part, const prof_range_record *
         free((void *)(uintptr_t)other_half);
 }
 
-/* A session inside the client may sample it, and follow its threads, as the recorder does. */
+/* A session inside the client may sample it, follow its threads and read counters, as the recorder
+ * does. */
 static bool is_recorded_twice(const struct prof_tracee_lane *lane, const prof_record *record)
 {
+    const prof_counter_value *value = (const void *)record;
+    if (record->kind == PROF_KIND_COUNTER_VALUE)
+        return value->counter && prof_tracee_counters_include(lane->tracee, value->name);
     uint32_t kind =
         record->kind == PROF_KIND_LOSS ? ((const prof_loss *)record)->lost_kind : record->kind;
     return (kind == PROF_KIND_CPU_SAMPLE && lane->tracee->sampling) ||

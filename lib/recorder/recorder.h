@@ -49,6 +49,9 @@ int prof_recorder_check_access(uint32_t pid);
 /* Whether the settings ask for CPU samples that the recorder cannot take from outside. */
 bool prof_recorder_cannot_sample(const struct prof_settings *settings);
 
+/* Whether they ask for counters of devices whose agent ids only GPU tracing, inside, can give. */
+bool prof_recorder_cannot_count(const struct prof_settings *settings);
+
 /* Whether a program of that name and first argument (or NULL) only starts ranks. It and its helpers
  * are not recorded, since their parts would dilute the job's. */
 bool prof_is_launcher(const char *program, const char *argument);

@@ -1,6 +1,7 @@
 #include "recorder/tracee.h"
 
 #include "base/file.h"
+#include "recorder/counters.h"
 #include "recorder/discovery.h"
 #include "recorder/drain.h"
 #include "recorder/ending.h"
@@ -96,6 +97,7 @@ static bool identify(struct prof_tracee *tracee)
     *present = next;
     tracee->needs_identity = false;
     tracee->is_described = false;
+    prof_tracee_counters_update(tracee);
     const struct prof_sampling *sampling = prof_sampling_for(present);
     if (is_alike)
         return true;
@@ -235,6 +237,10 @@ void prof_tracee_end(struct prof_tracee *tracee, uint64_t end_ns, bool is_cut_of
     }
     if (prof_tracee_needs_part(tracee) || prof_runtimes_have_news(tracee))
         prof_tracee_engage(tracee);
+    /* Also one that ended before it could be identified, so that its part says what it lacks. */
+    if (prof_tracee_needs_part(tracee) && !is_cut_off)
+        prof_tracee_counters_update(tracee);
+    prof_tracee_counters_end(tracee);
     if (tracee->is_engaged)
         prof_pool_request(&tracee->upkeep, false);
     else
@@ -262,8 +268,12 @@ uint64_t prof_tracee_tick(struct prof_tracee *tracee, uint64_t now_ns)
     /* At the same calendar times as other recorders, so ranks that share CPUs with them pause
      * together. */
     uint64_t next_ns = now_ns + length_ns - prof_unix_now() % length_ns;
-    if (!tracee->is_engaged && now_ns - tracee->start_ns >= length_ns / 2 &&
-        (prof_tracee_needs_part(tracee) || prof_runtimes_have_news(tracee) || has_samples(tracee)))
+    bool has_lasted = now_ns - tracee->start_ns >= length_ns / 2;
+    if (has_lasted)
+        prof_tracee_counters_update(tracee);
+    if (!tracee->is_engaged && has_lasted &&
+        (prof_tracee_needs_part(tracee) || prof_runtimes_have_news(tracee) || has_samples(tracee) ||
+         prof_tracee_counters_have_values(tracee)))
         prof_tracee_engage(tracee);
     if (!tracee->is_engaged)
         return next_ns;
@@ -290,6 +300,7 @@ void prof_tracee_free(struct prof_tracee *tracee)
         tracee->next->previous_next = tracee->previous_next;
     if (tracee->pidfd)
         close(tracee->pidfd);
+    prof_tracee_counters_release(tracee);
     prof_segments_free(tracee);
     prof_identity_free(&tracee->identity);
     prof_map_free(&tracee->living_by_tid);

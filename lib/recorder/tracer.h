@@ -114,6 +114,8 @@ struct prof_tracee {
     const struct prof_sampling *sampling; /* NULL unless it is sampled */
     struct prof_bytes new_code;           /* mappings that the unwinder has yet to hear of */
     struct prof_source_status sampling_trouble;
+    /* NULL unless they are sampled. Its store is sequentially consistent with workers' loads. */
+    _Atomic(struct prof_tracee_counters *) counters;
     unsigned runtimes; /* those that it has loaded; see runtimes.h */
 
     /* If it is a client. */

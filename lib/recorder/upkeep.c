@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/rank_list.h"
+#include "recorder/counters.h"
 #include "recorder/gpus.h"
 #include "recorder/hub.h"
 #include "recorder/identity.h"
@@ -26,6 +27,7 @@ struct round {
     struct prof_identity identity; /* if the process is to be described */
     bool describes;
     bool needs_part;
+    bool has_counters;
     bool syncs;
     bool closes;
     int wait_status; /* -1 unless it is to be stored */
@@ -40,15 +42,18 @@ static struct round take_orders(struct prof_tracee *tracee)
     bool awaits_exit = is_last_root && prof_tracer.opts.command && !prof_tracer.command_has_ended;
     struct round round = {.tracee = tracee,
                           .link = tracee->link,
-                          .closes = tracee->end_ns && !tracee->threads && !awaits_exit,
+                          .closes = tracee->end_ns && !tracee->threads && !awaits_exit &&
+                                    prof_tracee_counters_have_ended(tracee),
                           .sampling_trouble = tracee->sampling_trouble};
     int wait_status = is_last_root && prof_tracer.opts.command ? prof_tracer.end.wait_status
                                                                : tracee->wait_status;
     round.wait_status = round.closes ? wait_status : -1;
     round.needs_part = prof_tracee_needs_part(tracee);
     /* Whether the command could be executed at all is known only at its end. */
-    if (tracee->end_ns && is_last_root && prof_tracer.opts.command)
-        round.needs_part &= round.closes && prof_tracer.end.was_executed;
+    bool may_be_stored = !(tracee->end_ns && is_last_root && prof_tracer.opts.command) ||
+                         (round.closes && prof_tracer.end.was_executed);
+    round.needs_part &= may_be_stored;
+    round.has_counters = tracee->counters && may_be_stored;
     round.describes =
         !tracee->is_described && prof_identity_copy(&tracee->identity, &round.identity);
     tracee->is_described = true;
@@ -135,6 +140,8 @@ static void run_own_lane(const struct round *round)
     if (!lane)
         return;
     lane->link = round->link;
+    if (round->has_counters)
+        prof_tracee_counters_store(lane, round->closes);
     if (round->link)
         report_on_client(round, lane);
     add_loss(lane, PROF_KIND_THREAD_CREATE, PROF_LOSS_FULL, round->missed_creations);

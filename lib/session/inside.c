@@ -24,6 +24,15 @@ enum reach {
  * the loads by threads that end the process. */
 static atomic_bool is_claimed;
 static _Atomic(prof_session *) session;
+static PROF_THREAD_LOCAL bool is_creating;
+static PROF_THREAD_LOCAL bool is_called_by_cuda;
+
+enum prof_inside_creation prof_inside_creation(void)
+{
+    if (!is_creating)
+        return PROF_INSIDE_NOT_CREATING;
+    return is_called_by_cuda ? PROF_INSIDE_CREATING_IN_CUDA_START : PROF_INSIDE_CREATING;
+}
 
 bool prof_inside_is_offered(const char *variable)
 {
@@ -51,9 +60,13 @@ static void start(void)
         return;
     /* There is no link in a launcher, nor in a rank that is left out. */
     prof_consumer_connect();
+    if (!prof_client_link())
+        return;
     prof_session *created;
-    if (!prof_client_link() || prof_local_session_create(NULL, &created) != 0 ||
-        prof_local_session_start(created) != 0)
+    is_creating = true;
+    int error = prof_local_session_create(NULL, &created);
+    is_creating = false;
+    if (error || prof_local_session_start(created) != 0)
         return;
     prof_client_note_inside_session();
     session = created;
@@ -115,10 +128,12 @@ void prof_inside_on_load(void)
         pthread_atfork(NULL, NULL, start_in_child);
 }
 
-void prof_inside_on_gpu_start(void)
+void prof_inside_on_gpu_start(bool is_in_cuda_start)
 {
+    is_called_by_cuda = is_in_cuda_start;
     if (reach() != NO_PROCESS)
         run_unnoticed(start);
+    is_called_by_cuda = false;
 }
 
 void prof_inside_on_connect(void)

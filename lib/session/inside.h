@@ -8,10 +8,18 @@
 
 /* When the process starts, and when a GPU runtime does. Each starts the session if it is due. */
 void prof_inside_on_load(void);
-void prof_inside_on_gpu_start(void);
+void prof_inside_on_gpu_start(bool is_in_cuda_start);
 
 /* When the process has connected to the recorder, before it records anything. */
 void prof_inside_on_connect(void);
+
+/* Whether the session that the calling thread is creating is this one, and from where. */
+enum prof_inside_creation {
+    PROF_INSIDE_NOT_CREATING,
+    PROF_INSIDE_CREATING,
+    PROF_INSIDE_CREATING_IN_CUDA_START
+};
+enum prof_inside_creation prof_inside_creation(void);
 
 /* Whether that variable has a GPU runtime load prof's library, and so tell of its start. */
 bool prof_inside_is_offered(const char *variable);

@@ -37,6 +37,9 @@ add_cases(recorder.sh concurrent kills killed_ranks killed_from_outside recorder
     few_descriptors)
 add_cases(recorder.sh run vfork changed_user)
 
+add_cases(counters.sh run counters_of_children counters_of_attached counters_of_devices
+    counters_beside_session counters_missing)
+
 add_cases(guest.sh run shells privileges make python node sanitized mpi)
 if(PROF_SANITIZE_FLAG)
     prof_skip_test(run.habits "a sanitizer's own runtime does not survive them")

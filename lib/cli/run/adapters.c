@@ -132,14 +132,17 @@ static void stay_silent(const char *message, void *user)
     (void)user;
 }
 
-static bool needs_timers(void)
+/* The first thing that the recorder cannot do from outside, or NULL. */
+static const char *beyond_recorder(void)
 {
     /* The recorder warns of bad variables. */
     prof_set_logger(stay_silent, NULL);
     struct prof_settings settings;
     prof_settings_resolve(&(prof_session_opts){0}, &settings);
     prof_set_logger(NULL, NULL);
-    bool needs = prof_recorder_cannot_sample(&settings);
+    const char *needs = prof_recorder_cannot_count(&settings) ? "counters" : NULL;
+    if (!needs && prof_recorder_cannot_sample(&settings))
+        needs = "sampling by timers";
     prof_settings_free(&settings);
     return needs;
 }
@@ -147,13 +150,13 @@ static bool needs_timers(void)
 /* The first option that needs a session in every process, or NULL. */
 static const char *needs_sessions_throughout(void)
 {
-    static const char *const inside[] = {"causal", "counters", "region-counters"};
+    static const char *const inside[] = {"causal", "region-counters"};
     for (size_t i = 0; i < PROF_LENGTH_OF(inside); i++)
         if (prof_run_is_on(inside[i]))
             return inside[i];
     if (prof_variable_in(environ, "PROF_TOOLS"))
         return "PROF_TOOLS";
-    return needs_timers() ? "sampling by timers" : NULL;
+    return beyond_recorder();
 }
 
 const char *prof_run_needs_preload(void)

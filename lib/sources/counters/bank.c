@@ -2,9 +2,11 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/proc.h"
 #include "base/sanitizers.h"
 #include "sources/counters/meter.h"
 #include "sources/counters/problems.h"
+#include "sources/counters/providers/built_in.h"
 #include "sources/counters/registry.h"
 #include "sources/counters/series.h"
 
@@ -35,6 +37,7 @@ struct group {
 };
 
 struct prof_bank {
+    struct prof_counter_outlet *outlet; /* with one, there are no series */
     struct prof_counter_catalog chosen;
     struct channel *channels;
     prof_counter_reading *readings;
@@ -61,6 +64,8 @@ static bool add_channel(struct prof_bank *bank, const struct prof_listed_counter
                                                            .readings = &bank->readings[index]};
     bank->groups[bank->group_count - 1].count++;
     bank->channels[index].spec = &counter->spec;
+    if (bank->outlet)
+        return true;
     bank->channels[index].series = prof_series_borrow(&counter->spec);
     return bank->channels[index].series != NULL;
 }
@@ -79,11 +84,13 @@ static bool add_channels(struct prof_bank *bank)
     return true;
 }
 
-int prof_bank_create(const struct prof_counter_request *request, struct prof_bank **bank)
+int prof_bank_create(const struct prof_counter_request *request, struct prof_counter_outlet *outlet,
+                     struct prof_bank **bank)
 {
     *bank = calloc(1, sizeof **bank);
     if (!*bank)
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot choose the counters");
+    (*bank)->outlet = outlet;
     int error = prof_counters_choose(request, &(*bank)->chosen);
     if (!error && !add_channels(*bank))
         error = PROF_FAIL_SYSTEM(ENOMEM, "cannot choose the counters");
@@ -110,7 +117,7 @@ void prof_bank_destroy(struct prof_bank *bank)
 
 bool prof_banks_have_same_counters(const struct prof_bank *left, const struct prof_bank *right)
 {
-    if (left->chosen.count != right->chosen.count)
+    if (left->outlet != right->outlet || left->chosen.count != right->chosen.count)
         return false;
     for (size_t i = 0; i < left->chosen.count; i++) {
         const prof_counter_spec *a = &left->chosen.counters[i].spec;
@@ -121,13 +128,52 @@ bool prof_banks_have_same_counters(const struct prof_bank *left, const struct pr
     return true;
 }
 
+bool prof_bank_is_empty(const struct prof_bank *bank)
+{
+    return !bank->chosen.count;
+}
+
+bool prof_bank_reads(const struct prof_bank *bank, const char *name)
+{
+    for (size_t i = 0; i < bank->channel_count; i++)
+        if (strcmp(bank->channels[i].spec->name, name) == 0)
+            return true;
+    return false;
+}
+
+void prof_bank_report(const struct prof_bank *bank, const struct prof_source_status *status)
+{
+    if (bank->outlet)
+        bank->outlet->report(bank->outlet, status);
+    else
+        prof_counters_report(status);
+}
+
+static void emit(const struct prof_bank *bank, const prof_counter_spec *spec,
+                 const struct prof_series *series, uint64_t time_ns, double value)
+{
+    if (bank->outlet)
+        bank->outlet->emit(bank->outlet, spec, time_ns, value);
+    else if (series)
+        prof_series_emit(series, time_ns, value);
+}
+
+/* That another process has ended explains any failure to read it, and is no problem. */
+static bool is_of_ended_process(const struct prof_bank *bank, const struct group *group)
+{
+    struct prof_proc_stat stat;
+    return bank->outlet && prof_provider_is_of_process(group->provider) &&
+           (prof_proc_read_stat(bank->outlet->pid, 0, &stat) != 0 || stat.has_exited);
+}
+
 static void clear_readings(struct group *group)
 {
     for (size_t i = 0; i < group->count; i++)
         group->readings[i] = (prof_counter_reading){.key = group->channels[i].spec->key};
 }
 
-static void open_group(struct group *group, struct prof_source_status *status)
+static void open_group(const struct prof_bank *bank, struct group *group,
+                       struct prof_source_status *status)
 {
     for (size_t i = 0; i < group->count; i++) {
         prof_meter_pause(&group->channels[i].meter);
@@ -138,6 +184,8 @@ static void open_group(struct group *group, struct prof_source_status *status)
                                     .readings = group->readings,
                                     .count = group->count,
                                     .user = group->provider->user};
+    if (prof_provider_is_of_process(group->provider))
+        group->set.user = bank->outlet;
     prof_sanitizer_publish(&group->set, sizeof group->set);
     int error = 0;
     if (group->provider->open)
@@ -147,6 +195,10 @@ static void open_group(struct group *group, struct prof_source_status *status)
     group->is_slow = false;
     if (!error)
         return;
+    if (is_of_ended_process(bank, group)) {
+        prof_counter_problem(status, group->provider->name, PROF_ENDED_TOO_SOON, NULL);
+        return;
+    }
     prof_set_error(abs(error), true, "cannot open its counters");
     prof_counter_problem(status, group->provider->name,
                          group->set.reason[0] ? group->set.reason : prof_local_last_error(),
@@ -160,13 +212,13 @@ bool prof_bank_open(struct prof_bank *bank, struct prof_source_status *status)
             prof_counter_is_unavailable(status, &bank->chosen.counters[i].spec);
     bool is_any_open = false;
     for (size_t i = 0; i < bank->group_count; i++) {
-        open_group(&bank->groups[i], status);
+        open_group(bank, &bank->groups[i], status);
         is_any_open |= bank->groups[i].is_open;
     }
     return is_any_open;
 }
 
-static void sample_group(struct group *group)
+static void sample_group(const struct prof_bank *bank, struct group *group)
 {
     clear_readings(group);
     uint64_t before_ns = prof_local_now();
@@ -179,9 +231,9 @@ static void sample_group(struct group *group)
         struct channel *channel = &group->channels[i];
         double value;
         if (prof_meter_take(&channel->meter, channel->spec, group->readings[i], &value)) {
-            prof_series_emit(channel->series, before_ns + taken_ns / 2, value);
+            emit(bank, channel->spec, channel->series, before_ns + taken_ns / 2, value);
             channel->values++;
-        } else {
+        } else if (!is_of_ended_process(bank, group)) {
             channel->gaps++;
         }
     }
@@ -193,22 +245,21 @@ void prof_bank_sample(struct prof_bank *bank, bool is_in_a_hurry)
         bank->first_sample_ns = prof_local_now();
     for (size_t i = 0; i < bank->group_count; i++)
         if (bank->groups[i].is_open && !(is_in_a_hurry && bank->groups[i].is_slow))
-            sample_group(&bank->groups[i]);
+            sample_group(bank, &bank->groups[i]);
 }
 
 void prof_bank_count_missed_ticks(struct prof_bank *bank, uint64_t count)
 {
     if (!count)
         return;
-    bank->missed_ticks += count;
-    if (!bank->missed_series) {
-        bank->missed_series = prof_series_borrow(&missed_ticks_spec);
+    if (!bank->missed_ticks) {
+        bank->missed_series = bank->outlet ? NULL : prof_series_borrow(&missed_ticks_spec);
         /* Like every cumulative counter it starts at 0, or its growth would come out too small. */
-        if (bank->missed_series)
-            prof_series_emit(bank->missed_series, bank->first_sample_ns, 0);
+        emit(bank, &missed_ticks_spec, bank->missed_series, bank->first_sample_ns, 0);
     }
-    if (bank->missed_series)
-        prof_series_emit(bank->missed_series, prof_local_now(), (double)bank->missed_ticks);
+    bank->missed_ticks += count;
+    emit(bank, &missed_ticks_spec, bank->missed_series, prof_local_now(),
+         (double)bank->missed_ticks);
 }
 
 void prof_bank_close(struct prof_bank *bank)

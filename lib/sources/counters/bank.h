@@ -5,17 +5,23 @@
 
 #include "session/source.h"
 #include "sources/counters/choice.h"
+#include "sources/counters/outlet.h"
 
 struct prof_bank;
 
-/* Fails with a message. */
-int prof_bank_create(const struct prof_counter_request *request, struct prof_bank **bank);
+/* `outlet` is NULL for this process. Fails with a message. */
+int prof_bank_create(const struct prof_counter_request *request, struct prof_counter_outlet *outlet,
+                     struct prof_bank **bank);
 
 /* NULL is fine. */
 void prof_bank_destroy(struct prof_bank *bank);
 
-/* It may be called on any thread, at any time. */
+/* These four may be called on any thread, at any time. */
 bool prof_banks_have_same_counters(const struct prof_bank *left, const struct prof_bank *right);
+bool prof_bank_is_empty(const struct prof_bank *bank);
+bool prof_bank_reads(const struct prof_bank *bank, const char *name);
+/* Replaces the status that was given at the start. */
+void prof_bank_report(const struct prof_bank *bank, const struct prof_source_status *status);
 
 /* Adds to `status` what cannot be read. False if nothing can. */
 bool prof_bank_open(struct prof_bank *bank, struct prof_source_status *status);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "sources/counters/agent_filter.h"
+#include "sources/counters/providers/built_in.h"
 #include "sources/counters/registry.h"
 
 #include <fnmatch.h>
@@ -98,6 +99,14 @@ static bool may_refer_to(const char *names, const prof_counter_provider *provide
     return false;
 }
 
+bool prof_counters_may_name_devices(const char *names)
+{
+    for (struct term term; prof_counters_are_named(names) && next_term(&names, &term);)
+        if (!prof_provider_is_of_process(term.provider))
+            return true;
+    return false;
+}
+
 static int fail_unknown(const struct prof_counter_request *request,
                         const struct prof_counter_catalog *catalog, const struct term *term)
 {
@@ -169,15 +178,25 @@ static int apply_term(const struct prof_counter_request *request,
     return 0;
 }
 
+static bool is_in_scope(const struct prof_counter_request *request,
+                        const prof_counter_provider *provider)
+{
+    return request->scope == PROF_ALL_COUNTERS ||
+           prof_provider_is_of_process(provider) == (request->scope == PROF_PROCESS_COUNTERS);
+}
+
 static int list_providers(const struct prof_counter_request *request, const char *names,
                           struct prof_counter_catalog *catalog)
 {
     if (request->only_provider)
         return prof_counter_catalog_add(catalog, request->only_provider);
     int error = 0;
-    for (size_t i = 0; !error && prof_counter_provider_at(i); i++)
-        if (may_refer_to(names, prof_counter_provider_at(i)))
-            error = prof_counter_catalog_add(catalog, prof_counter_provider_at(i));
+    for (size_t i = 0; !error && prof_counter_provider_at(i); i++) {
+        const prof_counter_provider *provider = prof_counter_provider_at(i);
+        if (may_refer_to(names, provider) &&
+            (request->scope != PROF_PROCESS_COUNTERS || is_in_scope(request, provider)))
+            error = prof_counter_catalog_add(catalog, provider);
+    }
     return error;
 }
 
@@ -189,11 +208,12 @@ static size_t count_terms(const char *names)
     return count;
 }
 
-static void keep_chosen(struct prof_counter_catalog *catalog)
+static void keep_chosen(const struct prof_counter_request *request,
+                        struct prof_counter_catalog *catalog)
 {
     size_t kept = 0;
     for (size_t i = 0; i < catalog->count; i++)
-        if (catalog->counters[i].is_chosen)
+        if (catalog->counters[i].is_chosen && is_in_scope(request, catalog->counters[i].provider))
             catalog->counters[kept++] = catalog->counters[i];
     catalog->count = kept;
 }
@@ -208,13 +228,16 @@ int prof_counters_choose(const struct prof_counter_request *request,
         return PROF_FAIL(E2BIG, "more than %d counters are named; use a wildcard", MAX_TERMS);
 
     int error = list_providers(request, names, chosen);
-    if (!error)
+    bool knows_all = request->scope != PROF_PROCESS_COUNTERS;
+    if (!error && knows_all)
         error = prof_agent_filter_check(request->agents, chosen);
-    for (struct term term; !error && next_term(&names, &term);)
-        error = apply_term(request, chosen, &term);
+    for (struct term term; !error && next_term(&names, &term);) {
+        int mistake = apply_term(request, chosen, &term);
+        error = knows_all ? mistake : 0;
+    }
     if (error)
         prof_counter_catalog_free(chosen);
     else
-        keep_chosen(chosen);
+        keep_chosen(request, chosen);
     return error;
 }

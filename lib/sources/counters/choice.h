@@ -4,6 +4,13 @@
 
 #include "sources/counters/catalog.h"
 
+/* Under `prof run`, the recorder and a session inside the process may share one list. */
+enum prof_counter_scope {
+    PROF_ALL_COUNTERS,
+    PROF_PROCESS_COUNTERS, /* other providers are not asked, so no name counts as unknown */
+    PROF_DEVICE_COUNTERS
+};
+
 struct prof_counter_request {
     const char *names;  /* NULL for all */
     const char *agents; /* NULL for all */
@@ -11,10 +18,14 @@ struct prof_counter_request {
      * and over what is unavailable as long as something else is left. */
     bool is_for_listing;
     const prof_counter_provider *only_provider; /* or NULL */
+    enum prof_counter_scope scope;
 };
 
 /* Whether the text of a setting names any counter. It may be NULL. */
 bool prof_counters_are_named(const char *names);
+
+/* Whether it may name one of a device. No provider is asked. */
+bool prof_counters_may_name_devices(const char *names);
 
 /* Fills an empty catalog with the chosen counters. Only the providers that the names can refer to
  * are asked, since some start a driver. Fails with a message, and then leaves nothing to free. */

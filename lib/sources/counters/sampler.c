@@ -40,20 +40,47 @@ static struct sampler {
     bool is_joinable;
 } sampler = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
-int prof_sampler_job_create(const struct prof_counter_request *request, struct prof_timing timing,
-                            struct prof_sampler_job **job)
+static struct prof_timing timing_of(const struct prof_settings *settings)
 {
+    struct prof_timing timing = {.delay_ns = prof_setting_number(settings, "counter-delay"),
+                                 .interval_ns = prof_setting_number(settings, "counter-interval"),
+                                 .duration_ns = prof_setting_number(settings, "counter-duration")};
+    /* "none" and "off" read as an endless time, and a duration of 0 is the usual "no limit". */
+    if (timing.delay_ns == PROF_FOREVER)
+        timing.delay_ns = 0;
+    if (!timing.duration_ns)
+        timing.duration_ns = PROF_FOREVER;
+    return timing;
+}
+
+int prof_sampler_job_create(const struct prof_settings *settings, enum prof_counter_scope scope,
+                            struct prof_counter_outlet *outlet, struct prof_sampler_job **job)
+{
+    const struct prof_counter_request request = {.names = prof_setting_text(settings, "counters"),
+                                                 .agents =
+                                                     prof_setting_text(settings, "counter-agents"),
+                                                 .scope = scope};
+    *job = NULL;
+    if (!prof_counters_are_named(request.names))
+        return 0;
     struct prof_bank *bank;
-    int error = prof_bank_create(request, &bank);
-    if (error)
+    int error = prof_bank_create(&request, outlet, &bank);
+    if (error || prof_bank_is_empty(bank)) {
+        prof_bank_destroy(bank);
         return error;
+    }
     *job = malloc(sizeof **job);
     if (!*job) {
         prof_bank_destroy(bank);
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot choose the counters");
     }
-    **job = (struct prof_sampler_job){.bank = bank, .timing = timing, .references = 1};
+    **job = (struct prof_sampler_job){.bank = bank, .timing = timing_of(settings), .references = 1};
     return 0;
+}
+
+bool prof_sampler_job_reads(const struct prof_sampler_job *job, const char *name)
+{
+    return prof_bank_reads(job->bank, name);
 }
 
 static void release_locked(struct prof_sampler_job *job)
@@ -120,7 +147,7 @@ static void report_gaps(const struct prof_sampler_job *job)
         has_news = true;
     }
     if (has_news)
-        prof_counters_report(&status);
+        prof_bank_report(job->bank, &status);
 }
 
 static void end_job(struct prof_sampler_job *job)
@@ -256,7 +283,7 @@ struct prof_sampler_job *prof_sampler_start(struct prof_sampler_job *job,
     return running;
 }
 
-void prof_sampler_stop(struct prof_sampler_job *job, uint64_t timeout_ns)
+bool prof_sampler_stop(struct prof_sampler_job *job, uint64_t timeout_ns)
 {
     prof_lock(&sampler.mutex);
     bool is_left_behind = false;
@@ -266,7 +293,6 @@ void prof_sampler_stop(struct prof_sampler_job *job, uint64_t timeout_ns)
             !await_phase(job, IDLE, timeout_ns < LONGEST_STOP ? timeout_ns : LONGEST_STOP) &&
             !job->sessions;
     }
-    release_locked(job);
     bool must_join = !sampler.jobs && sampler.is_joinable;
     pthread_t thread = sampler.thread;
     if (must_join)
@@ -280,8 +306,10 @@ void prof_sampler_stop(struct prof_sampler_job *job, uint64_t timeout_ns)
         prof_source_status_set(&status, PROF_SOURCE_DEGRADED,
                                "the sampler did not stop in time, so its last values are missing",
                                "look for a provider that blocks");
-        prof_counters_report(&status);
+        prof_bank_report(job->bank, &status);
     }
+    prof_sampler_job_release(job);
+    return !is_left_behind;
 }
 
 void prof_sampler_forget(void)

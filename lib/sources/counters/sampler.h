@@ -8,9 +8,12 @@
 /* Some counters, and when to read them. */
 struct prof_sampler_job;
 
-/* Fails with a message. */
-int prof_sampler_job_create(const struct prof_counter_request *request, struct prof_timing timing,
-                            struct prof_sampler_job **job);
+/* As the settings ask. `outlet` is NULL for this process. Leaves *job NULL if they name no counter
+ * in that scope. Fails with a message. */
+int prof_sampler_job_create(const struct prof_settings *settings, enum prof_counter_scope scope,
+                            struct prof_counter_outlet *outlet, struct prof_sampler_job **job);
+
+bool prof_sampler_job_reads(const struct prof_sampler_job *job, const char *name);
 
 /* It is freed once it no longer runs. NULL is fine. */
 void prof_sampler_job_release(struct prof_sampler_job *job);
@@ -21,8 +24,9 @@ void prof_sampler_job_release(struct prof_sampler_job *job);
 struct prof_sampler_job *prof_sampler_start(struct prof_sampler_job *job,
                                             struct prof_source_status *status);
 
-/* Takes a last reading. A provider that does not return in time is left behind. */
-void prof_sampler_stop(struct prof_sampler_job *job, uint64_t timeout_ns);
+/* Takes a last reading. A provider that does not return in time is left behind: then this is false,
+ * and the job's outlet may still be called. */
+bool prof_sampler_stop(struct prof_sampler_job *job, uint64_t timeout_ns);
 
 void prof_sampler_forget(void);
 

@@ -1,8 +1,10 @@
 /* The counter sampler and the counters of regions, as a source of sessions. */
 #include "base/error.h"
 #include "base/sanitizers.h"
+#include "session/inside.h"
 #include "sources/counters/api.h"
 #include "sources/counters/perf_events.h"
+#include "sources/counters/placement.h"
 #include "sources/counters/problems.h"
 #include "sources/counters/providers/built_in.h"
 #include "sources/counters/regions.h"
@@ -44,20 +46,18 @@ static void probe(struct prof_source_status *status)
 
 static int create_job(const struct prof_settings *given, struct state *state)
 {
-    const struct prof_counter_request request = {.names = prof_setting_text(given, "counters"),
-                                                 .agents =
-                                                     prof_setting_text(given, "counter-agents")};
-    if (!prof_counters_are_named(request.names))
+    enum prof_inside_creation creation = prof_inside_creation();
+    bool is_shared = creation != PROF_INSIDE_NOT_CREATING && !prof_counters_need_tools();
+    if (is_shared && !prof_devices_are_counted_inside(given))
         return 0;
-    struct prof_timing timing = {.delay_ns = prof_setting_number(given, "counter-delay"),
-                                 .interval_ns = prof_setting_number(given, "counter-interval"),
-                                 .duration_ns = prof_setting_number(given, "counter-duration")};
-    /* "none" and "off" read as an endless time, and a duration of 0 is the usual "no limit". */
-    if (timing.delay_ns == PROF_FOREVER)
-        timing.delay_ns = 0;
-    if (!timing.duration_ns)
-        timing.duration_ns = PROF_FOREVER;
-    return prof_sampler_job_create(&request, timing, &state->job);
+    /* A program hangs if NVML is started from there. */
+    if (creation == PROF_INSIDE_CREATING_IN_CUDA_START &&
+        prof_counters_may_name_devices(prof_setting_text(given, "counters")))
+        return PROF_FAIL(
+            EBUSY,
+            "CUDA started before the session, and devices cannot be opened from within cuInit");
+    return prof_sampler_job_create(given, is_shared ? PROF_DEVICE_COUNTERS : PROF_ALL_COUNTERS,
+                                   NULL, &state->job);
 }
 
 static void destroy(void *opaque)
@@ -81,7 +81,7 @@ static int create(const struct prof_settings *given, void **result)
     int error = of_regions.names ? prof_counters_choose(&of_regions, &state->of_regions) : 0;
     if (!error)
         error = create_job(given, state);
-    if (error)
+    if (error || (!state->job && !state->of_regions.count))
         destroy(state);
     else
         *result = state;

@@ -83,7 +83,7 @@ void prof_cuda_on_injection(void *unused)
 {
     (void)unused;
     int saved_errno = errno;
-    prof_inside_on_gpu_start();
+    prof_inside_on_gpu_start(true);
     struct prof_source_status status;
     bool is_open = prof_cuda_open(&status);
     pthread_mutex_lock(&mutex);

@@ -154,7 +154,7 @@ static bool on_load(struct hsa_root_table *root)
         prof_source_report(&prof_hsa_source, &status);
     if (samples)
         prof_source_report(&prof_hsa_pc_source, &pc_status);
-    prof_inside_on_gpu_start();
+    prof_inside_on_gpu_start(false);
     errno = saved_errno;
     return true;
 }

@@ -49,6 +49,15 @@ for option in --gpu-pc-sample --gpu-counters=cycles; do
         "$prof" info --format json hardware.prof
 done
 
+# NVML from outside, and beside CUPTI inside.
+for option in --threads --gpu; do
+    rm -rf nvml.prof
+    timeout 60 "$prof" run -o nvml.prof "$option" --counters nvml.power -- "${train[@]}" --steps 3
+    assert_json '(.counters[] | select(.name == "nvml.power") | .min > 0) and
+        all(.sources[]; .name == "hsa" or .state == "available")' \
+        "$prof" report --format json nvml.prof
+done
+
 CUDA_VISIBLE_DEVICES='' "$prof" run -o none.prof --gpu -- \
     python3 -c 'import ctypes; assert ctypes.CDLL("libcuda.so.1").cuInit(0)'
 assert_json '[.sources[] | select(.name == "cuda") | .state] == ["unavailable"]' \

@@ -4,12 +4,19 @@
 
 #include <prof/counters.h>
 
+#include <stdbool.h>
+
 extern const prof_counter_provider prof_process_provider;
 extern const prof_counter_provider prof_perf_provider;
 extern const prof_counter_provider prof_pcie_provider;
 extern const prof_counter_provider prof_amdgpu_provider;
 extern const prof_counter_provider prof_mi200_provider;
 extern const prof_counter_provider prof_nvml_provider; /* with PROF_HAVE_NVML_PROVIDER */
+
+static inline bool prof_provider_is_of_process(const prof_counter_provider *provider)
+{
+    return provider == &prof_process_provider || provider == &prof_perf_provider;
+}
 
 /* The arguments of `list`, to pass through another visit. */
 struct prof_counter_audience {

@@ -1,7 +1,8 @@
-/* perf events, summed over the threads of this process. */
+/* perf events, summed over the threads of this process, or of an outlet's. */
 #include "base/error.h"
 #include "base/file.h"
 #include "base/isolation.h"
+#include "sources/counters/outlet.h"
 #include "sources/counters/perf_events.h"
 #include "sources/counters/providers/built_in.h"
 
@@ -73,8 +74,12 @@ static int tap_thread(prof_counter_set *set, pid_t tid)
 /* The kernel has no counter for a whole process: each thread that exists needs its own. */
 static int open_taps(prof_counter_set *set)
 {
+    const struct prof_counter_outlet *outlet = set->user;
+    char folder[32] = "/proc/self/task";
+    if (outlet)
+        snprintf(folder, sizeof folder, "/proc/%u/task", outlet->pid);
     struct prof_listing threads;
-    int error = prof_list_directory("/proc/self/task", "", &threads);
+    int error = prof_list_directory(folder, "", &threads);
     if (error)
         return error;
     set->state = calloc(1, sizeof(struct taps) + threads.count * set->count * sizeof(struct tap));
