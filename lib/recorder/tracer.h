@@ -94,11 +94,11 @@ struct prof_tracee {
     bool is_replaced; /* another tracee stands for its process now */
     char name[PROF_COMM_SIZE];
     struct prof_identity identity;
-    bool needs_identity;
     uint64_t exec_ns; /* of an exec that has ended its client, and has yet to be acted on */
+    uint64_t missed_creations; /* that its part has yet to hear of */
+    bool needs_identity;
     bool may_have_missed_threads;
     bool has_lost_notices;
-    uint64_t missed_creations; /* that its part has yet to hear of */
     bool is_described;
 
     /* Until it has something to record, no worker sees it and it has no part. */
