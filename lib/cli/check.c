@@ -150,7 +150,8 @@ static int check_run(struct check *check, prof_reader *store, const prof_run_inf
     for (uint32_t i = 0; i < part_count && !status; i++)
         status = check_part(check, reader, i);
     if (!status && part_count && check->output)
-        err = prof_carried_files_copy(prof_scan_part_info(reader, 0).path, check->output, run->name);
+        err =
+            prof_carried_files_copy(prof_scan_part_info(reader, 0).path, check->output, run->name);
     if (err)
         status = prof_fail("cannot save to %s: %s", check->output, strerror(-err));
     if (reader != store)
