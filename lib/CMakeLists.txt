@@ -10,11 +10,12 @@ endif()
 prof_feature(PROF_WITH_LMDB PROF_HAVE_LMDB "LMDB store" WHEN LMDB_FOUND NEEDS "liblmdb-dev")
 
 # libprof.a: all that a recording program links.
-prof_glob(sources base/*.c model/*.c capture/*.c store/*.c session/*.c sources/*.c api/*.c)
+prof_glob(sources base/*.c model/*.c capture/*.c store/*.c store/*/*.c session/*.c session/*/*.c
+    sources/*.c api/*.c)
 add_library(prof STATIC ${sources})
 add_library(prof::prof ALIAS prof)
 # Its loops are written for the vectoriser, which GCC before 12 leaves off at -O2.
-set_source_files_properties(store/column.c PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+set_source_files_properties(store/format/column.c PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 # The timers' signal may interrupt ThreadSanitizer's runtime, which its handler must not enter.
 set_source_files_properties(sources/sampling/timer.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 prof_use_internals(prof)
@@ -33,15 +34,16 @@ if(PROF_SANITIZE_FLAG)
 endif()
 
 # What only the command needs stays out of libprof.a, and is not installed.
-prof_glob(sources analysis/*.c export/*.c)
+prof_glob(sources analysis/*.c analysis/*/*.c export/*.c export/text/*.c export/timeline/*.c)
 add_library(prof_analysis STATIC ${sources})
 prof_use_internals(prof_analysis)
 target_link_libraries(prof_analysis PUBLIC prof)
 
-prof_glob(sources cli/*.c cli/run/*.c)
+prof_glob(sources report/*.c report/sections/*.c report/tables/*.c report/text/*.c
+    cli/*.c cli/commands/*.c cli/run/*.c)
 add_executable(prof_cli ${sources})
 set_target_properties(prof_cli PROPERTIES OUTPUT_NAME prof)
 prof_use_internals(prof_cli)
 target_link_libraries(prof_cli PRIVATE prof_analysis)
 
-prof_add_parts(sources/* adapters/* recorder symbols analysis analysis/* export export/* cli cli/*)
+prof_add_parts(sources/* adapters/* recorder symbols analysis export export/* report/* cli cli/*)

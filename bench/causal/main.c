@@ -1,5 +1,5 @@
 /* Whether the gain that a causal profile predicts is the gain from really making a part faster. */
-#include "analysis/causal.h"
+#include "analysis/causal/causal.h"
 #include "support/check.h"
 #include "support/machine.h"
 #include "support/options.h"

@@ -4,13 +4,13 @@
 #include "base/module.h"
 #include "capture/annotations.h"
 #include "model/schema.h"
-#include "session/callback_thread.h"
 #include "session/inside.h"
 #include "session/session.h"
+#include "session/sinks/callback_thread.h"
 #include "session/sources.h"
-#include "session/tools.h"
-#include "store/reader.h"
-#include "store/writer.h"
+#include "session/tools/tools.h"
+#include "store/read/reader.h"
+#include "store/write/writer.h"
 
 #include <link.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PROF_CLI_COMMAND_H
 #define PROF_CLI_COMMAND_H
 
-#include "cli/output.h"
+#include "report/text/output.h"
 
 #include <prof/reader.h>
 

@@ -1,7 +1,7 @@
 #include "cli/common_options.h"
 
-#include "cli/progress.h"
 #include "cli/values.h"
+#include "report/text/progress.h"
 
 #include <errno.h>
 #include <limits.h>

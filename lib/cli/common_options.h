@@ -2,7 +2,7 @@
 #ifndef PROF_CLI_COMMON_OPTIONS_H
 #define PROF_CLI_COMMON_OPTIONS_H
 
-#include "analysis/filter.h"
+#include "analysis/run/filter.h"
 #include "cli/command.h"
 
 extern const struct prof_option prof_run_option, prof_text_or_json_option, prof_rank_option,

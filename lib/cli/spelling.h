@@ -2,7 +2,7 @@
 #ifndef PROF_CLI_SPELLING_H
 #define PROF_CLI_SPELLING_H
 
-#include "cli/units.h"
+#include "report/text/units.h"
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 #include "cli/values.h"
 
-#include "analysis/filter.h"
+#include "analysis/run/filter.h"
 #include "base/text.h"
 #include "cli/spelling.h"
 

@@ -1,6 +1,6 @@
 #include "export/details.h"
 
-#include "analysis/totals.h"
+#include "analysis/profile/totals.h"
 #include "export/fields.h"
 #include "export/words.h"
 

@@ -1,4 +1,5 @@
-/* Writing a run in another tool's format. A format is a file here, and a row in formats.c.
+/* Writing a run in another tool's format. A format is a file in a folder here, and a row in
+ * formats.c.
  *
  * Its `write` calls prof_export_scan() for as many passes as it needs. Calls that can fail return
  * 0 or a negative errno value. Any failure but -ENOMEM comes with a message, from PROF_FAIL().
@@ -6,9 +7,9 @@
 #ifndef PROF_EXPORT_EXPORT_H
 #define PROF_EXPORT_EXPORT_H
 
-#include "analysis/filter.h"
-#include "analysis/health.h"
-#include "analysis/timeline.h"
+#include "analysis/clocks/timeline.h"
+#include "analysis/run/filter.h"
+#include "analysis/run/health.h"
 #include "base/bytes.h"
 #include "export/descriptions.h"
 #include "export/destination.h"

@@ -1,8 +1,8 @@
 /* Reads a run for a format: selects, orders, aligns and cuts. */
 #include "export/export.h"
 
-#include "analysis/scan.h"
-#include "analysis/totals.h"
+#include "analysis/profile/totals.h"
+#include "analysis/run/scan.h"
 #include "export/fields.h"
 #include "export/ordering.h"
 

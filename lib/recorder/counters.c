@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/intern.h"
 #include "recorder/part.h"
-#include "session/catalogue.h"
+#include "session/engine/catalogue.h"
 #include "sources/counters/placement.h"
 #include "sources/counters/problems.h"
 #include "sources/counters/sampler.h"

@@ -8,7 +8,7 @@
 #include "recorder/part.h"
 #include "recorder/samples.h"
 #include "recorder/tracee.h"
-#include "session/catalogue.h"
+#include "session/engine/catalogue.h"
 
 #include <prof/sampling.h>
 

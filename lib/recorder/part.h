@@ -4,7 +4,7 @@
 #define PROF_RECORDER_PART_H
 
 #include "recorder/tracer.h"
-#include "session/store_sink.h"
+#include "session/sinks/store_sink.h"
 
 struct prof_tracee_part {
     const struct prof_settings *settings;

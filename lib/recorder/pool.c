@@ -1,7 +1,7 @@
 #include "recorder/pool.h"
 
 #include "recorder/tracer.h"
-#include "session/store_pool.h"
+#include "session/sinks/store_pool.h"
 
 #include <sched.h>
 

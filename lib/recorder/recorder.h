@@ -4,7 +4,7 @@
 #define PROF_RECORDER_RECORDER_H
 
 #include "capture/protocol.h"
-#include "session/settings.h"
+#include "session/settings/settings.h"
 
 #define PROF_HUB_ADDRESS_SIZE 48
 

@@ -5,7 +5,7 @@
 #include "recorder/gpus.h"
 #include "recorder/identity.h"
 #include "recorder/part.h"
-#include "session/settings.h"
+#include "session/settings/settings.h"
 #include "sources/runtimes/openmp.h"
 
 #include <stdio.h>

@@ -14,7 +14,7 @@
 #include "capture/protocol.h"
 #include "recorder/pool.h"
 #include "recorder/recorder.h"
-#include "session/sink.h"
+#include "session/sinks/sink.h"
 #include "session/source.h"
 
 /* A perf event that wakes the main thread. Zeroed, it is closed. */

@@ -11,7 +11,7 @@
 #include "recorder/runtimes.h"
 #include "recorder/samples.h"
 #include "recorder/tracee.h"
-#include "session/catalogue.h"
+#include "session/engine/catalogue.h"
 #include "store/job.h"
 
 #include <stdio.h>

@@ -9,11 +9,11 @@
 #include "base/allocator.h"
 #include "base/sanitizers.h"
 #include "capture/consumer.h"
-#include "session/background.h"
-#include "session/buffer.h"
-#include "session/lifecycle.h"
+#include "session/engine/background.h"
+#include "session/engine/lifecycle.h"
 #include "session/session.h"
-#include "session/tools.h"
+#include "session/sinks/buffer.h"
+#include "session/tools/tools.h"
 
 #include <errno.h>
 #include <stdlib.h>

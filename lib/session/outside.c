@@ -2,7 +2,7 @@
 
 #include "base/sized.h"
 #include "capture/client.h"
-#include "session/catalogue.h"
+#include "session/engine/catalogue.h"
 #include "session/inside.h"
 #include "session/process.h"
 #include "session/session.h"

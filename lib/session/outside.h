@@ -10,7 +10,7 @@
 #define PROF_SESSION_OUTSIDE_H
 
 #include "capture/protocol.h"
-#include "session/settings.h"
+#include "session/settings/settings.h"
 
 enum prof_store_role {
     PROF_STORE_IS_SEPARATE,

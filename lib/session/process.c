@@ -6,14 +6,14 @@
 #include "capture/client.h"
 #include "capture/ranges.h"
 #include "capture/thread_ids.h"
-#include "session/background.h"
-#include "session/buffer.h"
-#include "session/crash_safe.h"
-#include "session/feeds.h"
+#include "session/engine/background.h"
+#include "session/engine/crash_safe.h"
+#include "session/engine/feeds.h"
+#include "session/engine/workers.h"
 #include "session/handles.h"
 #include "session/inside.h"
-#include "session/tools.h"
-#include "session/workers.h"
+#include "session/sinks/buffer.h"
+#include "session/tools/tools.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -4,15 +4,15 @@
 #include "base/rank_list.h"
 #include "base/sized.h"
 #include "capture/client.h"
-#include "session/background.h"
-#include "session/buffer.h"
-#include "session/catalogue.h"
-#include "session/crash_safe.h"
+#include "session/engine/background.h"
+#include "session/engine/catalogue.h"
+#include "session/engine/crash_safe.h"
+#include "session/engine/lifecycle.h"
 #include "session/handles.h"
-#include "session/lifecycle.h"
 #include "session/process.h"
-#include "session/store_sink.h"
-#include "session/tools.h"
+#include "session/sinks/buffer.h"
+#include "session/sinks/store_sink.h"
+#include "session/tools/tools.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,10 +3,10 @@
 
 #include "base/error.h"
 #include "base/sized.h"
-#include "session/buffer.h"
-#include "session/engine.h"
+#include "session/engine/engine.h"
 #include "session/handles.h"
-#include "session/tools.h"
+#include "session/sinks/buffer.h"
+#include "session/tools/tools.h"
 
 static bool is_at_rest(const struct prof_session_state *session)
 {

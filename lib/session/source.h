@@ -7,7 +7,7 @@
 #define PROF_SESSION_SOURCE_H
 
 #include "capture/emit.h"
-#include "session/settings.h"
+#include "session/settings/settings.h"
 
 /* What a source can do here. The store keeps it, so that a zero never means "could not measure". */
 struct prof_source_status {

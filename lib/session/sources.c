@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "capture/client.h"
 #include "capture/naming.h"
-#include "session/catalogue.h"
-#include "session/feeds.h"
-#include "session/workers.h"
+#include "session/engine/catalogue.h"
+#include "session/engine/feeds.h"
+#include "session/engine/workers.h"
 #include "store/job.h"
 
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/sync.h"
 #include "base/text.h"
-#include "store/status.h"
+#include "store/format/status.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "analysis/causal_statistics.h"
+#include "analysis/causal/estimates.h"
 
 #include "support/check.h"
 #include "support/random.h"

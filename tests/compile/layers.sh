@@ -12,7 +12,7 @@ declare -A may_use=(
     [capture]="base/ model/"
     [store]="base/ model/"
     [session]="base/ model/ capture/ store/"
-    [sources]="base/ model/ capture/protocol.h session/source.h session/setting session/inside.h"
+    [sources]="base/ model/ capture/protocol.h session/source.h session/settings/ session/inside.h"
     [api]="base/ model/ capture/ store/ session/ sources/"
     [recorder]="base/ model/ capture/ store/ session/ sources/"
     [adapters]=""
@@ -20,7 +20,8 @@ declare -A may_use=(
     [symbols]="base/"
     [analysis]="base/ symbols/"
     [export]="base/ symbols/ analysis/"
-    [cli]="base/ symbols/ analysis/ export/ session/source.h session/setting
+    [report]="base/ symbols/ analysis/ export/"
+    [cli]="base/ symbols/ analysis/ export/ report/ session/source.h session/settings/
         session/inside.h store/job.h recorder/recorder.h"
     [prof]=""
 )

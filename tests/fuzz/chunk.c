@@ -1,7 +1,7 @@
 /* Any bytes, as a frame's payload or a ring, decode without harm, and what they decode to survives
  * being encoded again. Checksums would stop a fuzzer, so this starts behind them. */
-#include "store/chunk.h"
-#include "store/late_names.h"
+#include "store/format/chunk.h"
+#include "store/format/late_names.h"
 
 #include <stdlib.h>
 

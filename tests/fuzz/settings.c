@@ -1,5 +1,5 @@
 /* Any settings text is either refused with a message, or gives values within their limits. */
-#include "session/settings.h"
+#include "session/settings/settings.h"
 #include "base/sync.h"
 
 #include <stdlib.h>

@@ -4,8 +4,8 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, readdirSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { readStrip } from "../../lib/cli/html/page/blocks.js";
-import { groupLanes } from "../../lib/cli/html/page/timeline_layout.js";
+import { readStrip } from "../../lib/report/html/page/blocks.js";
+import { groupLanes } from "../../lib/report/html/page/timeline_layout.js";
 import { MS, dataOf, pageOf, prof, storeOf } from "./reports.mjs";
 
 const SIZE_LIMIT = 10e6;

@@ -1,6 +1,6 @@
 #include "cluster.h"
 
-#include "analysis/timeline.h"
+#include "analysis/clocks/timeline.h"
 
 #include <math.h>
 

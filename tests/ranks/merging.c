@@ -1,6 +1,6 @@
 /* The parts of merging that must not depend on how ranks are grouped. */
-#include "analysis/exact_sum.h"
-#include "analysis/rank_totals.h"
+#include "analysis/ranks/rank_totals.h"
+#include "analysis/statistics/exact_sum.h"
 #include "support/check.h"
 #include "support/random.h"
 

@@ -1,5 +1,5 @@
 /* The map between clocks, against a clock of known offset and drift. */
-#include "analysis/alignment.h"
+#include "analysis/clocks/alignment.h"
 #include "support/check.h"
 #include "support/random.h"
 

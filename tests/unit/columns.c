@@ -1,4 +1,4 @@
-#include "store/column.h"
+#include "store/format/column.h"
 #include "support/check.h"
 #include "support/random.h"
 

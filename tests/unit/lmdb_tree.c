@@ -1,5 +1,5 @@
 /* Our reader of LMDB files against the real library, on trees that the real library made. */
-#include "store/lmdb_tree.h"
+#include "store/read/lmdb_tree.h"
 #include "support/check.h"
 #include "support/random.h"
 #include "support/scratch.h"

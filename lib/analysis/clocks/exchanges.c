@@ -1,8 +1,8 @@
 #include "analysis/clocks/exchanges.h"
 
-#include "analysis/rank_messages.h"
-#include "analysis/roster.h"
-#include "analysis/scan.h"
+#include "analysis/ranks/rank_messages.h"
+#include "analysis/run/roster.h"
+#include "analysis/run/scan.h"
 
 #include <errno.h>
 #include <stdlib.h>

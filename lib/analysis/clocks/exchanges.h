@@ -4,8 +4,8 @@
 #ifndef PROF_ANALYSIS_CLOCKS_EXCHANGES_H
 #define PROF_ANALYSIS_CLOCKS_EXCHANGES_H
 
-#include "analysis/endpoints.h"
-#include "analysis/timeline.h"
+#include "analysis/clocks/timeline.h"
+#include "analysis/ranks/endpoints.h"
 
 enum prof_side_flag {
     PROF_SIDE_GIVES = 1,

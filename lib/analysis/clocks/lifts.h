@@ -3,7 +3,7 @@
 #ifndef PROF_ANALYSIS_CLOCKS_LIFTS_H
 #define PROF_ANALYSIS_CLOCKS_LIFTS_H
 
-#include "analysis/timeline.h"
+#include "analysis/clocks/timeline.h"
 
 /** Arrays of two have the send, and then the receive. */
 struct prof_tie {

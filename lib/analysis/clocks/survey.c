@@ -3,8 +3,8 @@
  * or a process that lost the CPU between reading the two. */
 #include "analysis/clocks/survey.h"
 
-#include "analysis/catalog.h"
-#include "analysis/scan.h"
+#include "analysis/run/catalog.h"
+#include "analysis/run/scan.h"
 
 #include <errno.h>
 #include <prof/message.h>

@@ -2,8 +2,8 @@
 #ifndef PROF_ANALYSIS_CLOCKS_SURVEY_H
 #define PROF_ANALYSIS_CLOCKS_SURVEY_H
 
-#include "analysis/packing.h"
-#include "analysis/timeline.h"
+#include "analysis/clocks/timeline.h"
+#include "analysis/profile/packing.h"
 
 /** Metadata of a part that is a copy: the original's calendar time less its own time, in
  *  nanoseconds, then a space and its host name. */

@@ -4,8 +4,8 @@
 #ifndef PROF_ANALYSIS_OVERVIEW_CHART_H
 #define PROF_ANALYSIS_OVERVIEW_CHART_H
 
-#include "analysis/catalog.h"
 #include "analysis/overview/strip.h"
+#include "analysis/run/catalog.h"
 
 enum {
     PROF_LANE_MAX_DEPTH = 64,

@@ -1,6 +1,6 @@
 /* Picks the parts to draw, and reads them. */
 #include "analysis/overview/part.h"
-#include "analysis/scan.h"
+#include "analysis/run/scan.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,10 +3,10 @@
 #ifndef PROF_ANALYSIS_OVERVIEW_OVERVIEW_H
 #define PROF_ANALYSIS_OVERVIEW_OVERVIEW_H
 
-#include "analysis/filter.h"
 #include "analysis/overview/chart.h"
 #include "analysis/overview/curves.h"
 #include "analysis/overview/sample_tree.h"
+#include "analysis/run/filter.h"
 
 enum {
     /** Of a run with more, this many are drawn, evenly spread. Stacks come from all. */

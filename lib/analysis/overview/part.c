@@ -1,6 +1,6 @@
 #include "analysis/overview/part.h"
 
-#include "analysis/scan.h"
+#include "analysis/run/scan.h"
 
 #include <errno.h>
 #include <math.h>

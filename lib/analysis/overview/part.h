@@ -2,8 +2,8 @@
 #ifndef PROF_ANALYSIS_OVERVIEW_PART_H
 #define PROF_ANALYSIS_OVERVIEW_PART_H
 
-#include "analysis/counter_series.h"
 #include "analysis/overview/overview.h"
+#include "analysis/profile/counter_series.h"
 
 /** It points into itself, so it must not be copied. */
 struct prof_overview_part {

@@ -6,7 +6,7 @@
 #ifndef PROF_ANALYSIS_OVERVIEW_STRIP_H
 #define PROF_ANALYSIS_OVERVIEW_STRIP_H
 
-#include "analysis/timeline.h"
+#include "analysis/clocks/timeline.h"
 #include "base/list.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef PROF_CLI_MPI_TEAM_MODULE_H
 #define PROF_CLI_MPI_TEAM_MODULE_H
 
-#include "analysis/team.h"
+#include "analysis/run/team.h"
 
 #define PROF_TEAM_MODULE_STEM "libprof-mpi-team"
 #define PROF_TEAM_MODULE_FILE PROF_TEAM_MODULE_STEM ".so"

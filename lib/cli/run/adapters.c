@@ -1,8 +1,8 @@
 /* Has the command load the libraries that its settings need. By default there is none. */
 #include "base/bytes.h"
 #include "base/text.h"
-#include "cli/output.h"
 #include "cli/run/run.h"
+#include "report/text/output.h"
 #include "session/inside.h"
 #include "store/job.h"
 

@@ -1,6 +1,6 @@
 /* prof run --pid: this process is the recorder, until the tree ends or the user has had enough. */
-#include "cli/output.h"
 #include "cli/run/run.h"
+#include "report/text/output.h"
 
 #include <signal.h>
 #include <stdlib.h>

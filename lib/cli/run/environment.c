@@ -1,8 +1,8 @@
 /* What prof run hands to its command. */
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/output.h"
 #include "cli/run/run.h"
+#include "report/text/output.h"
 #include "store/job.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* Open MPI's launcher gives the ranks on other nodes only the variables that it is told of. Slurm's
  * and MPICH's pass on all of them. */
 #include "base/text.h"
-#include "cli/output.h"
 #include "cli/run/run.h"
+#include "report/text/output.h"
 
 #include <stdio.h>
 #include <stdlib.h>

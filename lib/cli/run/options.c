@@ -1,7 +1,7 @@
 /* The options of prof run, which are the table of settings. */
 #include "base/text.h"
-#include "cli/output.h"
 #include "cli/run/run.h"
+#include "report/text/output.h"
 #include "session/source.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Tells the programs that no library can be preloaded into, which would be recorded in part. */
 #include "base/file.h"
-#include "cli/output.h"
 #include "cli/run/run.h"
+#include "report/text/output.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -6,10 +6,10 @@
  */
 #include "base/file.h"
 #include "base/proc.h"
-#include "cli/output.h"
 #include "cli/run/job_control.h"
 #include "cli/run/run.h"
 #include "cli/run/witness.h"
+#include "report/text/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

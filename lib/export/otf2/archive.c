@@ -1,6 +1,6 @@
 #include "export/otf2/archive.h"
 
-#include "analysis/scan.h"
+#include "analysis/run/scan.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "export/escaping.h"

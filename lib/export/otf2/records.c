@@ -1,6 +1,6 @@
 #include "export/otf2/records.h"
 
-#include "analysis/nesting.h"
+#include "analysis/regions/nesting.h"
 #include "export/fields.h"
 #include "export/otf2/roles.h"
 #include "export/words.h"

@@ -1,6 +1,6 @@
 #include "export/otf2/tracks.h"
 
-#include "export/lanes.h"
+#include "export/timeline/lanes.h"
 
 #include <stdio.h>
 

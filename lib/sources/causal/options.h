@@ -2,7 +2,7 @@
 #ifndef PROF_SOURCES_CAUSAL_OPTIONS_H
 #define PROF_SOURCES_CAUSAL_OPTIONS_H
 
-#include "session/settings.h"
+#include "session/settings/settings.h"
 
 #define PROF_CAUSAL_MAX_SPEEDUPS 8
 

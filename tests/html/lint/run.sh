@@ -24,8 +24,8 @@ if ! cmp -s "$here/package-lock.json" "$tools/installed.json"; then
 fi
 cp "$here/eslint.config.js" "$tools"
 
-"$tools/node_modules/.bin/tsc" --project lib/cli/html
+"$tools/node_modules/.bin/tsc" --project lib/report/html
 "$tools/node_modules/.bin/eslint" --config "$tools/eslint.config.js" --max-warnings 0 \
-    lib/cli/html/page tests/html
+    lib/report/html/page tests/html
 "$tools/node_modules/.bin/prettier" --check --log-level warn --print-width 100 --tab-width 4 \
-    'lib/cli/html/page/*.{js,ts,css}' 'tests/html/**/*.{js,mjs}'
+    'lib/report/html/page/*.{js,ts,css}' 'tests/html/**/*.{js,mjs}'

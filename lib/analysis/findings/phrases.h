@@ -1,0 +1,29 @@
+/* Numbers as people read them. Results are values, for use as f(x).text. */
+#ifndef PROF_ANALYSIS_FINDINGS_PHRASES_H
+#define PROF_ANALYSIS_FINDINGS_PHRASES_H
+
+#include <stdint.h>
+
+struct prof_phrase {
+    char text[64];
+};
+
+struct prof_phrase prof_say_duration(uint64_t ns); /**< "1.25 ms" */
+struct prof_phrase prof_say_bytes(uint64_t bytes); /**< "1.50 GiB" */
+struct prof_phrase prof_say_count(uint64_t count); /**< "1,250,000" */
+struct prof_phrase prof_say_share(double share);   /**< "42%" or "4.2%", where 1 is everything */
+
+/** "1 thread", "2 threads", "2 processes". */
+struct prof_phrase prof_say_amount(uint64_t count, const char *noun);
+
+/** " in 3 of 8 parts", or nothing if there is only one. */
+struct prof_phrase prof_say_in_parts(uint32_t some, uint32_t all);
+
+struct prof_loss_words {
+    const char *key;    /**< in JSON; NULL for a cause that this version does not know */
+    const char *reason; /**< for drops */
+};
+
+struct prof_loss_words prof_say_loss(uint32_t cause);
+
+#endif

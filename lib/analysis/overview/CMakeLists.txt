@@ -1,2 +1,0 @@
-prof_glob(sources *.c)
-target_sources(prof_analysis PRIVATE ${sources})

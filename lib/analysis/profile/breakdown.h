@@ -1,0 +1,40 @@
+/* The totals that go by more than a name: by region, agent, instruction or function. Calls that
+ * can fail return 0 or -ENOMEM. */
+#ifndef PROF_ANALYSIS_PROFILE_BREAKDOWN_H
+#define PROF_ANALYSIS_PROFILE_BREAKDOWN_H
+
+#include "analysis/gpu/hot_spots.h"
+#include "analysis/profile/totals.h"
+#include "analysis/run/source_states.h"
+#include "analysis/samples/functions.h"
+
+/** Starts as all zero. Parts must come one after another. */
+struct prof_breakdown {
+    struct prof_totals region_kernels;
+    struct prof_totals region_copies;
+    struct prof_totals region_counters;
+    struct prof_totals agent_counters;
+    struct prof_hot_spots hot_spots;
+    struct prof_functions functions;
+    struct prof_source_states sources;
+    bool has_gpu_time;         /**< so a region's 0 means that it launched nothing */
+    struct prof_list launches; /**< prof_launch, of the present part, yet to be placed */
+    uint32_t part;             /**< the index of the present part */
+};
+
+/** For an event that has passed the filter, with what prof_observe() made of it. */
+int prof_breakdown_add_event(struct prof_breakdown *breakdown, const struct prof_catalog *catalog,
+                             const prof_record *record, struct prof_observation observation);
+
+/** Takes the arguments that are named after a counter as its growth during the region. */
+int prof_breakdown_add_region(struct prof_breakdown *breakdown, const struct prof_catalog *catalog,
+                              const prof_region *region);
+
+/** All launches must have been placed. */
+void prof_breakdown_pack(const struct prof_breakdown *breakdown, const struct prof_strings *strings,
+                         struct prof_bytes *bytes);
+void prof_breakdown_absorb(struct prof_breakdown *breakdown, struct prof_unpacking *from);
+
+void prof_breakdown_free(struct prof_breakdown *breakdown);
+
+#endif

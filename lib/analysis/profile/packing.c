@@ -1,0 +1,108 @@
+#include "analysis/profile/packing.h"
+
+#include <errno.h>
+
+void prof_pack_text(struct prof_bytes *bytes, const char *text)
+{
+    prof_bytes_put_section(bytes, text, text ? strlen(text) + 1 : 0);
+}
+
+uint32_t prof_unpack_name(struct prof_unpacking *from)
+{
+    const struct prof_input text = prof_input_section(&from->input);
+    uint32_t number = 0;
+    if (text.left && text.at[text.left - 1])
+        prof_input_fail(&from->input);
+    else if (text.left)
+        prof_unpack_check(from,
+                          !prof_strings_number(from->strings, (const char *)text.at, &number));
+    return number;
+}
+
+const char *prof_unpack_text(struct prof_unpacking *from)
+{
+    return prof_strings_text(from->strings, prof_unpack_name(from));
+}
+
+void prof_pack_real(struct prof_bytes *bytes, double real)
+{
+    prof_bytes_put(bytes, &real, sizeof real);
+}
+
+double prof_unpack_real(struct prof_unpacking *from)
+{
+    double real = 0;
+    const uint8_t *taken = prof_input_take(&from->input, sizeof real);
+    if (taken)
+        memcpy(&real, taken, sizeof real);
+    return real;
+}
+
+void prof_pack_sums(struct prof_bytes *bytes, const void *sums, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
+        uint64_t sum;
+        memcpy(&sum, (const char *)sums + offset, sizeof sum);
+        prof_bytes_put_varint(bytes, sum);
+    }
+}
+
+void prof_absorb_sums(struct prof_unpacking *from, void *sums, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
+        uint64_t sum;
+        memcpy(&sum, (char *)sums + offset, sizeof sum);
+        prof_capped_add(&sum, prof_unpack_number(from));
+        memcpy((char *)sums + offset, &sum, sizeof sum);
+    }
+}
+
+static void pack_bucket(struct prof_bytes *bytes, uint32_t bucket, uint64_t times)
+{
+    if (!times)
+        return;
+    prof_bytes_put_varint(bytes, times);
+    prof_bytes_put_varint(bytes, bucket);
+}
+
+void prof_pack_durations(struct prof_bytes *bytes, const struct prof_durations *durations)
+{
+    prof_bytes_put_varint(bytes, durations->count);
+    prof_bytes_put_varint(bytes, durations->sum_ns);
+    prof_bytes_put_varint(bytes, durations->min_ns);
+    prof_bytes_put_varint(bytes, durations->max_ns);
+
+    const struct prof_histogram *histogram = &durations->histogram;
+    const uint16_t *listed = histogram->listed > PROF_HISTOGRAM_IN_PLACE ? histogram->form.list
+                                                                         : histogram->form.in_place;
+    for (uint32_t i = 0; i < histogram->listed; i++)
+        pack_bucket(bytes, listed[i], 1);
+    for (uint32_t i = 0; i < histogram->width; i++)
+        pack_bucket(bytes, histogram->first + i, histogram->form.counts[i]);
+    prof_bytes_put_varint(bytes, 0);
+}
+
+void prof_absorb_durations(struct prof_unpacking *from, struct prof_durations *durations)
+{
+    struct prof_durations totals = {0};
+    totals.count = prof_unpack_number(from);
+    totals.sum_ns = prof_unpack_number(from);
+    totals.min_ns = prof_unpack_number(from);
+    totals.max_ns = prof_unpack_number(from);
+    prof_unpack_check(from, !prof_durations_merge(durations, &totals));
+    for (uint64_t times; (times = prof_unpack_number(from));) {
+        const uint64_t bucket = prof_unpack_number(from);
+        if (bucket > prof_histogram_bucket(UINT64_MAX))
+            prof_input_fail(&from->input);
+        else
+            prof_unpack_check(from, !prof_histogram_add_to_bucket(&durations->histogram,
+                                                                  (uint32_t)bucket, times));
+    }
+}
+
+int prof_unpack_result(const struct prof_unpacking *from)
+{
+    if (from->lacks_memory)
+        return -ENOMEM;
+    return from->input.failed || from->input.left ? -EBADMSG : 0;
+}

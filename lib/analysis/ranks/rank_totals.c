@@ -1,0 +1,232 @@
+#include "analysis/ranks/rank_totals.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct prof_rank_row *prof_ranks_row(struct prof_ranks *ranks, uint32_t rank)
+{
+    struct prof_rank_row *row = prof_keyed_obtain(&ranks->rows, rank, sizeof *row);
+    if (row)
+        row->rank = rank;
+    return row;
+}
+
+struct prof_call_site *prof_ranks_site(struct prof_ranks *ranks, uint64_t key)
+{
+    struct prof_call_site *site = prof_keyed_obtain(&ranks->sites, key, sizeof *site);
+    if (site)
+        site->key = key;
+    return site;
+}
+
+/* Ranks come in rising order, so of equally slow ones the lowest stays. */
+static void merge_spread(struct prof_spread *into, const struct prof_spread *from, bool is_first)
+{
+    if (is_first || from->max_ns > into->max_ns) {
+        into->max_ns = from->max_ns;
+        into->slowest_rank = from->slowest_rank;
+    }
+    into->least_ns = is_first ? from->least_ns : prof_lesser(into->least_ns, from->least_ns);
+    prof_capped_add(&into->sum_ns, from->sum_ns);
+}
+
+int prof_ranks_add_spread(struct prof_ranks *ranks, const struct prof_region_spread *from)
+{
+    struct prof_region_spread *into = prof_keyed_obtain(&ranks->spreads, from->name, sizeof *into);
+    if (!into)
+        return -ENOMEM;
+    merge_spread(&into->total, &from->total, !into->ranks);
+    merge_spread(&into->self, &from->self, !into->ranks);
+    into->name = from->name;
+    into->ranks += from->ranks;
+    return 0;
+}
+
+static int compare_self_times(const void *left, const void *right)
+{
+    const struct prof_rank_region *a = left;
+    const struct prof_rank_region *b = right;
+    if (a->self_ns != b->self_ns)
+        return a->self_ns > b->self_ns ? -1 : 1;
+    return (a->name > b->name) - (a->name < b->name);
+}
+
+int prof_ranks_keep_region(struct prof_ranks *ranks, struct prof_rank_region region)
+{
+    struct prof_rank_region *kept = prof_list_append(&ranks->regions, sizeof *kept);
+    if (kept)
+        *kept = region;
+    return kept ? 0 : -ENOMEM;
+}
+
+int prof_ranks_add_regions(struct prof_ranks *ranks, uint32_t rank,
+                           const struct prof_region_rows *regions)
+{
+    const struct prof_region_row *rows = regions->rows.items;
+    const uint32_t first = ranks->regions.count;
+    for (uint32_t i = 0; i < regions->rows.count; i++) {
+        const struct prof_region_row *row = &rows[i];
+        const struct prof_region_spread spread = {
+            .name = row->name,
+            .ranks = 1,
+            .total = {row->total_ns, row->total_ns, row->total_ns, rank},
+            .self = {row->self_ns, row->self_ns, row->self_ns, rank},
+        };
+        if (prof_ranks_add_spread(ranks, &spread) ||
+            (ranks->keeps_regions &&
+             prof_ranks_keep_region(ranks,
+                                    (struct prof_rank_region){rank, row->name, row->self_ns})))
+            return -ENOMEM;
+    }
+    if (ranks->regions.count - first > PROF_REGIONS_KEPT_PER_RANK) {
+        qsort((struct prof_rank_region *)ranks->regions.items + first, ranks->regions.count - first,
+              sizeof(struct prof_rank_region), compare_self_times);
+        ranks->regions.count = first + PROF_REGIONS_KEPT_PER_RANK;
+    }
+    return 0;
+}
+
+static void add_waiting(struct prof_waiting *into, const struct prof_waiting *from)
+{
+    into->calls += from->calls;
+    prof_capped_add(&into->late_sender_ns, from->late_sender_ns);
+    prof_capped_add(&into->collective_ns, from->collective_ns);
+}
+
+int prof_ranks_add_waiting(struct prof_ranks *ranks, uint32_t rank, uint64_t site,
+                           uint32_t awaited_rank, const struct prof_waiting *waiting)
+{
+    struct prof_call_site *call = prof_ranks_site(ranks, site);
+    struct prof_rank_row *waiter = prof_ranks_row(ranks, rank);
+    if (!call || !waiter)
+        return -ENOMEM;
+    add_waiting(&call->waiting, waiting);
+    add_waiting(&waiter->waiting, waiting);
+    struct prof_rank_row *awaited = prof_ranks_row(ranks, awaited_rank);
+    if (!awaited)
+        return -ENOMEM;
+    prof_capped_add(&awaited->caused_wait_ns, prof_waiting_ns(waiting));
+    return 0;
+}
+
+static int add_to_cell(struct prof_message_matrix *matrix, struct prof_rank_pair pair)
+{
+    const uint32_t from = pair.from >> matrix->shift << matrix->shift;
+    const uint32_t to = pair.to >> matrix->shift << matrix->shift;
+    struct prof_rank_pair *cell =
+        prof_keyed_obtain(&matrix->pairs, prof_pair(from, to), sizeof *cell);
+    if (!cell)
+        return -ENOMEM;
+    cell->from = from;
+    cell->to = to;
+    prof_capped_add(&cell->messages, pair.messages);
+    prof_capped_add(&cell->bytes, pair.bytes);
+    return 0;
+}
+
+int prof_message_matrix_coarsen(struct prof_message_matrix *matrix)
+{
+    struct prof_message_matrix coarser = {.shift = matrix->shift + 1};
+    const struct prof_rank_pair *pairs = matrix->pairs.list.items;
+    int err = 0;
+    for (uint32_t i = 0; i < matrix->pairs.list.count && !err; i++)
+        err = add_to_cell(&coarser, pairs[i]);
+    prof_keyed_free(&matrix->pairs);
+    *matrix = coarser;
+    return err;
+}
+
+/* It ends at the finest grain that fits, whatever the order of the pairs. */
+int prof_message_matrix_add(struct prof_message_matrix *matrix, struct prof_rank_pair pair)
+{
+    int err = add_to_cell(matrix, pair);
+    while (!err && matrix->pairs.list.count >= PROF_MOST_RANK_PAIRS)
+        err = prof_message_matrix_coarsen(matrix);
+    return err;
+}
+
+struct place {
+    uint64_t key;
+    uint32_t index;
+};
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct place *a = left;
+    const struct place *b = right;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+/* `is_kept` may be NULL for all. */
+static int sort_by_key(struct prof_keyed_list *keyed, size_t item_size,
+                       bool (*is_kept)(const void *item))
+{
+    const uint32_t count = keyed->list.count;
+    struct place *places = calloc((size_t)count + 1, sizeof *places);
+    if (!places)
+        return -ENOMEM;
+    for (uint32_t i = 0; i < count; i++)
+        places[i] = (struct place){((const uint64_t *)keyed->keys.items)[i], i};
+    qsort(places, count, sizeof *places, compare_places);
+
+    struct prof_keyed_list sorted = {0};
+    int err = 0;
+    for (uint32_t i = 0; i < count && !err; i++) {
+        const char *item = (const char *)keyed->list.items + places[i].index * item_size;
+        if (is_kept && !is_kept(item))
+            continue;
+        void *copy = prof_keyed_obtain(&sorted, places[i].key, item_size);
+        if (copy)
+            memcpy(copy, item, item_size);
+        else
+            err = -ENOMEM;
+    }
+    free(places);
+    prof_keyed_free(keyed);
+    *keyed = sorted;
+    return err;
+}
+
+static bool was_read(const void *row)
+{
+    return ((const struct prof_rank_row *)row)->parts > 0;
+}
+
+/* Some of it would pass for all of it. */
+static void forget_waiting(struct prof_ranks *ranks)
+{
+    struct prof_rank_row *rows = ranks->rows.list.items;
+    for (uint32_t i = 0; i < ranks->rows.list.count; i++) {
+        rows[i].waiting = (struct prof_waiting){0};
+        rows[i].caused_wait_ns = 0;
+    }
+    struct prof_call_site *sites = ranks->sites.list.items;
+    for (uint32_t i = 0; i < ranks->sites.list.count; i++)
+        sites[i].waiting = (struct prof_waiting){0};
+    ranks->matching = (struct prof_matching_health){.error = ranks->matching.error};
+}
+
+int prof_ranks_finish(struct prof_ranks *ranks)
+{
+    if (ranks->matching.error)
+        forget_waiting(ranks);
+    if (sort_by_key(&ranks->rows, sizeof(struct prof_rank_row), was_read) ||
+        sort_by_key(&ranks->sites, sizeof(struct prof_call_site), NULL) ||
+        sort_by_key(&ranks->matrix.pairs, sizeof(struct prof_rank_pair), NULL))
+        return -ENOMEM;
+    ranks->counted = 0;
+    for (uint32_t i = 0; i < ranks->rows.list.count; i++)
+        ranks->counted += prof_rank_row_at(ranks, i)->state != PROF_RANK_UNREADABLE;
+    return 0;
+}
+
+void prof_ranks_free(struct prof_ranks *ranks)
+{
+    prof_keyed_free(&ranks->rows);
+    prof_keyed_free(&ranks->spreads);
+    prof_keyed_free(&ranks->sites);
+    prof_keyed_free(&ranks->matrix.pairs);
+    prof_list_free(&ranks->missing);
+    prof_list_free(&ranks->regions);
+    *ranks = (struct prof_ranks){.keeps_regions = ranks->keeps_regions};
+}

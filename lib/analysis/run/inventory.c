@@ -1,0 +1,248 @@
+#include "analysis/run/inventory.h"
+
+#include "analysis/run/scan.h"
+#include "base/module_copy.h"
+#include "symbols/saved_names.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <prof/sampling.h>
+#include <stdio.h>
+
+struct thread_notes {
+    uint64_t events;
+    uint32_t creator;
+    const char *created_in;
+};
+
+struct count {
+    struct prof_inventory *inventory;
+    struct prof_inventory_part *part;
+    uint32_t index;
+    struct prof_catalog catalog;
+    struct prof_period span;
+    bool by_thread;
+    struct prof_keyed_list thread_notes;
+    struct prof_list sites_seen; /* bool, by prof_region.site */
+};
+
+static int add_fact(struct count *count, const prof_metadata_info *metadata)
+{
+    struct prof_strings *strings = &count->inventory->strings;
+    uint32_t key = 0;
+    if (prof_strings_number(strings, metadata->key ? metadata->key : "", &key))
+        return -ENOMEM;
+    struct prof_inventory_fact *fact =
+        prof_keyed_obtain(&count->inventory->facts, key, sizeof *fact);
+    if (!fact)
+        return -ENOMEM;
+    if (fact->key && fact->part != count->index)
+        return 0;
+    fact->key = prof_strings_text(strings, key);
+    fact->part = count->index;
+    return prof_strings_keep(strings, metadata->value, &fact->value);
+}
+
+static void add_events(struct count *count, uint32_t kind, uint64_t events)
+{
+    count->part->events = prof_capped_sum(count->part->events, events);
+    if (kind < PROF_INVENTORY_KINDS) {
+        uint64_t *of_kind = &count->inventory->events_of_kind[kind];
+        *of_kind = prof_capped_sum(*of_kind, events);
+    }
+}
+
+static int add_creation(struct count *count, const prof_thread_create_record *creation)
+{
+    struct thread_notes *child =
+        prof_keyed_obtain(&count->thread_notes, creation->child, sizeof *child);
+    if (!child)
+        return -ENOMEM;
+    child->creator = creation->header.thread;
+    return prof_strings_keep(&count->inventory->strings, creation->region, &child->created_in);
+}
+
+static int add_event(struct count *count, const prof_record *record)
+{
+    add_events(count, record->kind, 1);
+    prof_period_cover(&count->span, prof_period_of(record));
+    if (!count->by_thread)
+        return 0;
+    struct thread_notes *notes =
+        prof_keyed_obtain(&count->thread_notes, record->thread, sizeof *notes);
+    if (!notes)
+        return -ENOMEM;
+    notes->events++;
+    if (record->kind == PROF_KIND_THREAD_CREATE)
+        return add_creation(count, (const prof_thread_create_record *)record);
+    return 0;
+}
+
+static int add_record(struct count *count, const prof_record *record)
+{
+    if (prof_is_event(record))
+        return add_event(count, record);
+    switch (record->kind) {
+    case PROF_KIND_SUMMARY:
+        add_events(count, ((const prof_summary *)record)->of_kind, prof_events_in(record));
+        return 0;
+    case PROF_KIND_LOSS: {
+        const prof_loss *loss = (const prof_loss *)record;
+        prof_health_add_loss(&count->inventory->health, loss);
+        if (PROF_LOSS_IS_DROP(loss->cause))
+            count->part->dropped = prof_capped_sum(count->part->dropped, loss->count);
+        return 0;
+    }
+    case PROF_KIND_METADATA:
+        if (add_fact(count, (const prof_metadata_info *)record))
+            return -ENOMEM;
+        break;
+    default:
+        break;
+    }
+    return prof_catalog_add(&count->catalog, record);
+}
+
+/* A site has one file, and looking that up for each of its regions would be slow. */
+static bool repeats_site(struct count *count, const prof_record *record)
+{
+    const prof_region *region = (const prof_region *)record;
+    if (record->kind != PROF_KIND_REGION || region->arg_count)
+        return false;
+    bool *is_seen =
+        region->site ? prof_list_reach(&count->sites_seen, region->site, sizeof *is_seen) : NULL;
+    const bool repeats = is_seen && *is_seen;
+    if (is_seen)
+        *is_seen = true;
+    return repeats;
+}
+
+static int visit_batch(const prof_batch *batch, void *user)
+{
+    struct count *count = user;
+    PROF_BATCH_FOREACH (record, batch) {
+        if (add_record(count, record) ||
+            (!repeats_site(count, record) &&
+             prof_stored_texts_add_record(&count->inventory->stored, record)))
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+/* 0 stands for an unknown time. */
+static uint64_t aligned_if_known(uint64_t ns, const struct prof_alignment *alignment)
+{
+    return ns ? prof_align(alignment, ns) : 0;
+}
+
+static int list_threads_of(const struct count *count, const struct prof_alignment *alignment)
+{
+    const struct prof_catalog_thread *described = count->catalog.threads.list.items;
+    for (uint32_t i = 0; i < count->catalog.threads.list.count; i++) {
+        struct prof_inventory_thread *thread =
+            prof_list_append(&count->inventory->threads, sizeof *thread);
+        if (!thread)
+            return -ENOMEM;
+        uint32_t id = described[i].id;
+        const struct thread_notes *notes = prof_keyed_find(&count->thread_notes, id, sizeof *notes);
+        *thread = (struct prof_inventory_thread){
+            .part = count->index,
+            .rank = prof_catalog_process_of(&count->catalog, id).rank,
+            .description = described[i],
+            .created_in = notes ? notes->created_in : NULL,
+            .events = notes ? notes->events : 0,
+        };
+        thread->description.start_ns = aligned_if_known(described[i].start_ns, alignment);
+        thread->description.end_ns = aligned_if_known(described[i].end_ns, alignment);
+        if (notes && !described[i].parent)
+            thread->description.parent = notes->creator;
+    }
+    return 0;
+}
+
+static void add_to_run(const struct count *count, const struct prof_alignment *alignment)
+{
+    struct prof_inventory *inventory = count->inventory;
+    struct prof_inventory_part *part = count->part;
+    part->rank = prof_catalog_process_of(&count->catalog, 0).rank;
+    part->threads = count->catalog.threads.list.count;
+
+    prof_health_add_part(&inventory->health, &part->info);
+    /* Some process wrote the part, even if it did not describe itself. */
+    inventory->process_count += prof_greater(count->catalog.processes.list.count, 1);
+    inventory->thread_count += part->threads;
+    inventory->events = prof_capped_sum(inventory->events, part->events);
+    inventory->bytes += part->info.bytes;
+    if (count->span.start_ns <= count->span.end_ns)
+        prof_period_cover(&inventory->span, prof_align_period(alignment, count->span));
+}
+
+static struct prof_inventory_part *add_part(struct prof_inventory *inventory, prof_part_info info)
+{
+    struct prof_strings *strings = &inventory->strings;
+    if (prof_strings_keep(strings, info.path, &info.path) ||
+        prof_strings_keep(strings, info.hostname, &info.hostname) ||
+        prof_strings_keep(strings, info.problem, &info.problem) ||
+        prof_stored_texts_add(&inventory->stored, PROF_STORED_HOSTS, info.hostname))
+        return NULL;
+    struct prof_inventory_part *part = prof_list_append(&inventory->parts, sizeof *part);
+    if (part)
+        part->info = info;
+    return part;
+}
+
+/* They lie beside the run's parts, and beside the store's runs. */
+static int add_carried_files(struct prof_inventory *inventory, const char *part)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", part);
+    char *run = dirname(path);
+    int err = prof_stored_texts_add_files(&inventory->stored, run, PROF_SAVED_NAMES_FILE);
+    return err ? err
+               : prof_stored_texts_add_files(&inventory->stored, dirname(run),
+                                             PROF_MODULE_COPY_PREFIX);
+}
+
+int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, bool list_threads)
+{
+    inventory->span = PROF_PERIOD_NONE;
+    int err = prof_timeline_read(&inventory->timeline, reader);
+    for (uint32_t i = 0; i < inventory->timeline.part_count && !err; i++) {
+        struct prof_inventory_part *part = add_part(inventory, prof_scan_part_info(reader, i));
+        if (!part)
+            return -ENOMEM;
+        struct count count = {
+            .inventory = inventory,
+            .part = part,
+            .index = i,
+            .catalog = {.strings = &inventory->strings, .launcher_rank = part->info.rank},
+            .span = PROF_PERIOD_NONE,
+            .by_thread = list_threads,
+        };
+        err = prof_scan_part(reader, i, (prof_query){0}, visit_batch, &count);
+        const struct prof_alignment alignment = prof_timeline_align(&inventory->timeline, i);
+        if (!err && list_threads)
+            err = list_threads_of(&count, &alignment);
+        if (!err)
+            err = prof_source_states_add(&inventory->sources, &count.catalog);
+        if (!err && i == 0)
+            err = add_carried_files(inventory, part->info.path);
+        add_to_run(&count, &alignment);
+        prof_catalog_free(&count.catalog);
+        prof_keyed_free(&count.thread_notes);
+        prof_list_free(&count.sites_seen);
+    }
+    return err;
+}
+
+void prof_inventory_free(struct prof_inventory *inventory)
+{
+    prof_timeline_free(&inventory->timeline);
+    prof_list_free(&inventory->parts);
+    prof_list_free(&inventory->threads);
+    prof_keyed_free(&inventory->facts);
+    prof_stored_texts_free(&inventory->stored);
+    prof_source_states_free(&inventory->sources);
+    prof_strings_free(&inventory->strings);
+}

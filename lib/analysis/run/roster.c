@@ -1,0 +1,253 @@
+#include "analysis/run/roster.h"
+
+#include "analysis/run/scan.h"
+#include "base/rank_list.h"
+
+#include <errno.h>
+#include <prof/gpu.h>
+#include <prof/message.h>
+#include <stdlib.h>
+
+enum {
+    /* Opening a part takes about as long as reading this much of it. */
+    BYTES_OF_OPENING = 32 * 1024,
+    PARTS_ASKED_ABOUT_THE_JOB = 16,
+    WORLD_COMMUNICATOR = 1
+};
+
+static int note_processes(const prof_batch *batch, void *catalog)
+{
+    PROF_BATCH_FOREACH (record, batch) {
+        if (prof_catalog_add(catalog, record))
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+/* Fills a keyed list of the distinct ranks. Beside ranks, a process without one counts as 0. */
+static int find_described_ranks(prof_reader *reader, uint32_t part, struct prof_keyed_list *ranks)
+{
+    struct prof_catalog catalog = {0};
+    const prof_query query = {.kinds = PROF_KIND_BIT(PROF_KIND_PROCESS)};
+    int err = prof_scan_part(reader, part, query, note_processes, &catalog);
+    const struct prof_catalog_process *processes = catalog.processes.list.items;
+    const uint32_t count = prof_catalog_has_rank(&catalog) ? catalog.processes.list.count : 0;
+    for (uint32_t i = 0; i < count && !err; i++) {
+        const uint32_t rank = processes[i].rank < 0 ? 0 : (uint32_t)processes[i].rank;
+        uint32_t *known = prof_keyed_obtain(ranks, rank, sizeof *known);
+        if (known)
+            *known = rank;
+        else
+            err = -ENOMEM;
+    }
+    prof_catalog_free(&catalog);
+    return err;
+}
+
+static int survey_part(prof_reader *reader, uint32_t part, const struct prof_filter *filter,
+                       struct prof_bytes *visits)
+{
+    const prof_part_info info = prof_scan_part_info(reader, part);
+    struct prof_keyed_list ranks = {0};
+    const int err = info.rank < 0 ? find_described_ranks(reader, part, &ranks) : 0;
+    struct prof_visit visit = {
+        .rank = info.rank < 0 ? PROF_NO_RANK : info.rank,
+        .bytes = info.bytes + BYTES_OF_OPENING,
+        .part = part,
+        .is_selected = prof_filter_may_take_part(filter, info.rank),
+        .is_unsplit = ranks.list.count > PROF_MOST_RANKS_IN_PART,
+    };
+    if (!ranks.list.count || visit.is_unsplit)
+        prof_bytes_put(visits, &visit, sizeof visit);
+    for (uint32_t i = 0; i < ranks.list.count && !visit.is_unsplit; i++) {
+        visit.rank = ((const uint32_t *)ranks.list.items)[i];
+        visit.is_selected = prof_filter_may_take_part(filter, visit.rank);
+        visit.is_shared = ranks.list.count > 1;
+        prof_bytes_put(visits, &visit, sizeof visit);
+        visit.is_repeat |= visit.is_selected;
+    }
+    prof_keyed_free(&ranks);
+    return err;
+}
+
+static int compare_visits(const void *left, const void *right)
+{
+    const struct prof_visit *a = left;
+    const struct prof_visit *b = right;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return (a->part > b->part) - (a->part < b->part);
+}
+
+int prof_roster_check_same_run(prof_reader *reader, const struct prof_team *team)
+{
+    const prof_run_info run = prof_scan_selected_run(reader, NULL);
+    const uint64_t own = prof_key_of_bytes(run.name, strlen(run.name)) + run.part_count;
+    struct prof_bytes first = {0};
+    prof_bytes_put(&first, &own, sizeof own);
+    int err = prof_team_broadcast(team, &first);
+    if (!err && memcmp(first.data, &own, sizeof own) != 0)
+        err = -ESTALE;
+    prof_bytes_free(&first);
+    return err;
+}
+
+int prof_roster_make(struct prof_roster *roster, prof_reader *reader,
+                     const struct prof_filter *filter, const struct prof_team *team)
+{
+    const prof_run_info run = prof_scan_selected_run(reader, NULL);
+    const uint64_t end = (uint64_t)run.part_count * (team->member + 1) / team->size;
+    struct prof_bytes visits = {0};
+    int err = 0;
+    for (uint64_t i = (uint64_t)run.part_count * team->member / team->size; i < end && !err; i++)
+        err = survey_part(reader, (uint32_t)i, filter, &visits);
+    if (!err)
+        err = prof_team_concatenate(team, &visits);
+    roster->visits = (struct prof_visit *)(void *)visits.data;
+    roster->count = err ? 0 : (uint32_t)(visits.size / sizeof *roster->visits);
+    if (roster->count)
+        qsort(roster->visits, roster->count, sizeof *roster->visits, compare_visits);
+    return err;
+}
+
+struct prof_roster prof_roster_group(const struct prof_roster *roster, uint32_t first)
+{
+    struct prof_roster group = {roster->visits + first, 1};
+    while (group.visits->rank != PROF_NO_RANK && first + group.count < roster->count &&
+           group.visits[group.count].rank == group.visits->rank)
+        group.count++;
+    return group;
+}
+
+static double weight_of(struct prof_roster roster, bool of_selected)
+{
+    double bytes = 0;
+    for (uint32_t i = 0; i < roster.count; i++)
+        bytes += roster.visits[i].is_selected == of_selected ? (double)roster.visits[i].bytes : 0;
+    return bytes;
+}
+
+struct prof_roster prof_roster_share(const struct prof_roster *roster, const struct prof_team *team,
+                                     bool of_selected)
+{
+    const double whole = weight_of(*roster, of_selected);
+    struct prof_roster share = {0};
+    double before = 0;
+    for (uint32_t first = 0; first < roster->count && whole > 0;) {
+        const struct prof_roster group = prof_roster_group(roster, first);
+        const double weight = weight_of(group, of_selected);
+        const uint64_t owner = (uint64_t)((before + weight / 2) / whole * team->size);
+        if (prof_lesser(owner, team->size - 1) == team->member) {
+            share.visits = share.visits ? share.visits : group.visits;
+            share.count += group.count;
+        }
+        before += weight;
+        first += group.count;
+    }
+    return share;
+}
+
+struct job {
+    struct prof_strings *strings;
+    struct prof_ranks *ranks;
+    uint32_t world_size;
+};
+
+static int note_metadata(struct job *job, const prof_metadata_info *metadata)
+{
+    if (metadata->key && strcmp(metadata->key, PROF_RANKS_KEY) == 0)
+        return prof_strings_keep(job->strings, metadata->value, &job->ranks->recorded);
+    return 0;
+}
+
+static int note_job(const prof_batch *batch, void *user)
+{
+    struct job *job = user;
+    PROF_BATCH_FOREACH (record, batch) {
+        const prof_process_info *process = (const prof_process_info *)record;
+        const prof_communicator_info *group = (const prof_communicator_info *)record;
+        if (record->kind == PROF_KIND_PROCESS && process->rank_count)
+            job->ranks->job_size = process->rank_count;
+        if (record->kind == PROF_KIND_COMMUNICATOR && group->id == WORLD_COMMUNICATOR)
+            job->world_size = group->member_count;
+        if (record->kind == PROF_KIND_METADATA &&
+            note_metadata(job, (const prof_metadata_info *)record))
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+/* All ranks say the same, so the first that can be read will do. */
+static int describe_job(struct prof_roster ranked, prof_reader *reader, struct job job)
+{
+    const prof_query query = {
+        .kinds = PROF_KIND_BIT(PROF_KIND_PROCESS) | PROF_KIND_BIT(PROF_KIND_COMMUNICATOR) |
+                 PROF_KIND_BIT(PROF_KIND_METADATA),
+    };
+    const uint64_t asked = prof_lesser(ranked.count, PARTS_ASKED_ABOUT_THE_JOB);
+    int err = 0;
+    for (uint32_t i = 0; i < asked && !err && !job.ranks->job_size && !job.world_size; i++)
+        err = prof_scan_part(reader, ranked.visits[i].part, query, note_job, &job);
+    const uint64_t highest = (uint64_t)ranked.visits[ranked.count - 1].rank;
+    const uint32_t claimed = job.ranks->job_size ? job.ranks->job_size : job.world_size;
+    job.ranks->job_size = (uint32_t)prof_lesser(prof_greater(claimed, highest + 1), UINT32_MAX);
+    return err;
+}
+
+static int note_missing(struct prof_ranks *ranks, uint32_t rank)
+{
+    struct prof_rank_range *ranges = ranks->missing.items;
+    struct prof_rank_range *range = ranks->missing.count ? &ranges[ranks->missing.count - 1] : NULL;
+    if (!range || range->last + 1 != rank) {
+        range = prof_list_append(&ranks->missing, sizeof *range);
+        if (!range)
+            return -ENOMEM;
+        range->first = rank;
+    }
+    range->last = rank;
+    ranks->missing_count++;
+    return 0;
+}
+
+/* The list is parsed anew for each rank that has no part. */
+static bool can_be_checked(const struct prof_ranks *ranks)
+{
+    const uint64_t most_characters = UINT64_C(1) << 32;
+    const uint64_t length = ranks->recorded ? strlen(ranks->recorded) : 0;
+    return !ranks->unsplit_parts && ranks->job_size <= PROF_MOST_RANKS &&
+           length * ranks->job_size <= most_characters;
+}
+
+int prof_roster_check(const struct prof_roster *roster, prof_reader *reader,
+                      const struct prof_filter *filter, struct prof_strings *strings,
+                      struct prof_ranks *ranks)
+{
+    struct prof_roster rest = *roster;
+    for (; rest.count && rest.visits->rank == PROF_NO_RANK; rest.visits++, rest.count--)
+        ranks->unsplit_parts += rest.visits->is_unsplit;
+    if (!rest.count)
+        return 0;
+    int err = describe_job(rest, reader, (struct job){.strings = strings, .ranks = ranks});
+    const uint32_t checked = can_be_checked(ranks) ? ranks->job_size : 0;
+    for (uint32_t rank = 0; rank < checked && !err; rank++) {
+        bool is_there = false;
+        for (; rest.count && rest.visits->rank == rank; rest.visits++, rest.count--)
+            is_there = true;
+        if (!is_there && prof_filter_may_take_part(filter, rank) &&
+            prof_rank_list_has(ranks->recorded, rank))
+            err = note_missing(ranks, rank);
+    }
+    return err;
+}
+
+int prof_roster_check_run(prof_reader *reader, struct prof_strings *strings,
+                          struct prof_ranks *ranks)
+{
+    const struct prof_filter all = {0};
+    struct prof_roster roster;
+    int err = prof_roster_make(&roster, reader, &all, &PROF_TEAM_OF_ONE);
+    if (!err)
+        err = prof_roster_check(&roster, reader, &all, strings, ranks);
+    free(roster.visits);
+    return err;
+}

@@ -1,0 +1,144 @@
+#include "analysis/run/salvage.h"
+
+#include "analysis/clocks/survey.h"
+#include "analysis/run/scan.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Room for the struct of any kind. */
+union any_record {
+    prof_record header;
+    prof_loss loss;
+    alignas(uint64_t) char bytes[512];
+};
+
+static uint32_t id_in(const union any_record *record, const prof_field *field)
+{
+    uint32_t id = 0;
+    memcpy(&id, record->bytes + field->offset, sizeof id);
+    return id;
+}
+
+/* A description leads with its id, if it has one. */
+static int put(struct prof_salvage *salvage, const union any_record *record)
+{
+    uint32_t kind = record->header.kind;
+    const prof_field *first = prof_kind_schema(kind)->fields;
+    int err = prof_writer_put(salvage->writer, &record->header);
+    if (err || kind < PROF_KIND_NODE || first->type != PROF_FIELD_U32)
+        return err;
+    uint64_t key = prof_pair(kind, id_in(record, first));
+    return prof_keyed_obtain(&salvage->described, key, 1) ? 0 : -ENOMEM;
+}
+
+static int describe_if_unknown(struct prof_salvage *salvage, uint16_t kind, uint32_t id)
+{
+    static const char *const name = "(lost)";
+    if (!id || prof_keyed_find(&salvage->described, prof_pair(kind, id), 1))
+        return 0;
+    const prof_schema *schema = prof_kind_schema(kind);
+    union any_record stand_in = {.bytes = {0}};
+    stand_in.header = (prof_record){.size = schema->struct_size, .kind = kind};
+    memcpy(stand_in.bytes + schema->fields[0].offset, &id, sizeof id);
+    for (uint32_t i = 1; i < schema->field_count; i++) {
+        if (strcmp(schema->fields[i].name, "name") == 0)
+            memcpy(stand_in.bytes + schema->fields[i].offset, &name, sizeof(const char *));
+    }
+    return put(salvage, &stand_in);
+}
+
+static int describe_references(struct prof_salvage *salvage, const union any_record *record)
+{
+    const prof_schema *schema = prof_kind_schema(record->header.kind);
+    int err = describe_if_unknown(salvage, PROF_KIND_THREAD, record->header.thread);
+    if (!err)
+        err = describe_if_unknown(salvage, PROF_KIND_AGENT, record->header.agent);
+    for (uint32_t i = 0; i < schema->field_count && !err; i++) {
+        const prof_field *field = &schema->fields[i];
+        if (field->refers_to)
+            err = describe_if_unknown(salvage, field->refers_to, id_in(record, field));
+    }
+    return err;
+}
+
+int prof_salvage_put(struct prof_salvage *salvage, const prof_record *record)
+{
+    const prof_schema *schema = prof_kind_schema(record->kind);
+    union any_record copy;
+    int err = -EINVAL;
+    if (schema && schema->struct_size <= sizeof copy && schema->struct_size <= record->size) {
+        memcpy(&copy, record, schema->struct_size);
+        copy.header.size = schema->struct_size;
+        if (record->kind == PROF_KIND_LOSS && copy.loss.cause == PROF_LOSS_DAMAGED)
+            copy.loss.cause = PROF_LOSS_STORE;
+        err = put(salvage, &copy);
+        if (err == -ENOENT) {
+            err = describe_references(salvage, &copy);
+            err = err ? err : put(salvage, &copy);
+        }
+    }
+    if (err != -EINVAL && err != -E2BIG && err != -ENOENT)
+        return err;
+    salvage->refused += prof_events_in(record);
+    return 0;
+}
+
+static int put_fact(struct prof_salvage *salvage, const char *key, const char *value)
+{
+    const prof_metadata_info fact = {
+        .header = {.size = sizeof fact, .kind = PROF_KIND_METADATA},
+        .key = key,
+        .value = value,
+    };
+    return prof_writer_put(salvage->writer, &fact.header);
+}
+
+/* The new part has the host and calendar time of the copying, which say nothing of its clock. */
+static int put_clock(struct prof_salvage *salvage, const prof_part_info *original)
+{
+    char text[128];
+    snprintf(text, sizeof text, "%" PRId64 " %s",
+             (int64_t)(original->start_unix_ns - original->start_ns), original->hostname);
+    return put_fact(salvage, PROF_SAVED_CLOCK_KEY, text);
+}
+
+int prof_salvage_begin(struct prof_salvage *salvage, const char *store, const char *run,
+                       const prof_part_info *original, const char *original_state)
+{
+    /* Readers name a run with this in front of the name that its writers gave. */
+    static const char prefix[] = "run-";
+    if (strncmp(run, prefix, strlen(prefix)) == 0)
+        run += strlen(prefix);
+
+    *salvage = (struct prof_salvage){0};
+    const prof_writer_opts opts = {.size = sizeof opts, .store = store, .run = run};
+    int err = prof_writer_open(&opts, &salvage->writer);
+    if (!err)
+        err = put_fact(salvage, "prof.saved_from", original->path);
+    if (!err)
+        err = put_clock(salvage, original);
+    return err ? err : put_fact(salvage, "prof.saved_state", original_state);
+}
+
+int prof_salvage_end(struct prof_salvage *salvage)
+{
+    int err = 0;
+    if (salvage->refused) {
+        const prof_loss loss = {
+            .header = {.size = sizeof loss, .kind = PROF_KIND_LOSS},
+            .count = salvage->refused,
+            .cause = PROF_LOSS_STORE,
+            .detail = "malformed in the store that this one was saved from",
+        };
+        err = prof_writer_put(salvage->writer, &loss.header);
+    }
+    prof_keyed_free(&salvage->described);
+    int close_err = prof_writer_close(salvage->writer);
+    salvage->writer = NULL;
+    return err ? err : close_err;
+}

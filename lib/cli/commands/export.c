@@ -1,0 +1,163 @@
+#include "export/export.h"
+#include "analysis/findings/rules.h"
+#include "analysis/run/scan.h"
+#include "base/text.h"
+#include "cli/common_options.h"
+#include "cli/values.h"
+#include "report/notes.h"
+#include "report/text/units.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MOST_FORMATS = 16
+};
+
+static const struct prof_option format_option = {
+    "to", 0, "FORMAT", "perfetto, chrome, otf2, rocpd, folded or csv. Required."};
+static const struct prof_option output_option = {
+    "output", 'o', "FILE",
+    "Where to write: a file, for otf2 a folder, or - for standard output. Required."};
+
+struct request {
+    const struct prof_export_format *format;
+    const char *output;
+    struct prof_filter filter;
+};
+
+static int read_format(const struct prof_arguments *arguments, struct request *request)
+{
+    const char *given = prof_argument(arguments, &format_option);
+    uint64_t ns = 0;
+    if (!given)
+        return prof_misuse("export needs a format, as in --to perfetto; see prof export --help");
+    if (prof_parse_duration(given, &ns))
+        return prof_misuse("here --to names the format; the window ends at --until %s", given);
+    if (prof_same_word(given, "html"))
+        return prof_misuse("the HTML page is a report: prof report -o report.html %s",
+                           arguments->operands[0]);
+
+    const char *names[MOST_FORMATS + 1] = {0};
+    for (size_t i = 0; i < MOST_FORMATS && prof_export_formats[i]; i++)
+        names[i] = prof_export_formats[i]->name;
+    size_t index = 0;
+    int status = prof_value_word(arguments, &format_option, names, &index);
+    request->format = prof_export_formats[index];
+    return status;
+}
+
+static int read_request(const struct prof_arguments *arguments, struct request *request)
+{
+    int status = read_format(arguments, request);
+    if (!status)
+        status = prof_option_filter(arguments, &request->filter);
+    if (status || !request->format)
+        return PROF_EXIT_USAGE;
+
+    const struct prof_export_format *format = request->format;
+    request->output = prof_argument(arguments, &output_option);
+    if (!request->output)
+        return prof_misuse("export needs -o FILE; see prof export --help");
+    bool to_standard_output = strcmp(request->output, "-") == 0;
+    if (to_standard_output && format->output.type != PROF_DESTINATION_STREAM)
+        return prof_misuse("%s cannot go to standard output; give -o a path", format->name);
+    if (to_standard_output && format->is_binary && prof_output_is_terminal())
+        return prof_misuse("%s is not text; give -o a file, or redirect the output", format->name);
+    if (!format->write)
+        return prof_fail("this prof was built without the %s format, which needs %s", format->name,
+                         format->needs);
+    return PROF_EXIT_DONE;
+}
+
+static void note_selection(const struct prof_export_job *job,
+                           const struct prof_export_format *format)
+{
+    const struct prof_filter *filter = job->filter;
+    if (job->summarised &&
+        (!format->takes_summaries || filter->threads.count || prof_filter_has_window(filter)))
+        prof_note(PROF_NOTES_ON_STDERR,
+                  "%s left out: summary mode keeps their totals, but no threads or times.",
+                  prof_say_amount(job->summarised, "event").text);
+    else if (!job->events && !job->summarised)
+        prof_note(PROF_NOTES_ON_STDERR, "%s that this format takes.",
+                  prof_filter_is_empty(filter) ? "the run holds no events"
+                                               : "the filters leave no events");
+}
+
+static void note_clocks(const struct prof_timeline *timeline)
+{
+    struct prof_findings findings = {0};
+    prof_find_unaligned_clocks(&findings, timeline, true);
+    prof_note_warnings(PROF_NOTES_ON_STDERR, &findings);
+    prof_findings_free(&findings);
+}
+
+static void put_notes(const struct prof_export_job *job, const struct prof_export_format *format,
+                      bool run_was_picked)
+{
+    prof_note_other_runs(PROF_NOTES_ON_STDERR, job->reader, run_was_picked);
+    prof_note_health(PROF_NOTES_ON_STDERR, &job->health);
+    note_clocks(&job->timeline);
+    note_selection(job, format);
+    for (size_t i = 0; prof_symbols_problem(job->symbols, i); i++)
+        prof_note(PROF_NOTES_ON_STDERR, "%s", prof_symbols_problem(job->symbols, i));
+    for (uint32_t i = 1; i <= prof_strings_count(&job->notes); i++)
+        prof_note(PROF_NOTES_ON_STDERR, "%s", prof_strings_text(&job->notes, i));
+}
+
+static int export_run(prof_reader *reader, const struct prof_arguments *arguments,
+                      const struct request *request)
+{
+    struct prof_destination destination;
+    if (prof_destination_open(&destination, request->output, request->format->output,
+                              (const char *const[]){arguments->operands[0], NULL}))
+        return prof_fail("%s", prof_last_error());
+    /* The line of progress would be drawn into the output. */
+    if (isatty(destination.descriptor))
+        prof_scan_listen(NULL);
+    struct prof_export_job job = {
+        .reader = reader, .filter = &request->filter, .destination = &destination};
+    int err = prof_export_run(&job, request->format);
+    if (!err)
+        err = prof_destination_commit(&destination);
+    prof_destination_close(&destination);
+    if (!err)
+        put_notes(&job, request->format, prof_argument(arguments, &prof_run_option) != NULL);
+    prof_export_job_free(&job);
+
+    if (!err || err == -EPIPE)
+        return PROF_EXIT_DONE;
+    return err == -ENOMEM ? prof_exit_status_of(err) : prof_fail("%s", prof_last_error());
+}
+
+static int run_export(const struct prof_arguments *arguments)
+{
+    struct request request = {0};
+    prof_reader *reader = NULL;
+    int status = read_request(arguments, &request);
+    if (!status)
+        status = prof_option_open_store(arguments, &reader);
+    if (!status)
+        status = export_run(reader, arguments, &request);
+    prof_reader_close(reader);
+    prof_filter_free(&request.filter);
+    return status;
+}
+
+const struct prof_command prof_export_command = {
+    .name = "export",
+    .summary = "Write a run in another tool's format",
+    .description =
+        "perfetto is for ui.perfetto.dev, chrome is Trace Event JSON, otf2 is for Vampir and its "
+        "kin, rocpd is AMD's SQLite schema, folded is for flame graphs, and csv has a row for each "
+        "record. The output appears whole or not at all.",
+    .examples = {"prof export --to perfetto -o run.pftrace run.prof",
+                 "prof export --to chrome --rank 0-3 --from 10s --until 11s -o run.json run.prof",
+                 "prof export --to folded -o - run.prof | flamegraph.pl >run.svg"},
+    .operands = {"STORE"},
+    .options = {&format_option, &output_option, &prof_rank_option, &prof_thread_option,
+                &prof_category_option, &prof_from_option, &prof_to_option, &prof_run_option},
+    .run = run_export,
+};

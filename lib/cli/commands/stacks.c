@@ -1,0 +1,219 @@
+#include "analysis/run/stacks.h"
+
+#include "analysis/arithmetic.h"
+#include "analysis/run/scan.h"
+#include "cli/common_options.h"
+#include "report/notes.h"
+#include "report/text/escape.h"
+#include "report/text/json.h"
+#include "report/text/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MAX_INDENTED_DEPTH = 8,
+    SHORTEST_NAME = 16
+};
+
+/* One thread's frames, the outermost first. */
+struct stack {
+    const prof_part_info *part;
+    struct prof_catalog_process process;
+    struct prof_catalog_thread thread;
+    const struct prof_stack_frame *frames;
+    uint32_t height;
+};
+
+/* 0 for a time that cannot be on the part's timeline, such as a writer's own. */
+static uint64_t unix_time(const prof_part_info *part, uint64_t ns)
+{
+    if (!part->start_unix_ns || ns < part->start_ns)
+        return 0;
+    return prof_capped_sum(part->start_unix_ns, ns - part->start_ns);
+}
+
+static void put_text_part(const prof_part_info *part, struct prof_catalog_process process)
+{
+    char rank[32] = "";
+    char heading[512];
+    if (process.rank >= 0)
+        snprintf(rank, sizeof rank, "rank %" PRId64 ", ", process.rank);
+    snprintf(heading, sizeof heading, "%spid %" PRIu32 " on %s: %s, as of %s", rank,
+             process.pid ? process.pid : part->pid, part->hostname,
+             prof_say_part_state(part->state), prof_say_date(unix_time(part, part->last_ns)).text);
+    prof_put_paragraph(heading, 0);
+}
+
+static void put_text_frame(const prof_part_info *part, const struct prof_stack_frame *frame,
+                           size_t line_width)
+{
+    char lead[256];
+    int indent = 2 * (int)prof_lesser(frame->depth, MAX_INDENTED_DEPTH);
+    size_t used =
+        (size_t)snprintf(lead, sizeof lead, "    %8s  since %s  %*s",
+                         prof_say_duration(frame->seen_ns - frame->start_ns).text,
+                         prof_say_date(unix_time(part, frame->start_ns)).text, indent, "");
+    if (frame->depth > MAX_INDENTED_DEPTH)
+        used += (size_t)snprintf(lead + used, sizeof lead - used, "[%" PRIu32 "] ", frame->depth);
+    prof_put(lead);
+    used += prof_put_text(frame->name,
+                          prof_greater(prof_floored_difference(line_width, used), SHORTEST_NAME));
+
+    if (frame->file) {
+        const char *slash = strrchr(frame->file, '/');
+        char place[256];
+        snprintf(place, sizeof place, "  (%.200s:%" PRIu32 ")", slash ? slash + 1 : frame->file,
+                 frame->line);
+        if (used + prof_text_width(place) <= line_width)
+            prof_put_text(place, SIZE_MAX);
+    }
+    prof_put("\n");
+}
+
+static void put_text_stack(const struct stack *stack)
+{
+    const size_t line_width = prof_output_width();
+    prof_print("  thread %" PRIu32 " (tid %" PRIu32 ")", stack->thread.id, stack->thread.tid);
+    if (stack->thread.name) {
+        prof_put(" ");
+        prof_put_text(stack->thread.name, line_width / 2);
+    }
+    prof_put("\n");
+    for (uint32_t i = 0; i < stack->height; i++)
+        put_text_frame(stack->part, &stack->frames[i], line_width);
+}
+
+static void put_json_frame(struct prof_json *json, const prof_part_info *part,
+                           const struct prof_stack_frame *frame)
+{
+    prof_json_begin_row(json);
+    prof_json_text(json, "name", frame->name);
+    prof_json_count(json, "depth", frame->depth);
+    prof_json_count(json, "start_ns", frame->start_ns);
+    prof_json_count_if(json, "start_unix_ns", unix_time(part, frame->start_ns) != 0,
+                       unix_time(part, frame->start_ns));
+    prof_json_count(json, "elapsed_ns", frame->seen_ns - frame->start_ns);
+    prof_json_text(json, "category", frame->category);
+    prof_json_text(json, "file", frame->file);
+    prof_json_count_if(json, "line", frame->file != NULL, frame->line);
+    prof_json_end_row(json);
+}
+
+static void put_json_stack(struct prof_json *json, const struct stack *stack)
+{
+    prof_json_begin_object(json, NULL);
+    prof_json_text(json, "name", stack->thread.name);
+    prof_json_count(json, "id", stack->thread.id);
+    prof_json_count(json, "tid", stack->thread.tid);
+    prof_json_count_if(json, "rank", stack->process.rank >= 0, (uint64_t)stack->process.rank);
+    prof_json_count(json, "pid", stack->process.pid ? stack->process.pid : stack->part->pid);
+    prof_json_text(json, "hostname", stack->part->hostname);
+    prof_json_text(json, "state", prof_say_part_state(stack->part->state));
+    prof_json_begin_array(json, "regions");
+    for (uint32_t i = 0; i < stack->height; i++)
+        put_json_frame(json, stack->part, &stack->frames[i]);
+    prof_json_end_array(json);
+    prof_json_end_object(json);
+}
+
+/* `json` is NULL for text. */
+static void put_part(struct prof_json *json, const prof_part_info *part,
+                     const struct prof_stacks *stacks, const struct prof_filter *filter)
+{
+    if (!json && (stacks->frames.count || prof_filter_takes_rank(filter, &stacks->catalog, 0))) {
+        put_text_part(part, prof_catalog_process_of(&stacks->catalog, 0));
+        if (!stacks->frames.count)
+            prof_print("  no %sthread is inside a region\n", filter->threads.count ? "such " : "");
+    }
+    for (uint32_t first = 0; first < stacks->frames.count && prof_output_works();) {
+        const struct prof_stack_frame *frames =
+            (const struct prof_stack_frame *)stacks->frames.items + first;
+        const struct stack stack = {
+            .part = part,
+            .process = prof_catalog_process_of(&stacks->catalog, frames->thread),
+            .thread = prof_catalog_thread(&stacks->catalog, frames->thread),
+            .frames = frames,
+            .height = prof_stacks_height(stacks, first),
+        };
+        if (json)
+            put_json_stack(json, &stack);
+        else
+            put_text_stack(&stack);
+        first += stack.height;
+    }
+}
+
+static int put_parts(struct prof_json *json, prof_reader *reader, const struct prof_filter *filter)
+{
+    struct prof_health damage = {0};
+    uint32_t part_count = prof_scan_selected_run(reader, NULL).part_count;
+    uint32_t taken = 0;
+    int err = 0;
+    for (uint32_t i = 0; i < part_count && !err && prof_output_works(); i++) {
+        prof_part_info part = prof_scan_part_info(reader, i);
+        if (!prof_filter_may_take_part(filter, part.rank))
+            continue;
+        taken++;
+        struct prof_stacks stacks;
+        err = prof_stacks_read(&stacks, reader, i, part.rank, filter, &damage);
+        if (!err)
+            put_part(json, &part, &stacks, filter);
+        prof_stacks_free(&stacks);
+    }
+
+    enum prof_note_place place = json ? PROF_NOTES_ON_STDERR : PROF_NOTES_IN_OUTPUT;
+    if (!taken && part_count)
+        prof_note(place, "the run has no such rank.");
+    prof_note_health(place, &damage);
+    return err;
+}
+
+static int put_run(prof_reader *reader, const struct prof_filter *filter, bool as_json, bool picked)
+{
+    prof_note_other_runs(as_json ? PROF_NOTES_ON_STDERR : PROF_NOTES_IN_OUTPUT, reader, picked);
+    if (!as_json)
+        return put_parts(NULL, reader, filter);
+
+    struct prof_json json = {0};
+    prof_json_begin_object(&json, NULL);
+    prof_json_text(&json, "run", prof_scan_selected_run(reader, NULL).name);
+    prof_json_begin_array(&json, "threads");
+    int err = put_parts(&json, reader, filter);
+    prof_json_end_array(&json);
+    prof_json_end_object(&json);
+    return err;
+}
+
+static int run_stacks(const struct prof_arguments *arguments)
+{
+    struct prof_filter filter;
+    prof_reader *reader = NULL;
+    bool json = false;
+    int status = prof_option_filter(arguments, &filter);
+    if (!status)
+        status = prof_option_wants_json(arguments, &json);
+    if (!status)
+        status = prof_option_open_store(arguments, &reader);
+    if (!status) {
+        bool picked = prof_argument(arguments, &prof_run_option) != NULL;
+        status = prof_exit_status_of(put_run(reader, &filter, json, picked));
+    }
+    prof_reader_close(reader);
+    prof_filter_free(&filter);
+    return status;
+}
+
+const struct prof_command prof_stacks_command = {
+    .name = "stacks",
+    .summary = "Show which regions each thread is inside, in a hung or dead job",
+    .description = "Shows the regions that each thread is inside, the outermost first, and since "
+                   "when. For a process that has died or stopped its session, these are the "
+                   "regions that it was last seen in.",
+    .examples = {"prof stacks run.prof", "prof stacks --rank 3 --format json run.prof"},
+    .operands = {"STORE"},
+    .options = {&prof_text_or_json_option, &prof_rank_option, &prof_thread_option,
+                &prof_run_option},
+    .run = run_stacks,
+};

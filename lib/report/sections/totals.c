@@ -1,0 +1,270 @@
+/* The report's sections for the kinds of event that do not nest. */
+#include "report/report.h"
+
+enum {
+    NAME = PROF_CELL_FIRST_OWN,
+    WITHIN,
+    AGENT,
+    AGENT_NAME,
+    CATEGORY,
+    UNIT,
+    OPEN,
+    BYTES,
+    CUMULATIVE,
+    INCREASE,
+    RATE,
+    VALUE_SUM,
+    VALUE_MIN,
+    VALUE_MEAN,
+    VALUE_MAX,
+    VALUE_LAST
+};
+
+static struct prof_cell bytes_cell(double bytes)
+{
+    if (bytes >= 0x1p64)
+        return prof_count_cell(UINT64_MAX);
+    return prof_count_cell(bytes > 0 ? (uint64_t)bytes : 0);
+}
+
+static struct prof_cell growth_cell(struct prof_growth growth, int field)
+{
+    if (!growth.ns)
+        return PROF_NO_CELL;
+    return prof_real_cell(field == RATE ? growth.increase * 1e9 / (double)growth.ns
+                                        : growth.increase);
+}
+
+static struct prof_cell totals_cell(const struct prof_table *table, uint32_t index, int field)
+{
+    const struct prof_totals_row *row = (const struct prof_totals_row *)table->data + index;
+    const struct prof_values *values = &row->values;
+    switch (field) {
+    case NAME:
+        return prof_text_cell(row->name);
+    case WITHIN:
+        return prof_text_cell(row->within);
+    case AGENT:
+        return prof_text_cell(row->agent.text);
+    case AGENT_NAME:
+        return prof_text_cell(row->agent_name.text);
+    case CATEGORY:
+        return prof_text_cell(row->category.text);
+    case UNIT:
+        return prof_text_cell(row->unit.text);
+    case OPEN:
+        return prof_count_cell(row->open);
+    case BYTES:
+        return bytes_cell(values->sum);
+    case CUMULATIVE:
+        return prof_count_cell(row->cumulative);
+    case INCREASE:
+    case RATE:
+        return growth_cell(row->growth, field);
+    case VALUE_SUM:
+        return values->count ? prof_real_cell(values->sum) : PROF_NO_CELL;
+    case VALUE_MIN:
+        return values->count ? prof_real_cell(values->min) : PROF_NO_CELL;
+    case VALUE_MEAN:
+        return values->count ? prof_real_cell(values->sum / (double)values->count) : PROF_NO_CELL;
+    case VALUE_MAX:
+        return values->count ? prof_real_cell(values->max) : PROF_NO_CELL;
+    case VALUE_LAST:
+        return values->has_last ? prof_real_cell(values->last) : PROF_NO_CELL;
+    default:
+        return prof_duration_cell(&row->durations, field);
+    }
+}
+
+static struct prof_table table_of(const struct prof_totals *totals,
+                                  const struct prof_column *columns, size_t column_count,
+                                  const char *usual_order)
+{
+    return (struct prof_table){
+        .columns = columns,
+        .column_count = column_count,
+        .row_count = totals->rows.list.count,
+        .cell = totals_cell,
+        .usual_order = usual_order,
+        .data = totals->rows.list.items,
+    };
+}
+
+int prof_kernels_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    static const struct prof_column columns[] = {
+        {"name", "kernel", PROF_COLUMN_TEXT, NAME, 0},
+        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
+        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
+        PROF_SPREAD_COLUMNS,
+    };
+    *table =
+        table_of(&profile->totals[PROF_KIND_DISPATCH], columns, PROF_LENGTH_OF(columns), "total");
+    return 0;
+}
+
+int prof_region_kernels_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    static const struct prof_column columns[] = {
+        {"name", "kernel", PROF_COLUMN_TEXT, NAME, 0},
+        {"region", "in region", PROF_COLUMN_TEXT, WITHIN, 0},
+        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
+        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
+        PROF_SPREAD_COLUMNS,
+    };
+    *table =
+        table_of(&profile->breakdown.region_kernels, columns, PROF_LENGTH_OF(columns), "total");
+    return 0;
+}
+
+int prof_region_copies_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    static const struct prof_column columns[] = {
+        {"name", "copy", PROF_COLUMN_TEXT, NAME, 0},
+        {"region", "in region", PROF_COLUMN_TEXT, WITHIN, 0},
+        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
+        {"bytes", "bytes", PROF_COLUMN_BYTES, BYTES, 0},
+        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
+        PROF_SPREAD_COLUMNS,
+    };
+    *table = table_of(&profile->breakdown.region_copies, columns, PROF_LENGTH_OF(columns), "total");
+    return 0;
+}
+
+int prof_api_calls_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    static const struct prof_column columns[] = {
+        {"name", "API call", PROF_COLUMN_TEXT, NAME, 0},
+        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
+        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
+        PROF_SPREAD_COLUMNS,
+        {"category", "category", PROF_COLUMN_TEXT, CATEGORY, 7},
+    };
+    *table =
+        table_of(&profile->totals[PROF_KIND_API_CALL], columns, PROF_LENGTH_OF(columns), "total");
+    return 0;
+}
+
+static const struct prof_column counter_columns[] = {
+    {"name", "counter", PROF_COLUMN_TEXT, NAME, 0},
+    {"agent", "agent", PROF_COLUMN_TEXT, AGENT, 0},
+    {"samples", "samples", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
+    {"min", "min", PROF_COLUMN_REAL, VALUE_MIN, 5},
+    {"mean", "mean", PROF_COLUMN_REAL, VALUE_MEAN, 0},
+    {"max", "max", PROF_COLUMN_REAL, VALUE_MAX, 3},
+    {"last", "last", PROF_COLUMN_REAL, VALUE_LAST, 6},
+    {"cumulative", NULL, PROF_COLUMN_FLAG, CUMULATIVE, 0},
+    {"increase", "increase", PROF_COLUMN_REAL, INCREASE, 4},
+    {"rate", "per second", PROF_COLUMN_REAL, RATE, 2},
+    {"unit", "unit", PROF_COLUMN_TEXT, UNIT, 1},
+    {"agent_name", NULL, PROF_COLUMN_TEXT, AGENT_NAME, 0},
+};
+
+int prof_counters_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    *table = table_of(&profile->totals[PROF_KIND_COUNTER_VALUE], counter_columns,
+                      PROF_LENGTH_OF(counter_columns), "counter");
+    return 0;
+}
+
+int prof_agent_counters_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    *table = table_of(&profile->breakdown.agent_counters, counter_columns,
+                      PROF_LENGTH_OF(counter_columns), "counter");
+
+    /* Unless some counter has several agents, these rows are among those of `counters`. */
+    const struct prof_list *by_name = &profile->totals[PROF_KIND_COUNTER_VALUE].rows.list;
+    uint32_t with_one_agent = 0;
+    for (uint32_t i = 0; i < by_name->count; i++)
+        with_one_agent += ((const struct prof_totals_row *)by_name->items)[i].agent.text != NULL;
+    table->is_for_scripts = with_one_agent == table->row_count;
+    return 0;
+}
+
+/* clang-format off */
+#define COUNTS_PER_CALL_COLUMNS                                \
+    {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0}, \
+    {"total", "total", PROF_COLUMN_REAL, VALUE_SUM, 0},        \
+    {"min", "min", PROF_COLUMN_REAL, VALUE_MIN, 4},            \
+    {"mean", "mean", PROF_COLUMN_REAL, VALUE_MEAN, 2},         \
+    {"max", "max", PROF_COLUMN_REAL, VALUE_MAX, 3},            \
+    {"unit", "unit", PROF_COLUMN_TEXT, UNIT, 1}
+/* clang-format on */
+
+int prof_kernel_counters_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    static const struct prof_column columns[] = {
+        {"name", "counter", PROF_COLUMN_TEXT, NAME, 0},
+        {"kernel", "in kernel", PROF_COLUMN_TEXT, WITHIN, 0},
+        COUNTS_PER_CALL_COLUMNS,
+    };
+    *table = table_of(&profile->totals[PROF_KIND_DISPATCH_COUNTER], columns,
+                      PROF_LENGTH_OF(columns), "counter");
+    table->order_when_cut = "total";
+    return 0;
+}
+
+int prof_region_counters_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    static const struct prof_column columns[] = {
+        {"name", "counter", PROF_COLUMN_TEXT, NAME, 0},
+        {"region", "in region", PROF_COLUMN_TEXT, WITHIN, 0},
+        COUNTS_PER_CALL_COLUMNS,
+    };
+    *table =
+        table_of(&profile->breakdown.region_counters, columns, PROF_LENGTH_OF(columns), "counter");
+    table->order_when_cut = "total";
+    return 0;
+}
+
+int prof_marks_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    static const struct prof_column columns[] = {
+        {"name", "mark", PROF_COLUMN_TEXT, NAME, 0},
+        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
+        {"category", "category", PROF_COLUMN_TEXT, CATEGORY, 1},
+    };
+    *table = table_of(&profile->totals[PROF_KIND_MARK], columns, PROF_LENGTH_OF(columns), "calls");
+    return 0;
+}
+
+int prof_ranges_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    static const struct prof_column columns[] = {
+        {"name", "range", PROF_COLUMN_TEXT, NAME, 0},
+        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
+        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
+        PROF_SPREAD_COLUMNS,
+        {"open", "open", PROF_COLUMN_RARE_COUNT, OPEN, 0},
+        {"category", "category", PROF_COLUMN_TEXT, CATEGORY, 7},
+    };
+    *table = table_of(&profile->totals[PROF_KIND_RANGE], columns, PROF_LENGTH_OF(columns), "total");
+    return 0;
+}
+
+int prof_copies_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    static const struct prof_column columns[] = {
+        {"name", "copy", PROF_COLUMN_TEXT, NAME, 0},
+        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
+        {"bytes", "bytes", PROF_COLUMN_BYTES, BYTES, 0},
+        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
+        PROF_SPREAD_COLUMNS,
+    };
+    *table = table_of(&profile->totals[PROF_KIND_COPY], columns, PROF_LENGTH_OF(columns), "total");
+    return 0;
+}
+
+int prof_allocations_section(const struct prof_profile *profile, struct prof_table *table)
+{
+    static const struct prof_column columns[] = {
+        {"name", "allocation", PROF_COLUMN_TEXT, NAME, 0},
+        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
+        {"bytes", "bytes", PROF_COLUMN_BYTES, BYTES, 0},
+        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
+        PROF_SPREAD_COLUMNS,
+    };
+    *table =
+        table_of(&profile->totals[PROF_KIND_ALLOCATION], columns, PROF_LENGTH_OF(columns), "bytes");
+    return 0;
+}

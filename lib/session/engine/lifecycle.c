@@ -1,0 +1,245 @@
+#include "session/engine/lifecycle.h"
+
+#include "base/error.h"
+#include "capture/ranges.h"
+#include "session/engine/backpressure.h"
+#include "session/engine/catalogue.h"
+#include "session/engine/crash_safe.h"
+#include "session/engine/tap.h"
+#include "session/engine/workers.h"
+#include "session/sinks/store_sink.h"
+
+static uint64_t patience_of(const struct prof_session_state *session)
+{
+    uint64_t lossless_sinks = 0;
+    for (const struct prof_sink *sink = session->sinks; sink; sink = sink->next)
+        lossless_sinks += sink->is_lossless;
+    uint64_t total;
+    /* Each sink may use up its timeout in turn, and should be the first to give up. */
+    if (__builtin_mul_overflow(prof_session_setting(session, PROF_SETTING_TIMEOUT),
+                               2 * lossless_sinks, &total))
+        return PROF_FOREVER;
+    return total;
+}
+
+static void update_capture(void)
+{
+    uint64_t patience_ns = 0;
+    for (const struct prof_session_state *session = prof_engine.sessions; session;
+         session = session->next)
+        if (session->phase == PROF_PHASE_STARTED &&
+            __builtin_add_overflow(patience_ns, patience_of(session), &patience_ns))
+            patience_ns = PROF_FOREVER;
+    atomic_store(&prof_capture.patience_ns, patience_ns);
+    prof_capture_enable(PROF_ENABLED_FOR_SESSIONS, prof_engine.started_count > 0);
+}
+
+static void interrupt_all(void)
+{
+    atomic_fetch_add(&prof_capture.generation, 1);
+    for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next)
+        if (feed->thread)
+            prof_capture_interrupt(feed->thread);
+}
+
+void prof_consumer_interrupt_all(void)
+{
+    prof_engine_lock();
+    interrupt_all();
+    prof_engine_unlock();
+}
+
+static void move_rings(uint32_t ring_generation)
+{
+    prof_engine.ring_generation = ring_generation;
+    interrupt_all();
+}
+
+static void begin_epoch(void)
+{
+    for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next)
+        if (feed->thread)
+            atomic_store(&feed->thread->epoch_position, prof_feed_head(feed));
+    atomic_fetch_add(&prof_capture.epoch, 1);
+}
+
+static void lay_out_lanes(struct prof_session_state *session)
+{
+    size_t size = 0;
+    for (struct prof_sink *sink = session->sinks; sink; sink = sink->next) {
+        sink->lane_offset = size;
+        size += (sink->ops->lane_size + 15) / 16 * 16;
+    }
+    session->tap_size = sizeof(struct prof_tap) + size;
+}
+
+static bool open_taps(struct prof_session_state *session)
+{
+    for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
+        if (feed->exit_ns)
+            continue;
+        struct prof_tap *tap = prof_tap_create(session, feed);
+        if (!tap)
+            return false;
+        if (!feed->thread)
+            session->last_tap = tap;
+    }
+    return true;
+}
+
+static bool any_session_follows_the_host(void)
+{
+    for (const struct prof_session_state *session = prof_engine.sessions; session;
+         session = session->next)
+        if (session->phase == PROF_PHASE_STARTED && !session->cutoff_ns)
+            return true;
+    return false;
+}
+
+int prof_lifecycle_start(struct prof_session_state *session, uint32_t ring_generation)
+{
+    if (!any_session_follows_the_host())
+        begin_epoch();
+    prof_capture_claim_process();
+    lay_out_lanes(session);
+    session->start_ns = prof_local_now();
+    if (!open_taps(session)) {
+        for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
+            struct prof_tap *tap = prof_tap_find(feed, session);
+            if (tap)
+                prof_tap_destroy(tap);
+        }
+        return PROF_FAIL_SYSTEM(ENOMEM, "cannot start the session");
+    }
+    session->phase = PROF_PHASE_STARTED;
+    session->next_tick_ns = 0;
+    prof_engine.started_count++;
+    atomic_fetch_add(&prof_capture.starts, 1);
+    if (session->store)
+        prof_store_sink_set_running(session->store, true);
+    prof_catalogue_catch_up(session);
+    if (ring_generation)
+        move_rings(ring_generation);
+    update_capture();
+    return 0;
+}
+
+void prof_lifecycle_publish(struct prof_session_state *session)
+{
+    for (struct prof_sink *sink = session->sinks; sink; sink = sink->next)
+        sink->ops->publish(sink);
+}
+
+void prof_lifecycle_tap_closed(struct prof_session_state *session)
+{
+    if (session->phase != PROF_PHASE_STOPPING)
+        return;
+    if (session->tap_count == 1)
+        prof_tap_order(session->last_tap, PROF_URGENCY_STOP, prof_local_now());
+    if (session->tap_count)
+        return;
+    prof_bytes_free(&session->open_ranges);
+    if (prof_engine.crash_safe_session == session) {
+        prof_crash_safe_end();
+        prof_engine.crash_safe_session = NULL;
+    }
+    if (session->store && prof_store_sink_forgets(session->store))
+        prof_catalogue_repeat_metadata(&session->store->sink);
+    prof_lifecycle_publish(session);
+    if (session->store)
+        prof_store_sink_set_running(session->store, false);
+    session->phase = PROF_PHASE_STOPPED;
+    session->stops_finished++;
+    prof_event_wake_all(&prof_engine.changed);
+}
+
+void prof_lifecycle_cut_off(struct prof_session_state *session)
+{
+    if (session->cutoff_ns)
+        return;
+    session->cutoff_ns = prof_local_now();
+    for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
+        struct prof_tap *tap = prof_tap_find(feed, session);
+        if (tap && prof_feed_is_of_host(feed))
+            prof_tap_order(tap, PROF_URGENCY_STOP, session->cutoff_ns);
+    }
+    /* After the taps' ends are fixed, so that no range is delivered both as ended and as open. */
+    prof_ranges_collect_open(session->cutoff_ns, &session->open_ranges);
+}
+
+void prof_lifecycle_begin_stop(struct prof_session_state *session)
+{
+    if (session->phase != PROF_PHASE_STARTED)
+        return;
+    prof_lifecycle_cut_off(session);
+    session->phase = PROF_PHASE_STOPPING;
+    prof_engine.started_count--;
+    for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
+        struct prof_tap *tap = prof_tap_find(feed, session);
+        if (tap && tap != session->last_tap)
+            prof_tap_order(tap, PROF_URGENCY_STOP, session->cutoff_ns);
+    }
+    session->cutoff_ns = 0;
+    prof_backpressure_review_soon();
+    update_capture();
+    if (prof_engine.crash_safe_session == session)
+        move_rings(0);
+    prof_lifecycle_tap_closed(session);
+}
+
+/* A tap that is closing counts until it is gone, since its thread's last records are in it. */
+static bool is_drained(const struct prof_session_state *session, uint64_t ticket)
+{
+    for (const struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
+        const struct prof_tap *tap = prof_tap_find(feed, session);
+        if (tap && tap->flushed_ticket < ticket)
+            return false;
+    }
+    return true;
+}
+
+int prof_lifecycle_drain(struct prof_session_state *session)
+{
+    uint64_t ticket = ++session->flush_ticket;
+    for (struct prof_feed *feed = prof_engine.feeds; feed && session->phase == PROF_PHASE_STARTED;
+         feed = feed->next) {
+        struct prof_tap *tap = prof_tap_find(feed, session);
+        if (!tap)
+            continue;
+        if (!feed->is_draining && !feed->exit_ns && !prof_tap_has_news(tap))
+            tap->flushed_ticket = tap->orders.flush_ticket = ticket;
+        else
+            prof_tap_order(tap, PROF_URGENCY_FLUSH, 0);
+    }
+    struct prof_patience patience = {0};
+    if (__builtin_add_overflow(patience_of(session),
+                               prof_session_setting(session, PROF_SETTING_TIMEOUT),
+                               &patience.timeout_ns))
+        patience.timeout_ns = PROF_FOREVER;
+    if (patience.timeout_ns < PROF_SECOND)
+        patience.timeout_ns = PROF_SECOND;
+    while (!is_drained(session, ticket))
+        if (!prof_patience_wait(&patience, atomic_load(&prof_capture.progress),
+                                &prof_engine.changed, &prof_engine.mutex))
+            return PROF_FAIL(ETIMEDOUT, "the flush timed out: the threads' rings are not drained");
+    return 0;
+}
+
+void prof_lifecycle_tick(struct prof_session_state *session)
+{
+    bool flushes = prof_session_setting(session, PROF_SETTING_FLUSH_INTERVAL) != PROF_FOREVER;
+    /* A busy lane must not hold back what the others have passed on since the last tick. */
+    bool was_behind = session->taps_to_flush > 0;
+    for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
+        struct prof_tap *tap = prof_tap_find(feed, session);
+        if (!tap || !prof_tap_has_news(tap))
+            continue;
+        /* Without periodic flushes, records must still reach the buffers' watermarks. */
+        if (flushes)
+            prof_tap_order(tap, PROF_URGENCY_PERIODIC, 0);
+        else if (feed->drained_position != prof_feed_head(feed))
+            prof_workers_request(feed);
+    }
+    if (flushes && (was_behind || !session->taps_to_flush))
+        prof_lifecycle_publish(session);
+}
