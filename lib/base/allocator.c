@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define PATIENCE (250 * PROF_MILLISECOND)
+#define TIMEOUT (250 * PROF_MILLISECOND)
 #define SLICE (10 * PROF_MILLISECOND)
 
 enum {
@@ -68,7 +68,7 @@ bool prof_allocator_is_locked(struct prof_request *awaited)
         return false;
     /* Going through the arenas of a large heap takes long too, but it takes CPU time. */
     uint64_t cpu_ns = 0;
-    for (uint64_t idle_ns = 0; idle_ns < PATIENCE;) {
+    for (uint64_t idle_ns = 0; idle_ns < TIMEOUT;) {
         if (prof_request_await(&probes[0].request, SLICE) ||
             prof_request_is_done(&probes[1].request) || (awaited && prof_request_is_done(awaited)))
             return false;

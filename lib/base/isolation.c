@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#define END_PATIENCE (2 * PROF_SECOND)
+#define END_TIMEOUT (2 * PROF_SECOND)
 #define END_SLICE (20 * PROF_MILLISECOND)
 
 struct server {
@@ -96,7 +96,7 @@ static bool answers(struct server *server)
 {
     server->ping = (struct prof_request){.run = do_nothing};
     prof_requests_post(&server->queue, &server->ping);
-    for (uint64_t spent_ns = 0; spent_ns < END_PATIENCE; spent_ns += END_SLICE)
+    for (uint64_t spent_ns = 0; spent_ns < END_TIMEOUT; spent_ns += END_SLICE)
         if (prof_request_await(&server->ping, END_SLICE))
             return true;
     return false;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 
-#define LOAD_PATIENCE (500 * PROF_MILLISECOND)
+#define LOAD_TIMEOUT (500 * PROF_MILLISECOND)
 
 void prof_pin_module(const void *address)
 {
@@ -45,7 +45,7 @@ bool prof_loader_is_usable(void)
     pthread_t thread;
     if (_r_debug.r_state != RT_CONSISTENT || prof_spawn(&thread, "prof-loader", try_loader, NULL))
         return false;
-    uint64_t end_ns = prof_unix_now() + LOAD_PATIENCE;
+    uint64_t end_ns = prof_unix_now() + LOAD_TIMEOUT;
     struct timespec end = {(time_t)(end_ns / PROF_SECOND), (long)(end_ns % PROF_SECOND)};
     if (pthread_timedjoin_np(thread, NULL, &end) == 0)
         return true;
@@ -112,9 +112,9 @@ void *prof_load_helper_library(const char *name)
         free(loading);
         return load_here(name);
     }
-    uint64_t end_ns = prof_local_now() + LOAD_PATIENCE;
+    uint64_t end_ns = prof_local_now() + LOAD_TIMEOUT;
     while (atomic_load(&loading->state) == LOADING && prof_local_now() < end_ns)
-        prof_futex_wait(&loading->state, LOADING, LOAD_PATIENCE / 10);
+        prof_futex_wait(&loading->state, LOADING, LOAD_TIMEOUT / 10);
     /* In a library's constructor, the caller has the lock that the thread is waiting for. */
     if (atomic_exchange(&loading->state, ABANDONED) == LOADING) {
         pthread_detach(thread);

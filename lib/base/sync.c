@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PATIENCE_SLICE (20 * PROF_MILLISECOND)
+#define WATCHDOG_SLICE (20 * PROF_MILLISECOND)
 
 static PROF_THREAD_LOCAL volatile sig_atomic_t locks_held;
 static PROF_THREAD_LOCAL bool own_thread;
@@ -99,30 +99,30 @@ void prof_event_wait(struct prof_event *event, pthread_mutex_t *mutex, uint64_t 
     prof_lock(mutex);
 }
 
-bool prof_patience_sleep(struct prof_patience *patience, uint64_t progress,
+bool prof_watchdog_sleep(struct prof_watchdog *watchdog, uint64_t progress,
                          struct prof_event *event, uint32_t ticket)
 {
-    if (progress != patience->progress) {
-        patience->progress = progress;
-        patience->spent_ns = 0;
+    if (progress != watchdog->progress) {
+        watchdog->progress = progress;
+        watchdog->spent_ns = 0;
     }
-    if (patience->spent_ns >= patience->timeout_ns)
+    if (watchdog->spent_ns >= watchdog->timeout_ns)
         return false;
     uint64_t before = prof_local_now();
-    prof_event_sleep(event, ticket, PATIENCE_SLICE);
+    prof_event_sleep(event, ticket, WATCHDOG_SLICE);
     uint64_t slept = prof_local_now() - before;
-    patience->spent_ns += slept < PATIENCE_SLICE ? slept : PATIENCE_SLICE;
+    watchdog->spent_ns += slept < WATCHDOG_SLICE ? slept : WATCHDOG_SLICE;
     return true;
 }
 
-bool prof_patience_wait(struct prof_patience *patience, uint64_t progress, struct prof_event *event,
+bool prof_watchdog_wait(struct prof_watchdog *watchdog, uint64_t progress, struct prof_event *event,
                         pthread_mutex_t *mutex)
 {
-    if (progress == patience->progress && patience->spent_ns >= patience->timeout_ns)
+    if (progress == watchdog->progress && watchdog->spent_ns >= watchdog->timeout_ns)
         return false;
     uint32_t ticket = prof_event_ticket(event);
     prof_unlock(mutex);
-    prof_patience_sleep(patience, progress, event, ticket);
+    prof_watchdog_sleep(watchdog, progress, event, ticket);
     prof_lock(mutex);
     return true;
 }

@@ -43,16 +43,16 @@ void prof_event_wait(struct prof_event *event, pthread_mutex_t *mutex, uint64_t 
 
 /* A deadline that moves whenever the other side makes progress. It is spent in short sleeps, so
  * time under a debugger or in a suspended job does not count. */
-struct prof_patience {
+struct prof_watchdog {
     uint64_t timeout_ns;
     uint64_t spent_ns;
     uint64_t progress;
 };
 
 /* Both return false, without sleeping, once `progress` has stood still for the timeout. */
-bool prof_patience_sleep(struct prof_patience *patience, uint64_t progress,
+bool prof_watchdog_sleep(struct prof_watchdog *watchdog, uint64_t progress,
                          struct prof_event *event, uint32_t ticket);
-bool prof_patience_wait(struct prof_patience *patience, uint64_t progress, struct prof_event *event,
+bool prof_watchdog_wait(struct prof_watchdog *watchdog, uint64_t progress, struct prof_event *event,
                         pthread_mutex_t *mutex);
 
 /* Starts a joinable thread that blocks asynchronous signals, and has the caller's descriptor table.

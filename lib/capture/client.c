@@ -69,11 +69,11 @@ static void disconnect(void)
 }
 
 /* Sleeps a little. False if the recorder has died, or has shown no sign of life for the timeout. */
-static bool wait_for_recorder(struct prof_patience *patience, struct prof_event *event,
+static bool wait_for_recorder(struct prof_watchdog *watchdog, struct prof_event *event,
                               uint32_t ticket)
 {
-    patience->timeout_ns = hub->timeout_ns > PROF_SECOND ? hub->timeout_ns : PROF_SECOND;
-    if (prof_hub_has_recorder(hub) && prof_patience_sleep(patience, hub->heartbeat, event, ticket))
+    watchdog->timeout_ns = hub->timeout_ns > PROF_SECOND ? hub->timeout_ns : PROF_SECOND;
+    if (prof_hub_has_recorder(hub) && prof_watchdog_sleep(watchdog, hub->heartbeat, event, ticket))
         return true;
     disconnect();
     return false;
@@ -95,14 +95,14 @@ static bool try_mailbox(struct prof_mailbox *mailbox)
 
 static struct prof_mailbox *take_mailbox(void)
 {
-    struct prof_patience patience = {0};
+    struct prof_watchdog watchdog = {0};
     struct prof_event *any_answer = &hub->mailboxes[0].has_answer;
     for (;;) {
         uint32_t ticket = prof_event_ticket(any_answer);
         for (int i = 0; i < PROF_MAILBOXES; i++)
             if (try_mailbox(&hub->mailboxes[i]))
                 return &hub->mailboxes[i];
-        if (!wait_for_recorder(&patience, any_answer, ticket))
+        if (!wait_for_recorder(&watchdog, any_answer, ticket))
             return NULL;
     }
 }
@@ -113,13 +113,13 @@ static bool exchange(struct prof_mailbox *mailbox, struct prof_mail *mail)
     /* Sequentially consistent with the recorder's load of `asked` and store to `answered`. */
     uint32_t number = ++mailbox->asked;
     prof_event_wake_all(&hub->doorbell);
-    for (struct prof_patience patience = {0};;) {
+    for (struct prof_watchdog watchdog = {0};;) {
         uint32_t ticket = prof_event_ticket(&mailbox->has_answer);
         if (mailbox->answered == number) {
             *mail = mailbox->mail;
             return true;
         }
-        if (!wait_for_recorder(&patience, &mailbox->has_answer, ticket))
+        if (!wait_for_recorder(&watchdog, &mailbox->has_answer, ticket))
             return false;
     }
 }
@@ -189,7 +189,7 @@ static void ask_for_attention(struct prof_link *link)
 
 static void append_to_log(const uint8_t *data, size_t size)
 {
-    struct prof_patience patience = {0};
+    struct prof_watchdog watchdog = {0};
     for (struct prof_link *link; size && (link = prof_client_link());) {
         uint32_t ticket = prof_event_ticket(&link->log_room);
         /* Sequentially consistent with the recorder's load of the head and store to the tail. */
@@ -205,7 +205,7 @@ static void append_to_log(const uint8_t *data, size_t size)
         if (room - count < PROF_LOG_BYTES / 2 && !link->wants_attention)
             ask_for_attention(link);
         if (!count)
-            wait_for_recorder(&patience, &link->log_room, ticket);
+            wait_for_recorder(&watchdog, &link->log_room, ticket);
     }
 }
 

@@ -26,7 +26,7 @@ struct prof_capture_control {
     /* Grows when recording resumes: the nesting from before means nothing then. */
     _Atomic uint32_t epoch;
     /* How long to wait for room while nothing moves. 0: drop at once. */
-    _Atomic uint64_t patience_ns;
+    _Atomic uint64_t longest_wait_ns;
     /* Grows when a slow consumer shows that it is alive. */
     _Atomic uint64_t progress;
     _Atomic uint32_t starts;

@@ -47,7 +47,7 @@ void prof_capture_emit(const prof_record *record)
     if (!prof_capture_is_recording())
         return;
     struct prof_call call;
-    if (!prof_capture_enter_as_courier(&call)) {
+    if (!prof_capture_enter_as_proxy(&call)) {
         entry.counted_as.cause = PROF_LOSS_LIMIT;
         prof_ring_count(NULL, entry.counted_as);
         return;

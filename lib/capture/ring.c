@@ -69,7 +69,7 @@ static uint64_t room_timeout_ns(void)
 {
     const struct prof_link *link = prof_client_link();
     uint64_t total;
-    return __builtin_add_overflow(atomic_load(&prof_capture.patience_ns),
+    return __builtin_add_overflow(atomic_load(&prof_capture.longest_wait_ns),
                                   link ? link->ring_timeout_ns : 0, &total)
                ? PROF_FOREVER
                : total;
@@ -98,7 +98,7 @@ static uint8_t wait_for_room(struct prof_thread *thread, uint64_t needed)
     if (thread->gave_up_at == prof_thread_tail(thread) + 1)
         return PROF_LOSS_STALLED;
     notice(thread, true);
-    for (struct prof_patience patience = {0};;) {
+    for (struct prof_watchdog watchdog = {0};;) {
         uint64_t tail = prof_thread_tail(thread);
         bool is_for_recorder = thread->shared && tail != atomic_load(&thread->tail);
         struct prof_event *room = is_for_recorder ? &thread->shared->room : &thread->room;
@@ -108,11 +108,11 @@ static uint8_t wait_for_room(struct prof_thread *thread, uint64_t needed)
             notice(thread, true);
         if (free_slots(thread) >= needed + RESUME_MARGIN)
             return 0;
-        patience.timeout_ns = room_timeout_ns();
-        if (!patience.timeout_ns)
+        watchdog.timeout_ns = room_timeout_ns();
+        if (!watchdog.timeout_ns)
             return PROF_LOSS_FULL;
         if (tail == prof_thread_tail(thread) &&
-            !prof_patience_sleep(&patience, tail + atomic_load(&prof_capture.progress), room,
+            !prof_watchdog_sleep(&watchdog, tail + atomic_load(&prof_capture.progress), room,
                                  ticket)) {
             thread->gave_up_at = tail + 1;
             return PROF_LOSS_STALLED;

@@ -51,7 +51,7 @@ static void open_fast_path(void)
     struct prof_thread *thread = prof_this_thread;
     atomic_signal_fence(memory_order_seq_cst);
     if (inside == 1 && thread && thread->ring &&
-        !atomic_load_explicit(&thread->is_courier, memory_order_relaxed))
+        !atomic_load_explicit(&thread->is_proxy, memory_order_relaxed))
         prof_inline_producer = thread->producer;
     atomic_signal_fence(memory_order_seq_cst);
     inside--;
@@ -171,7 +171,7 @@ static struct prof_thread *create_thread_state(void)
     thread->id = id;
     thread->tid = tid;
     thread->start_ns = prof_local_now();
-    atomic_store(&thread->is_courier, true);
+    atomic_store(&thread->is_proxy, true);
     return thread;
 }
 
@@ -189,7 +189,7 @@ static void take_thread_state(struct prof_call *call)
         call->thread->id = prof_capture_thread_id(call->thread->tid);
 }
 
-bool prof_capture_enter_as_courier(struct prof_call *call)
+bool prof_capture_enter_as_proxy(struct prof_call *call)
 {
     if (inside || prof_holds_lock() || is_unhandled_child())
         return false;
@@ -216,7 +216,7 @@ bool prof_capture_enter(struct prof_call *call, bool always)
     take_thread_state(call);
     /* Relaxed: the consumer looks only after it has seen an entry that is written later. */
     if (call->thread)
-        atomic_store_explicit(&call->thread->is_courier, false, memory_order_relaxed);
+        atomic_store_explicit(&call->thread->is_proxy, false, memory_order_relaxed);
     return true;
 }
 
@@ -242,7 +242,7 @@ void prof_capture_after_fork(bool in_child)
                             prof_client_is_expected() && !prof_holds_lock());
         if (is_claimed && !prof_holds_lock())
             *is_claimed = true;
-        atomic_store(&prof_capture.patience_ns, 0);
+        atomic_store(&prof_capture.longest_wait_ns, 0);
         atomic_store(&prof_capture.journals_names, false);
         atomic_store(&prof_capture.observer_count, 0);
         for (int i = 0; i < PROF_MAX_OBSERVERS; i++)

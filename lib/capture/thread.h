@@ -21,7 +21,7 @@ struct prof_thread {
     uint32_t tid;
     uint64_t start_ns;
     _Atomic uint32_t parent;
-    _Atomic bool is_courier; /* it has only emitted records for others, and is not described */
+    _Atomic bool is_proxy; /* it has only emitted records for others, and is not described */
     _Atomic uint64_t correlation;
     _Atomic uint64_t epoch_position; /* its head when recording last resumed */
     struct prof_loss_counts losses;
@@ -62,7 +62,7 @@ struct prof_call {
  * is also false when nothing is recording. After true, prof_capture_leave() must follow. */
 bool prof_capture_enter(struct prof_call *call, bool always);
 /* The same for emitting a source's records, which our own threads may do too. */
-bool prof_capture_enter_as_courier(struct prof_call *call);
+bool prof_capture_enter_as_proxy(struct prof_call *call);
 void prof_capture_leave(const struct prof_call *call);
 
 /* Has the thread write to `ring` from its head on. */

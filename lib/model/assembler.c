@@ -91,7 +91,7 @@ static uint64_t advance_time(struct prof_assembler *assembler, uint64_t ticks)
     return assembler->last_ns;
 }
 
-static struct prof_list decode_args(struct pass *pass, const uint8_t *bytes, size_t size)
+static struct prof_field_list decode_args(struct pass *pass, const uint8_t *bytes, size_t size)
 {
     struct prof_assembler *assembler = pass->assembler;
     prof_bytes_clear(&assembler->scratch);
@@ -100,7 +100,7 @@ static struct prof_list decode_args(struct pass *pass, const uint8_t *bytes, siz
     size_t excess = 1;
     size_t count = args ? prof_decode_args(&input, assembler->names, args, &excess) : 0;
     pass->truncated += excess;
-    return (struct prof_list){count ? args : NULL, count};
+    return (struct prof_field_list){count ? args : NULL, count};
 }
 
 /* `args_end` is where the arguments of the region at `depth` end. */
@@ -120,7 +120,7 @@ static void emit_region(struct pass *pass, uint32_t depth, size_t args_end, uint
     region.header.flags = flags;
     region.correlation = open->correlation;
     if (open->arg_bytes) {
-        struct prof_list args =
+        struct prof_field_list args =
             decode_args(pass, assembler->args.data + args_end - open->arg_bytes, open->arg_bytes);
         region.args = args.items;
         region.arg_count = args.count;
@@ -205,7 +205,7 @@ static void emit_mark(struct pass *pass, prof_inline_slot slot, struct prof_inpu
 {
     struct prof_assembler *assembler = pass->assembler;
     const struct prof_site *site = prof_site_by_id(assembler->names, (uint32_t)slot.tag);
-    struct prof_list args = {0};
+    struct prof_field_list args = {0};
     if (payload.left)
         args = decode_args(pass, payload.at, payload.left);
     prof_mark_record mark = {.header = {sizeof mark, PROF_KIND_MARK, 0, assembler->thread, 0},

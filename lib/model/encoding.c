@@ -109,7 +109,7 @@ static void encode_payload(struct prof_bytes *output, const prof_record *record,
         encode_text(output, prof_field_string(record, field));
         return;
     }
-    struct prof_list list = prof_field_list(record, field);
+    struct prof_field_list list = prof_field_list(record, field);
     if (field->type == PROF_FIELD_ARGS) {
         for (size_t i = 0; i < list.count; i++)
             prof_encode_arg(output, (const prof_arg *)list.items + i);
@@ -209,8 +209,9 @@ void prof_encode_record(struct prof_bytes *output, struct prof_history *history,
 }
 
 /* A kind has one list at most, so each may take the whole of `scratch`. */
-static struct prof_list decode_list(struct prof_input *input, const prof_field *field,
-                                    const struct prof_names *names, struct prof_bytes *scratch)
+static struct prof_field_list decode_list(struct prof_input *input, const prof_field *field,
+                                          const struct prof_names *names,
+                                          struct prof_bytes *scratch)
 {
     bool is_args = field->type == PROF_FIELD_ARGS;
     uint64_t count = is_args ? PROF_MAX_ARGS : prof_input_varint(input);
@@ -220,7 +221,7 @@ static struct prof_list decode_list(struct prof_input *input, const prof_field *
         items = prof_bytes_room(scratch, count * (is_args ? sizeof(prof_arg) : sizeof(uint64_t)));
     if (!items) {
         prof_input_fail(input);
-        return (struct prof_list){0};
+        return (struct prof_field_list){0};
     }
     if (is_args) {
         size_t excess;
@@ -230,7 +231,7 @@ static struct prof_list decode_list(struct prof_input *input, const prof_field *
         for (size_t i = 0; i < count; i++)
             words[i] = prof_unzigzag(prof_input_varint(input)) + (i >= 2 ? words[i - 2] : 0);
     }
-    return (struct prof_list){count ? items : NULL, count};
+    return (struct prof_field_list){count ? items : NULL, count};
 }
 
 static void set_number(prof_record *record, const prof_field *field, const struct prof_names *names,
@@ -296,7 +297,7 @@ bool prof_decode_record(struct prof_input *input, struct prof_history *history,
             const char *text = decode_text(&body);
             PROF_FIELD_SET(record, field, text);
         } else if (mask & 1) {
-            struct prof_list list = decode_list(&body, field, names, scratch);
+            struct prof_field_list list = decode_list(&body, field, names, scratch);
             PROF_FIELD_SET(record, field, list);
         }
     }

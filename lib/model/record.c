@@ -21,7 +21,7 @@ static size_t payload_size(const prof_record *record, const prof_field *field)
         return prof_field_list(record, field).count * sizeof(uint64_t);
     if (field->type != PROF_FIELD_ARGS)
         return 0;
-    struct prof_list list = prof_field_list(record, field);
+    struct prof_field_list list = prof_field_list(record, field);
     const prof_arg *args = list.items;
     size_t size = list.count * sizeof *args;
     for (size_t i = 0; i < list.count; i++)
@@ -40,7 +40,7 @@ size_t prof_record_deep_size(const prof_record *record)
     return size;
 }
 
-static void copy_args(struct prof_list list, char *destination)
+static void copy_args(struct prof_field_list list, char *destination)
 {
     prof_arg *args = memcpy(destination, list.items, list.count * sizeof *args);
     char *texts = (char *)(args + list.count);
@@ -110,7 +110,8 @@ static int import_name(const struct import *import, const prof_field *field, con
     return altered ? names_exhausted(import->names) : error;
 }
 
-static int import_args(const struct import *import, const prof_field *field, struct prof_list *list)
+static int import_args(const struct import *import, const prof_field *field,
+                       struct prof_field_list *list)
 {
     const char *kind = import->schema->name;
     if (list->count > PROF_MAX_ARGS)
@@ -137,7 +138,7 @@ static int import_args(const struct import *import, const prof_field *field, str
 
 static int import_list(const struct import *import, const prof_field *field)
 {
-    struct prof_list list = prof_field_list(import->record, field);
+    struct prof_field_list list = prof_field_list(import->record, field);
     const char *kind = import->schema->name;
     int error = 0;
     if (!list.count)

@@ -34,7 +34,7 @@ union prof_any_record {
 };
 
 /* What a PROF_FIELD_ARGS or PROF_FIELD_U64S field holds. */
-struct prof_list {
+struct prof_field_list {
     const void *items;
     uint64_t count;
 };
@@ -79,9 +79,10 @@ static inline const char *prof_field_string(const prof_record *record, const pro
     return value;
 }
 
-static inline struct prof_list prof_field_list(const prof_record *record, const prof_field *field)
+static inline struct prof_field_list prof_field_list(const prof_record *record,
+                                                     const prof_field *field)
 {
-    struct prof_list value;
+    struct prof_field_list value;
     memcpy(&value, (const char *)record + field->offset, sizeof value);
     return value;
 }

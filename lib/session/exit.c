@@ -22,9 +22,9 @@
 /* Most steps are over before this, and then nobody need ask whether the allocator is locked. */
 #define USUAL_STEP (50 * PROF_MILLISECOND)
 /* For a thread that was interrupted inside prof, and so may hold what a step needs. */
-#define INTERRUPTED_PATIENCE (300 * PROF_MILLISECOND)
+#define INTERRUPTED_TIMEOUT (300 * PROF_MILLISECOND)
 /* Beyond the sessions' own timeouts, which should be the first to pass. */
-#define LEAST_PATIENCE (60 * PROF_SECOND)
+#define LEAST_TIMEOUT (60 * PROF_SECOND)
 
 enum {
     /* Each is an entry in libc's list for good. */
@@ -141,8 +141,8 @@ static bool await_step(void)
         progress = latest;
         spent_ns += SLICE;
         if ((spent_ns == USUAL_STEP && prof_allocator_is_locked(&closing.step)) ||
-            (spent_ns >= INTERRUPTED_PATIENCE && was_interrupted_in_prof()) ||
-            idle_ns >= saturated_sum(LEAST_PATIENCE, atomic_load(&closing.timeouts_ns)))
+            (spent_ns >= INTERRUPTED_TIMEOUT && was_interrupted_in_prof()) ||
+            idle_ns >= saturated_sum(LEAST_TIMEOUT, atomic_load(&closing.timeouts_ns)))
             return prof_request_is_done(&closing.step);
     }
     return true;
@@ -179,7 +179,7 @@ static bool take_turn(void)
     struct prof_event never = {0};
     for (uint64_t spent_ns = 0; atomic_exchange(&closing.is_taken, true); spent_ns += SLICE) {
         /* The step under way may be waiting for this thread of ours. */
-        if (prof_is_own_thread() || spent_ns >= LEAST_PATIENCE)
+        if (prof_is_own_thread() || spent_ns >= LEAST_TIMEOUT)
             return false;
         prof_event_sleep(&never, 0, SLICE);
     }

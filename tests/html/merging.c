@@ -24,8 +24,8 @@ static struct prof_chart_lane *add_lane(struct prof_chart *chart)
 }
 
 /* Gives the event after the block's. */
-static const struct event *check_block(const struct prof_block *block, const struct event *first,
-                                       uint64_t grain_ns)
+static const struct event *check_block(const struct prof_strip_block *block,
+                                       const struct event *first, uint64_t grain_ns)
 {
     double weights[MOST_NAMES + 1] = {0};
     uint64_t busy_ns = 0;
@@ -67,7 +67,7 @@ Test(overview, blocks_cover_their_events_exactly)
         }
         prof_strip_settle(&strip);
 
-        const struct prof_block *blocks = strip.blocks.items;
+        const struct prof_strip_block *blocks = strip.blocks.items;
         const struct event *next = events;
         for (uint32_t i = 0; i < strip.blocks.count; i++)
             next = check_block(&blocks[i], next, strip.grain_ns);

@@ -67,7 +67,7 @@ static uint32_t first_waiting_since(const struct lane *lane, uint64_t start_ns)
 }
 
 /* Gives the GPU time of the waiting launches, from `first` on, that are the call's own. */
-static uint64_t claim(struct lane *lane, uint32_t first, const struct prof_call *call)
+static uint64_t claim(struct lane *lane, uint32_t first, const struct prof_nested_call *call)
 {
     uint64_t gpu_ns = 0;
     uint32_t kept = first;
@@ -107,7 +107,7 @@ static int offer_region(struct placement *placement, const prof_region *region)
     if (first == lane->waiting && !has_claimed_since(lane, region->start_ns))
         return 0;
 
-    struct prof_call call = {
+    struct prof_nested_call call = {
         .start_ns = region->start_ns,
         .end_ns = prof_greater(region->start_ns, region->end_ns),
         .depth = region->depth,

@@ -40,7 +40,7 @@ void prof_chart_shrink(struct prof_chart *chart, uint32_t limit)
 
 static bool is_taken(const struct prof_strip *strip, uint64_t ns)
 {
-    const struct prof_block *last = prof_strip_last(strip);
+    const struct prof_strip_block *last = prof_strip_last(strip);
     return last && ns < last->span.end_ns;
 }
 
@@ -75,7 +75,7 @@ struct prof_period prof_lane_finish(struct prof_chart_lane *lane,
     struct prof_period span = PROF_PERIOD_NONE;
     for (uint32_t depth = 0; depth < lane->strips.count; depth++) {
         struct prof_strip *strip = prof_lane_strip(lane, depth);
-        struct prof_block *blocks = strip->blocks.items;
+        struct prof_strip_block *blocks = strip->blocks.items;
         prof_strip_settle(strip);
         /* A store's clock offsets may be absurd, but the blocks must stay in order. */
         uint64_t end_ns = 0;

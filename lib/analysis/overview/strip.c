@@ -24,7 +24,7 @@ static void tally(struct prof_strip *strip, uint32_t name, uint64_t weight)
     }
 }
 
-static void tally_block(struct prof_strip *strip, const struct prof_block *block)
+static void tally_block(struct prof_strip *strip, const struct prof_strip_block *block)
 {
     for (uint32_t i = 0; i < PROF_BLOCK_NAMES && block->names[i]; i++) {
         float weight = block->weights[i];
@@ -32,7 +32,7 @@ static void tally_block(struct prof_strip *strip, const struct prof_block *block
     }
 }
 
-static void offer_name(struct prof_block *block, uint32_t name, float weight)
+static void offer_name(struct prof_strip_block *block, uint32_t name, float weight)
 {
     for (uint32_t i = PROF_BLOCK_NAMES; i-- && weight > block->weights[i];) {
         if (i + 1 < PROF_BLOCK_NAMES) {
@@ -46,7 +46,7 @@ static void offer_name(struct prof_block *block, uint32_t name, float weight)
 
 void prof_strip_settle(struct prof_strip *strip)
 {
-    struct prof_block *last = prof_strip_last(strip);
+    struct prof_strip_block *last = prof_strip_last(strip);
     if (!last || !strip->is_tallying)
         return;
     memset(last->names, 0, sizeof last->names);
@@ -60,9 +60,9 @@ void prof_strip_settle(struct prof_strip *strip)
     strip->is_tallying = false;
 }
 
-static bool merge_into_last(struct prof_strip *strip, const struct prof_block *block)
+static bool merge_into_last(struct prof_strip *strip, const struct prof_strip_block *block)
 {
-    struct prof_block *last = prof_strip_last(strip);
+    struct prof_strip_block *last = prof_strip_last(strip);
     if (!last || block->span.end_ns - last->span.start_ns >= strip->grain_ns) {
         prof_strip_settle(strip);
         return false;
@@ -80,10 +80,10 @@ static bool merge_into_last(struct prof_strip *strip, const struct prof_block *b
 int prof_strip_add(struct prof_strip *strip, struct prof_period span, uint32_t name)
 {
     const uint64_t ns = span.end_ns - span.start_ns;
-    const struct prof_block block = {span, 1, ns, {name}, {(float)ns + 1}};
+    const struct prof_strip_block block = {span, 1, ns, {name}, {(float)ns + 1}};
     if (merge_into_last(strip, &block))
         return 0;
-    struct prof_block *added = prof_list_append(&strip->blocks, sizeof *added);
+    struct prof_strip_block *added = prof_list_append(&strip->blocks, sizeof *added);
     if (!added)
         return -ENOMEM;
     *added = block;
@@ -92,7 +92,7 @@ int prof_strip_add(struct prof_strip *strip, struct prof_period span, uint32_t n
 
 static bool leaves_more_than(const struct prof_strip *strip, uint32_t limit)
 {
-    const struct prof_block *blocks = strip->blocks.items;
+    const struct prof_strip_block *blocks = strip->blocks.items;
     uint64_t start_ns = blocks[0].span.start_ns;
     uint32_t count = 1;
     for (uint32_t i = 1; i < strip->blocks.count && count <= limit; i++) {
@@ -106,7 +106,7 @@ static bool leaves_more_than(const struct prof_strip *strip, uint32_t limit)
 
 static void release_spare_room(struct prof_list *blocks)
 {
-    void *items = reallocarray(blocks->items, blocks->count + 1, sizeof(struct prof_block));
+    void *items = reallocarray(blocks->items, blocks->count + 1, sizeof(struct prof_strip_block));
     if (items) {
         blocks->items = items;
         blocks->capacity = blocks->count + 1;
@@ -123,7 +123,7 @@ void prof_strip_coarsen(struct prof_strip *strip, uint32_t limit)
     while (strip->grain_ns < UINT64_MAX && leaves_more_than(strip, limit))
         prof_capped_add(&strip->grain_ns, strip->grain_ns / 2 + 1);
 
-    struct prof_block *blocks = strip->blocks.items;
+    struct prof_strip_block *blocks = strip->blocks.items;
     strip->blocks.count = 1;
     for (uint32_t i = 1; i < count; i++) {
         if (!merge_into_last(strip, &blocks[i]))

@@ -15,7 +15,7 @@ enum {
 };
 
 /** An event weighs its duration plus 1, so that instants have a weight too. */
-struct prof_block {
+struct prof_strip_block {
     struct prof_period span;
     uint64_t count;
     uint64_t busy_ns;                 /**< the sum of the events' durations */
@@ -34,9 +34,9 @@ struct prof_strip {
 };
 
 /** NULL if it is empty. */
-static inline struct prof_block *prof_strip_last(const struct prof_strip *strip)
+static inline struct prof_strip_block *prof_strip_last(const struct prof_strip *strip)
 {
-    struct prof_block *blocks = strip->blocks.items;
+    struct prof_strip_block *blocks = strip->blocks.items;
     return strip->blocks.count ? &blocks[strip->blocks.count - 1] : NULL;
 }
 
@@ -47,7 +47,8 @@ static inline bool prof_strip_add_quickly(struct prof_strip *strip, struct prof_
     const uint32_t slot = name % PROF_TALLY_SLOTS;
     if (!strip->is_tallying || strip->tally_names[slot] != name)
         return false;
-    struct prof_block *last = (struct prof_block *)strip->blocks.items + strip->blocks.count - 1;
+    struct prof_strip_block *last =
+        (struct prof_strip_block *)strip->blocks.items + strip->blocks.count - 1;
     if (span.start_ns < last->span.end_ns || span.end_ns - last->span.start_ns >= strip->grain_ns)
         return false;
     last->span.end_ns = span.end_ns;

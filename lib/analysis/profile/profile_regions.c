@@ -62,7 +62,7 @@ static const prof_region *take_usual(const struct prof_profile_part *part,
     const prof_region *end =
         region + prof_lesser((size_t)(batch_end - (const char *)region) / sizeof *region,
                              PROF_STRETCH_CAPACITY - stretch->count);
-    struct prof_call *call = stretch->calls + stretch->count;
+    struct prof_nested_call *call = stretch->calls + stretch->count;
     for (; region < end; region++) {
         if (memcmp(&region->header, &usual, sizeof usual) != 0 || region->site >= name_count ||
             region->start_ns < window.start_ns || region->end_ns >= window.end_ns ||
@@ -71,7 +71,7 @@ static const prof_region *take_usual(const struct prof_profile_part *part,
         const uint32_t name = names[region->site];
         if (!name || name == PROF_CALL_HIDDEN)
             break;
-        *call++ = (struct prof_call){region->start_ns, region->end_ns, name, region->depth};
+        *call++ = (struct prof_nested_call){region->start_ns, region->end_ns, name, region->depth};
     }
     stretch->count = (uint32_t)(call - stretch->calls);
     return region;
@@ -88,7 +88,7 @@ static int take_any(struct prof_profile_part *part, const prof_region *region)
         return -ENOMEM;
     profile->events += name != PROF_CALL_HIDDEN;
     profile->stretch.calls[profile->stretch.count++] =
-        (struct prof_call){span.start_ns, span.end_ns, name, region->depth};
+        (struct prof_nested_call){span.start_ns, span.end_ns, name, region->depth};
     return 0;
 }
 
@@ -111,7 +111,7 @@ bool prof_profile_take_plain_batch(struct prof_profile_part *part, const prof_ba
 int prof_profile_add_stretch(struct prof_profile_part *part, struct prof_stretch *stretch)
 {
     for (uint32_t i = 0; part->keeps_span && i < stretch->count; i++) {
-        const struct prof_call *call = &stretch->calls[i];
+        const struct prof_nested_call *call = &stretch->calls[i];
         prof_period_cover(&part->span, (struct prof_period){call->start_ns, call->end_ns});
     }
     if (part->profile->breaks_down)

@@ -17,7 +17,7 @@ struct group {
     uint32_t gaps; /* prof_nesting.gaps when it began */
 };
 
-static bool encloses(const struct prof_call *call, uint32_t depth, uint64_t start_ns,
+static bool encloses(const struct prof_nested_call *call, uint32_t depth, uint64_t start_ns,
                      uint64_t end_ns)
 {
     return depth > call->depth && start_ns >= call->start_ns && end_ns <= call->end_ns;
@@ -68,8 +68,8 @@ static int lift_groups(struct prof_call_tree *tree, struct prof_list *groups, ui
 /* Sets *parent to the node under which the call waits for its parent, who is `adopter` if that
  * is known already. */
 static int join_group(const struct prof_nesting *nesting, struct prof_call_tree *tree,
-                      struct prof_list *groups, const struct prof_call *call,
-                      const struct prof_call *adopter, uint32_t *parent)
+                      struct prof_list *groups, const struct prof_nested_call *call,
+                      const struct prof_nested_call *adopter, uint32_t *parent)
 {
     if (!call->depth) {
         *parent = PROF_CALL_ROOT;
@@ -94,7 +94,7 @@ static int join_group(const struct prof_nesting *nesting, struct prof_call_tree 
 /* Gives the call's node, or 0 without memory. `is_usual` lets the compiler drop the rare cases. */
 static inline __attribute__((always_inline)) uint32_t
 add_to_node(struct prof_call_tree *tree, uint32_t parent, const struct prof_stretch *stretch,
-            const struct prof_call *call, bool is_usual)
+            const struct prof_nested_call *call, bool is_usual)
 {
     uint32_t index = prof_call_tree_child(tree, parent, call->name);
     if (!index)
@@ -112,7 +112,7 @@ add_to_node(struct prof_call_tree *tree, uint32_t parent, const struct prof_stre
 /* Leaves the call's group last, and sets *parent as join_group() does. */
 static int add_single(const struct prof_nesting *nesting, struct prof_call_tree *tree,
                       struct prof_list *groups, const struct prof_stretch *stretch,
-                      const struct prof_call *call, const struct prof_call *adopter,
+                      const struct prof_nested_call *call, const struct prof_nested_call *adopter,
                       uint32_t *parent)
 {
     /* The call's node depends on the groups that it leaves, so those that it adopts step aside. */
@@ -137,8 +137,8 @@ static int add_single(const struct prof_nesting *nesting, struct prof_call_tree 
 }
 
 /* The first shallower call, which is its parent unless that was lost; or `end`. */
-static const struct prof_call *next_shallower(const struct prof_call *call,
-                                              const struct prof_call *end)
+static const struct prof_nested_call *next_shallower(const struct prof_nested_call *call,
+                                                     const struct prof_nested_call *end)
 {
     const uint32_t depth = call->depth;
     if (!depth)
@@ -148,17 +148,19 @@ static const struct prof_call *next_shallower(const struct prof_call *call,
     return call;
 }
 
-static bool encloses_call(const struct prof_call *outer, const struct prof_call *inner)
+static bool encloses_call(const struct prof_nested_call *outer,
+                          const struct prof_nested_call *inner)
 {
     return encloses(outer, inner->depth, inner->start_ns, inner->end_ns);
 }
 
 /* The last call before `limit` that shares the depth and the fate of `first`. */
-static const struct prof_call *last_sibling(const struct prof_call *first,
-                                            const struct prof_call *limit, bool limit_is_call)
+static const struct prof_nested_call *last_sibling(const struct prof_nested_call *first,
+                                                   const struct prof_nested_call *limit,
+                                                   bool limit_is_call)
 {
     const bool is_passed_by = limit_is_call && !encloses_call(limit, first);
-    const struct prof_call *last = limit - 1;
+    const struct prof_nested_call *last = limit - 1;
     while (last->depth != first->depth || (is_passed_by && encloses_call(limit, last)))
         last--;
     return last;
@@ -168,17 +170,17 @@ static const struct prof_call *last_sibling(const struct prof_call *first,
  * and widen `group`. */
 static inline __attribute__((always_inline)) int
 add_backwards(struct prof_call_tree *tree, const struct prof_stretch *stretch,
-              const struct prof_call *first, const struct prof_call *last, uint32_t parent,
-              struct group *group, bool is_usual)
+              const struct prof_nested_call *first, const struct prof_nested_call *last,
+              uint32_t parent, struct group *group, bool is_usual)
 {
     struct ancestor {
-        const struct prof_call *call;
+        const struct prof_nested_call *call;
         uint32_t node;
     } ancestors[PROF_STRETCH_CAPACITY + 1];
     struct ancestor *top = ancestors;
     top->node = parent;
     struct group widened = *group;
-    for (const struct prof_call *call = last; call > first; call--) {
+    for (const struct prof_nested_call *call = last; call > first; call--) {
         while (top > ancestors && !encloses_call(top->call, call))
             top--;
         if (top == ancestors)
@@ -198,17 +200,18 @@ int prof_nesting_add(struct prof_nesting *nesting, struct prof_call_tree *tree,
 {
     if (!stretch->count)
         return 0;
-    const struct prof_call *end = stretch->calls + stretch->count;
+    const struct prof_nested_call *end = stretch->calls + stretch->count;
     stretch->count = 0;
     struct prof_list *groups =
         prof_keyed_obtain(&nesting->threads, stretch->thread, sizeof *groups);
     int err = groups ? 0 : -ENOMEM;
-    for (const struct prof_call *call = stretch->calls; call < end && !err; call++) {
+    for (const struct prof_nested_call *call = stretch->calls; call < end && !err; call++) {
         uint32_t parent = PROF_CALL_ROOT;
-        const struct prof_call *limit = next_shallower(call, end);
-        const struct prof_call *adopter = limit < end && encloses_call(limit, call) ? limit : NULL;
+        const struct prof_nested_call *limit = next_shallower(call, end);
+        const struct prof_nested_call *adopter =
+            limit < end && encloses_call(limit, call) ? limit : NULL;
         err = add_single(nesting, tree, groups, stretch, call, adopter, &parent);
-        const struct prof_call *last = last_sibling(call, limit, limit < end);
+        const struct prof_nested_call *last = last_sibling(call, limit, limit < end);
         if (err || last == call)
             continue;
         struct group of_root = {0};

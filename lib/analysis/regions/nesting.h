@@ -18,7 +18,7 @@ enum {
     PROF_STRETCH_CAPACITY = 1280 /**< a reader's batch of plain regions fits */
 };
 
-struct prof_call {
+struct prof_nested_call {
     uint64_t start_ns;
     uint64_t end_ns; /**< not before start_ns */
     uint32_t name;
@@ -32,7 +32,7 @@ struct prof_stretch {
     bool open; /**< all of them */
     /** Unless it is NULL, the calls are counted elsewhere, and each adds only its GPU time. */
     const uint64_t *gpu_ns;
-    struct prof_call calls[PROF_STRETCH_CAPACITY];
+    struct prof_nested_call calls[PROF_STRETCH_CAPACITY];
 };
 
 /** The state of one part's threads. Starts as all zero. */

@@ -21,14 +21,15 @@ static void weigh_names(const struct prof_chart_lane *lane, double *weights)
     for (uint32_t depth = 0; depth < lane->strips.count; depth++) {
         const struct prof_list *blocks = &prof_lane_strip(lane, depth)->blocks;
         for (uint32_t i = 0; i < blocks->count; i++) {
-            const struct prof_block *block = (const struct prof_block *)blocks->items + i;
+            const struct prof_strip_block *block =
+                (const struct prof_strip_block *)blocks->items + i;
             for (uint32_t n = 0; n < PROF_BLOCK_NAMES; n++)
                 weights[block->names[n]] += block->weights[n];
         }
     }
 }
 
-static void pack_mixture(struct writing *writing, const struct prof_block *block)
+static void pack_mixture(struct writing *writing, const struct prof_strip_block *block)
 {
     prof_bytes_put_varint(&writing->binary, block->count);
     prof_bytes_put_varint(&writing->binary, block->busy_ns);
@@ -43,10 +44,10 @@ static void pack_mixture(struct writing *writing, const struct prof_block *block
 
 static void put_strip(struct writing *writing, const struct prof_strip *strip)
 {
-    const struct prof_block *blocks = strip->blocks.items;
+    const struct prof_strip_block *blocks = strip->blocks.items;
     uint64_t at_ns = 0;
     for (uint32_t i = 0; i < strip->blocks.count; i++) {
-        const struct prof_block *block = &blocks[i];
+        const struct prof_strip_block *block = &blocks[i];
         const uint64_t start_ns = prof_floored_difference(block->span.start_ns, writing->origin_ns);
         const uint64_t end_ns = prof_floored_difference(block->span.end_ns, writing->origin_ns);
         const uint64_t name = writing->names.places[block->names[0]];

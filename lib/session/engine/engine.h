@@ -122,7 +122,7 @@ static inline void prof_engine_wait(uint64_t timeout_ns)
 /* False for a thread that has only emitted the records of sources. */
 static inline bool prof_feed_is_of_host(const struct prof_feed *feed)
 {
-    return feed->thread && !atomic_load(&feed->thread->is_courier);
+    return feed->thread && !atomic_load(&feed->thread->is_proxy);
 }
 
 static inline uint64_t prof_feed_head(const struct prof_feed *feed)

@@ -119,9 +119,9 @@ static void move_ring(struct prof_feed *feed, struct home *home)
 
 static void wait_for_exited_feeds(void)
 {
-    struct prof_patience patience = {.timeout_ns = atomic_load(&prof_capture.patience_ns)};
+    struct prof_watchdog watchdog = {.timeout_ns = atomic_load(&prof_capture.longest_wait_ns)};
     while (prof_engine.exited_feeds >= MOST_EXITED_FEEDS &&
-           prof_patience_wait(&patience, atomic_load(&prof_capture.progress), &prof_engine.changed,
+           prof_watchdog_wait(&watchdog, atomic_load(&prof_capture.progress), &prof_engine.changed,
                               &prof_engine.mutex))
         continue;
 }

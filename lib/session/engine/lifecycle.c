@@ -9,7 +9,7 @@
 #include "session/engine/workers.h"
 #include "session/sinks/store_sink.h"
 
-static uint64_t patience_of(const struct prof_session_state *session)
+static uint64_t longest_wait_of(const struct prof_session_state *session)
 {
     uint64_t lossless_sinks = 0;
     for (const struct prof_sink *sink = session->sinks; sink; sink = sink->next)
@@ -24,13 +24,13 @@ static uint64_t patience_of(const struct prof_session_state *session)
 
 static void update_capture(void)
 {
-    uint64_t patience_ns = 0;
+    uint64_t longest_wait_ns = 0;
     for (const struct prof_session_state *session = prof_engine.sessions; session;
          session = session->next)
         if (session->phase == PROF_PHASE_STARTED &&
-            __builtin_add_overflow(patience_ns, patience_of(session), &patience_ns))
-            patience_ns = PROF_FOREVER;
-    atomic_store(&prof_capture.patience_ns, patience_ns);
+            __builtin_add_overflow(longest_wait_ns, longest_wait_of(session), &longest_wait_ns))
+            longest_wait_ns = PROF_FOREVER;
+    atomic_store(&prof_capture.longest_wait_ns, longest_wait_ns);
     prof_capture_enable(PROF_ENABLED_FOR_SESSIONS, prof_engine.started_count > 0);
 }
 
@@ -211,15 +211,15 @@ int prof_lifecycle_drain(struct prof_session_state *session)
         else
             prof_tap_order(tap, PROF_URGENCY_FLUSH, 0);
     }
-    struct prof_patience patience = {0};
-    if (__builtin_add_overflow(patience_of(session),
+    struct prof_watchdog watchdog = {0};
+    if (__builtin_add_overflow(longest_wait_of(session),
                                prof_session_setting(session, PROF_SETTING_TIMEOUT),
-                               &patience.timeout_ns))
-        patience.timeout_ns = PROF_FOREVER;
-    if (patience.timeout_ns < PROF_SECOND)
-        patience.timeout_ns = PROF_SECOND;
+                               &watchdog.timeout_ns))
+        watchdog.timeout_ns = PROF_FOREVER;
+    if (watchdog.timeout_ns < PROF_SECOND)
+        watchdog.timeout_ns = PROF_SECOND;
     while (!is_drained(session, ticket))
-        if (!prof_patience_wait(&patience, atomic_load(&prof_capture.progress),
+        if (!prof_watchdog_wait(&watchdog, atomic_load(&prof_capture.progress),
                                 &prof_engine.changed, &prof_engine.mutex))
             return PROF_FAIL(ETIMEDOUT, "the flush timed out: the threads' rings are not drained");
     return 0;

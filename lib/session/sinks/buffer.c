@@ -101,12 +101,12 @@ static void give_up(struct prof_buffer_state *buffer)
 }
 
 /* False once no callback on the thread has returned for the timeout, and until one does. */
-static bool wait_for_callback(struct prof_buffer_state *buffer, struct prof_patience *patience)
+static bool wait_for_callback(struct prof_buffer_state *buffer, struct prof_watchdog *watchdog)
 {
     struct prof_callback_runner *runner = buffer->runner;
     if (is_stalled(buffer))
         return false;
-    if (prof_patience_wait(patience, runner->batches_done, &runner->progressed, &runner->mutex))
+    if (prof_watchdog_wait(watchdog, runner->batches_done, &runner->progressed, &runner->mutex))
         return true;
     give_up(buffer);
     return false;
@@ -420,7 +420,7 @@ static void publish(struct prof_sink *sink)
 static int settle(struct prof_sink *sink, bool is_stopping)
 {
     struct prof_buffer_state *buffer = (struct prof_buffer_state *)sink;
-    struct prof_patience patience = {.timeout_ns = buffer->timeout_ns};
+    struct prof_watchdog watchdog = {.timeout_ns = buffer->timeout_ns};
     lock(buffer);
     buffer->is_due = true;
     if (!is_stalled(buffer) || !has_waiting_blocks(buffer)) {
@@ -432,7 +432,7 @@ static int settle(struct prof_sink *sink, bool is_stopping)
     bool is_waiting;
     while ((is_waiting = buffer->blocks_finished < goal &&
                          buffer->blocks_finished < buffer->blocks_queued) &&
-           wait_for_callback(buffer, &patience))
+           wait_for_callback(buffer, &watchdog))
         continue;
     /* So that the counts are final when a stop times out. */
     if (is_waiting && is_stopping) {
@@ -599,10 +599,10 @@ int prof_buffer_state_create(const prof_buffer_opts *opts, uint64_t timeout_ns,
 
 void prof_buffer_mute(struct prof_buffer_state *buffer)
 {
-    struct prof_patience patience = {.timeout_ns = buffer->timeout_ns};
+    struct prof_watchdog watchdog = {.timeout_ns = buffer->timeout_ns};
     lock(buffer);
     buffer->is_muted = true;
-    while (buffer->runner->running == buffer && wait_for_callback(buffer, &patience))
+    while (buffer->runner->running == buffer && wait_for_callback(buffer, &watchdog))
         continue;
     unlock(buffer);
 }

@@ -335,10 +335,10 @@ static uint64_t progress_of(const struct prof_store_queue *queue)
 }
 
 /* False once the disk has been silent for the timeout, and from then on until it answers. */
-static bool wait_for_round(struct prof_store_queue *queue, struct prof_patience *patience)
+static bool wait_for_round(struct prof_store_queue *queue, struct prof_watchdog *watchdog)
 {
     if (!is_stalled(queue) &&
-        prof_patience_wait(patience, progress_of(queue), &queue->progressed, &queue->mutex))
+        prof_watchdog_wait(watchdog, progress_of(queue), &queue->progressed, &queue->mutex))
         return true;
     queue->stalled_at = queue->rounds + 1;
     return false;
@@ -362,7 +362,7 @@ bool prof_store_queue_is_full(struct prof_store_queue *queue)
 
 static uint32_t make_room(struct prof_store_queue *queue, enum prof_when_full when_full)
 {
-    struct prof_patience patience = {.timeout_ns = queue->timeout_ns};
+    struct prof_watchdog watchdog = {.timeout_ns = queue->timeout_ns};
     size_t limit = when_full == PROF_WHEN_FULL_STRETCH ? 2 * QUEUE_BYTES : QUEUE_BYTES;
     if (when_full == PROF_WHEN_FULL_TAKE)
         limit = 4 * QUEUE_BYTES;
@@ -371,7 +371,7 @@ static uint32_t make_room(struct prof_store_queue *queue, enum prof_when_full wh
             return has_timed_out(queue) ? PROF_LOSS_STALLED : 0;
         if (when_full != PROF_WHEN_FULL_WAIT)
             return PROF_LOSS_FULL;
-        if (!wait_for_round(queue, &patience))
+        if (!wait_for_round(queue, &watchdog))
             return PROF_LOSS_STALLED;
     }
     return 0;
@@ -400,12 +400,12 @@ uint32_t prof_store_queue_push(struct prof_store_queue *queue, struct prof_frame
 
 int prof_store_queue_wait(struct prof_store_queue *queue, bool durably)
 {
-    struct prof_patience patience = {.timeout_ns = queue->timeout_ns};
+    struct prof_watchdog watchdog = {.timeout_ns = queue->timeout_ns};
     prof_lock(&queue->mutex);
     queue->wants_sync |= durably;
     queue->wants_summary = queue->is_summary;
     uint64_t round = prof_store_queue_request(queue);
-    while (queue->finished < round && wait_for_round(queue, &patience))
+    while (queue->finished < round && wait_for_round(queue, &watchdog))
         continue;
     bool timed_out = queue->finished < round;
     int error = queue->error;

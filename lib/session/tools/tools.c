@@ -12,8 +12,8 @@
 
 /* Other threads wait for the tools to start, so as not to slip their first events past them. But
  * a tool's `initialize` might be waiting for one of those threads. */
-#define START_PATIENCE (2 * PROF_SECOND)
-#define FINALIZE_PATIENCE (30 * PROF_SECOND)
+#define START_TIMEOUT (2 * PROF_SECOND)
+#define FINALIZE_TIMEOUT (30 * PROF_SECOND)
 
 enum tool_phase {
     TOOL_WAITING,
@@ -210,8 +210,8 @@ int prof_local_tools_start(void)
         return 0;
     prof_lock(&mutex);
     int error = start_phase == NOT_STARTED ? start_all() : 0;
-    struct prof_patience patience = {.timeout_ns = START_PATIENCE};
-    while (start_phase != STARTED && prof_patience_wait(&patience, tools_started, &changed, &mutex))
+    struct prof_watchdog watchdog = {.timeout_ns = START_TIMEOUT};
+    while (start_phase != STARTED && prof_watchdog_wait(&watchdog, tools_started, &changed, &mutex))
         continue;
     /* Having waited once in vain, nobody should wait again. */
     prof_capture_enable(PROF_ENABLED_FOR_TOOLS, false);
@@ -269,7 +269,7 @@ int prof_local_tool_finalize(const char *name)
 /* With the lock. It waits for the tools that other threads are ending. */
 static struct tool *newest_running(pthread_t finalizer)
 {
-    struct prof_patience patience = {.timeout_ns = FINALIZE_PATIENCE};
+    struct prof_watchdog watchdog = {.timeout_ns = FINALIZE_TIMEOUT};
     for (;;) {
         struct tool *newest = NULL;
         bool is_ending_elsewhere = false;
@@ -279,7 +279,7 @@ static struct tool *newest_running(pthread_t finalizer)
             is_ending_elsewhere |=
                 tool->phase == TOOL_FINALIZING && !pthread_equal(tool->finalizer, finalizer);
         }
-        if (newest || !is_ending_elsewhere || !prof_patience_wait(&patience, 0, &changed, &mutex))
+        if (newest || !is_ending_elsewhere || !prof_watchdog_wait(&watchdog, 0, &changed, &mutex))
             return newest;
     }
 }

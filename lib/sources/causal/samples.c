@@ -102,7 +102,7 @@ static void taken(const struct prof_taken_sample *sample)
 static const struct prof_sample_observer observer = {
     .frequency = FREQUENCY, .interval_ns = PROF_MILLISECOND, .taken = taken};
 
-/* With the least patience: the sampler may need a lock that the calling thread holds. */
+/* With the shortest timeout: the sampler may need a lock that the calling thread holds. */
 static void collect(void)
 {
     prof_cpu_sampler_flush(1);

@@ -204,9 +204,9 @@ static void run_jobs(void *unused)
 static bool await_phase(const struct prof_sampler_job *job, enum phase phase, uint64_t timeout_ns)
 {
     bool can_wait = !(sampler.jobs && pthread_equal(sampler.thread, pthread_self()));
-    struct prof_patience patience = {.timeout_ns = timeout_ns};
+    struct prof_watchdog watchdog = {.timeout_ns = timeout_ns};
     while (job->phase != phase && can_wait)
-        can_wait = prof_patience_wait(&patience, 0, &sampler.phase_changed, &sampler.mutex);
+        can_wait = prof_watchdog_wait(&watchdog, 0, &sampler.phase_changed, &sampler.mutex);
     return job->phase == phase;
 }
 

@@ -99,9 +99,9 @@ void prof_cuda_buffers_throttle(void)
         prof_is_own_thread())
         return;
     prof_lock(&pool.mutex);
-    struct prof_patience patience = {.timeout_ns = pool.timeout_ns};
+    struct prof_watchdog watchdog = {.timeout_ns = pool.timeout_ns};
     while (pool.queued >= THROTTLING_QUEUE && pool.gave_up_at != pool.taken + 1)
-        if (!prof_patience_wait(&patience, pool.taken, &pool.room, &pool.mutex))
+        if (!prof_watchdog_wait(&watchdog, pool.taken, &pool.room, &pool.mutex))
             pool.gave_up_at = pool.taken + 1;
     prof_unlock(&pool.mutex);
 }

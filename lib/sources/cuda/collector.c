@@ -147,13 +147,13 @@ static void collect(void *unused)
 /* False if the thread made no progress for the timeout. */
 static bool await_answer(uint64_t request, uint64_t timeout_ns)
 {
-    struct prof_patience patience = {.timeout_ns = timeout_ns};
+    struct prof_watchdog watchdog = {.timeout_ns = timeout_ns};
     prof_event_wake_all(&prof_cuda_buffer_arrived);
     for (;;) {
         uint32_t ticket = prof_event_ticket(&collector.answered);
         if (collector.has_ended || collector.answers >= request)
             return true;
-        if (!prof_patience_sleep(&patience, collector.progress, &collector.answered, ticket))
+        if (!prof_watchdog_sleep(&watchdog, collector.progress, &collector.answered, ticket))
             return false;
     }
 }

@@ -6,14 +6,14 @@
 #define LONGEST_PAUSE_NS PROF_MILLISECOND
 
 /* The device may be waiting for something that the program does only after this launch. */
-#define PATIENCE_NS PROF_SECOND
+#define TIMEOUT_NS PROF_SECOND
 
 void prof_hsa_throttle_open(struct prof_hsa_throttle *throttle, uint32_t ring_size)
 {
     *throttle = (struct prof_hsa_throttle){
         .ring_size = ring_size,
         .interval = ring_size / 4 < LONGEST_INTERVAL ? ring_size / 4 : LONGEST_INTERVAL,
-        .patience.timeout_ns = PATIENCE_NS};
+        .watchdog.timeout_ns = TIMEOUT_NS};
     if (prof_hsa.layout.is_before_rocm_6 && throttle->interval >= 4)
         HSA(amd_signal_create)(0, 0, NULL, HSA_SIGNAL_WITHOUT_INTERRUPT, &throttle->progress);
 }
@@ -27,18 +27,18 @@ void prof_hsa_throttle_close(struct prof_hsa_throttle *throttle)
 
 static void wait_for_room(struct prof_hsa_throttle *throttle)
 {
-    struct prof_patience *patience = &throttle->patience;
+    struct prof_watchdog *watchdog = &throttle->watchdog;
     struct prof_event never = {0};
     for (uint64_t pause_ns = SHORTEST_PAUSE_NS;;) {
         uint64_t passed = (uint64_t)-atomic_load(&prof_hsa_signal_block(throttle->progress)->value);
-        if (passed != patience->progress)
-            *patience = (struct prof_patience){.timeout_ns = PATIENCE_NS, .progress = passed};
+        if (passed != watchdog->progress)
+            *watchdog = (struct prof_watchdog){.timeout_ns = TIMEOUT_NS, .progress = passed};
         /* The nth mark lies at or after the packet n intervals in. */
         if (throttle->written - passed * throttle->interval + SPARE_SLOTS <= throttle->ring_size ||
-            patience->spent_ns >= patience->timeout_ns)
+            watchdog->spent_ns >= watchdog->timeout_ns)
             return;
         prof_event_sleep(&never, 0, pause_ns);
-        patience->spent_ns += pause_ns;
+        watchdog->spent_ns += pause_ns;
         if (pause_ns < LONGEST_PAUSE_NS)
             pause_ns *= 2;
     }

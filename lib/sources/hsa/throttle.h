@@ -17,7 +17,7 @@ struct prof_hsa_throttle {
     uint64_t interval;
     uint64_t written;
     uint64_t marks;
-    struct prof_patience patience;
+    struct prof_watchdog watchdog;
 };
 
 void prof_hsa_throttle_open(struct prof_hsa_throttle *throttle, uint32_t ring_size);

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 /* How long a stop waits for work in flight when none of it ends. */
-#define PATIENCE_NS PROF_SECOND
+#define TIMEOUT_NS PROF_SECOND
 #define POLL_NS (PROF_MILLISECOND / 2)
 
 /* The runtime and the dynamic loader hold their own locks while they wait for this one, so nothing
@@ -63,7 +63,7 @@ static void await_work(uint64_t deadline_ns)
         uint64_t now = prof_local_now();
         if (left < fewest) {
             fewest = left;
-            give_up_ns = now + PATIENCE_NS;
+            give_up_ns = now + TIMEOUT_NS;
         }
         if (!left || now >= give_up_ns || now >= deadline_ns)
             return;
@@ -166,7 +166,7 @@ void prof_hsa_tracer_on_unload(void)
     pthread_mutex_lock(&mutex);
     if (is_hooked()) {
         prof_hsa_collector_stop();
-        await_work(deadline_after(PATIENCE_NS));
+        await_work(deadline_after(TIMEOUT_NS));
         prof_hsa_sampler_stop();
         prof_hsa_lanes_collect(PROF_HSA_CLOSE, PROF_FOREVER);
         prof_hsa_queues_clear();

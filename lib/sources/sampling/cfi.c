@@ -125,7 +125,7 @@ static void add_recipe(struct prof_cfi *cfi, struct rule *rule, int target, cons
     rule->recipes[rule->recipe_count++] = (struct recipe){
         (uint8_t)target, (uint8_t)count, last != DW_OP_stack_value && last != DW_OP_regx};
     for (size_t i = 0; i < count; i++) {
-        struct prof_operation operation = {ops[i].atom, ops[i].number, ops[i].number2};
+        struct prof_dwarf_operation operation = {ops[i].atom, ops[i].number, ops[i].number2};
         prof_bytes_put(&cfi->operations, &operation, sizeof operation);
     }
 }
@@ -164,7 +164,7 @@ static const struct rule *rule_at(struct prof_cfi *cfi, uint64_t address)
 
     struct rule rule = {.step = PROF_STEP_NO_RULE,
                         .first_operation =
-                            (uint32_t)(cfi->operations.size / sizeof(struct prof_operation))};
+                            (uint32_t)(cfi->operations.size / sizeof(struct prof_dwarf_operation))};
     Dwarf_Frame *frame = NULL;
     if (dw.dwarf_cfi_addrframe(cfi->table, address, &frame) == 0) {
         rule.step = translate(cfi, frame, &rule);
@@ -183,8 +183,9 @@ static const struct rule *rule_at(struct prof_cfi *cfi, uint64_t address)
 static enum prof_step apply(const struct prof_cfi *cfi, const struct rule *rule,
                             struct prof_machine *machine)
 {
-    const struct prof_operation *operations =
-        (const struct prof_operation *)(const void *)cfi->operations.data + rule->first_operation;
+    const struct prof_dwarf_operation *operations =
+        (const struct prof_dwarf_operation *)(const void *)cfi->operations.data +
+        rule->first_operation;
     uint64_t frame_address;
     if (!prof_machine_evaluate(machine, operations, rule->recipes[0].length, 0, &frame_address))
         return PROF_STEP_FAILED;

@@ -18,8 +18,9 @@ static bool read_register(const struct prof_machine *machine, uint64_t number, u
 }
 
 /* For the operations that only push. */
-static bool produce(const struct prof_machine *machine, const struct prof_operation *operation,
-                    uint64_t frame_address, uint64_t *value)
+static bool produce(const struct prof_machine *machine,
+                    const struct prof_dwarf_operation *operation, uint64_t frame_address,
+                    uint64_t *value)
 {
     uint8_t code = operation->code;
     if (code >= DW_OP_breg0 && code <= DW_OP_breg31)
@@ -66,12 +67,12 @@ static bool combine(uint8_t code, uint64_t *left, uint64_t right)
 }
 
 bool prof_machine_evaluate(const struct prof_machine *machine,
-                           const struct prof_operation *operations, size_t count,
+                           const struct prof_dwarf_operation *operations, size_t count,
                            uint64_t frame_address, uint64_t *value)
 {
     uint64_t stack[DEEPEST_STACK];
     size_t depth = 0;
-    for (const struct prof_operation *next = operations; next < operations + count; next++) {
+    for (const struct prof_dwarf_operation *next = operations; next < operations + count; next++) {
         bool is_done = true;
         if (depth < DEEPEST_STACK && produce(machine, next, frame_address, &stack[depth]))
             depth++;

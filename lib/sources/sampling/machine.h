@@ -23,7 +23,7 @@ static inline bool prof_machine_load(const struct prof_machine *machine, uint64_
     return true;
 }
 
-struct prof_operation {
+struct prof_dwarf_operation {
     uint8_t code; /* a DW_OP_* */
     uint64_t first;
     uint64_t second;
@@ -32,7 +32,7 @@ struct prof_operation {
 /* The value that the operations leave. `frame_address` is for DW_OP_call_frame_cfa. False if they
  * go beyond the copy, or beyond what compilers and the C library use for unwinding. */
 bool prof_machine_evaluate(const struct prof_machine *machine,
-                           const struct prof_operation *operations, size_t count,
+                           const struct prof_dwarf_operation *operations, size_t count,
                            uint64_t frame_address, uint64_t *value);
 
 #endif

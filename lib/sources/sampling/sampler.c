@@ -158,12 +158,12 @@ void prof_cpu_sampler_flush(uint64_t timeout_ns)
          seen < now && !atomic_compare_exchange_weak(&sampler.wanted_ns, &seen, now);)
         continue;
     prof_event_wake_all(&sampler.wake);
-    struct prof_patience patience = {.timeout_ns = timeout_ns};
+    struct prof_watchdog watchdog = {.timeout_ns = timeout_ns};
     for (;;) {
         uint32_t ticket = prof_event_ticket(&sampler.delivered);
         uint64_t delivered_ns = sampler.delivered_ns;
         if (delivered_ns > now ||
-            !prof_patience_sleep(&patience, delivered_ns, &sampler.delivered, ticket))
+            !prof_watchdog_sleep(&watchdog, delivered_ns, &sampler.delivered, ticket))
             return;
     }
 }

@@ -58,7 +58,7 @@ static void add_record(struct collector *collector, const prof_record *record)
             add_text(collector, prof_field_string(record, field));
         if (field->type != PROF_FIELD_ARGS)
             continue;
-        struct prof_list args = prof_field_list(record, field);
+        struct prof_field_list args = prof_field_list(record, field);
         for (size_t i = 0; i < args.count; i++)
             add_text(collector, ((const prof_arg *)args.items)[i].key);
     }
