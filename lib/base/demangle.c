@@ -24,12 +24,17 @@ static void find_demangler(void)
     }
 }
 
+void prof_demangle_prepare(void)
+{
+    pthread_once(&demangle_once, find_demangler);
+}
+
 char *prof_demangle(const char *name)
 {
     /* Without the prefix, a function named "f" would be read as the type float. */
     if (strncmp(name, "_Z", 2) != 0)
         return strdup(name);
-    pthread_once(&demangle_once, find_demangler);
+    prof_demangle_prepare();
     int status = 0;
     char *demangled = demangle ? demangle(name, NULL, NULL, &status) : NULL;
     return demangled ? demangled : strdup(name);

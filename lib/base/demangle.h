@@ -6,4 +6,8 @@
  * only if out of memory. The first mangled name may load the C++ runtime. */
 char *prof_demangle(const char *name);
 
+/* Does that loading now, for a caller that will demangle under a lock or on a thread that the host
+ * may join while it holds the loader's. */
+void prof_demangle_prepare(void);
+
 #endif

@@ -1,5 +1,6 @@
 #include "sources/causal/samples.h"
 
+#include "base/demangle.h"
 #include "base/map.h"
 #include "base/module.h"
 #include "sources/causal/places.h"
@@ -137,6 +138,7 @@ bool prof_causal_watch_samples(const struct prof_causal_options *options,
         prof_causal_probe_samples(status);
         return false;
     }
+    prof_demangle_prepare();
     prof_lock(&watch.mutex);
     watch.places = places;
     watch.census = census;

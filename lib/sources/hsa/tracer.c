@@ -123,7 +123,7 @@ static void install_hooks(const struct hsa_root_table *root)
 static void load_demangler(void)
 {
     if (prof_hsa_library_is_loaded())
-        free(prof_demangle("_Z1fv"));
+        prof_demangle_prepare();
 }
 
 static bool on_load(struct hsa_root_table *root)
