@@ -105,6 +105,13 @@ static bench_sample run_regions(const bench_case *self)
     return sample;
 }
 
+static bench_case case_of(const char *name, bench_run *run, const char *option, uint64_t events)
+{
+    bench_case made = {.run = run, .variant = option, .events = events, .is_reference = !option};
+    snprintf(made.name, sizeof made.name, "%s", name);
+    return made;
+}
+
 enum row {
     BARE_SCRIPT,
     SCRIPT,
@@ -159,13 +166,13 @@ int main(int argc, char **argv)
     uint64_t calls = bench_scaled(CALLS);
     uint64_t regions = bench_scaled(REGIONS);
     bench_case cases[ROWS] = {
-        [BARE_SCRIPT] = {"bare script", run_script, NULL, commands, .is_reference = true},
-        [SCRIPT] = {"script of short commands", run_script, "--threads", commands},
-        [SAMPLED_SCRIPT] = {"script, sampled", run_script, "--cpu-sample=1000", commands},
-        [BARE_LIBC] = {"bare libc calls", run_libc, NULL, calls, .is_reference = true},
-        [LIBC] = {"putc, malloc and a mutex", run_libc, "--threads", calls},
+        [BARE_SCRIPT] = case_of("bare script", run_script, NULL, commands),
+        [SCRIPT] = case_of("script of short commands", run_script, "--threads", commands),
+        [SAMPLED_SCRIPT] = case_of("script, sampled", run_script, "--cpu-sample=1000", commands),
+        [BARE_LIBC] = case_of("bare libc calls", run_libc, NULL, calls),
+        [LIBC] = case_of("putc, malloc and a mutex", run_libc, "--threads", calls),
         [FLOOR] = bench_floor_case(1, regions),
-        [RECORDED_REGIONS] = {"literal region", run_regions, "--threads", regions},
+        [RECORDED_REGIONS] = case_of("literal region", run_regions, "--threads", regions),
     };
     bench_run_rounds(cases, ROWS);
     print_results(cases);

@@ -121,18 +121,26 @@ struct prof_link {
     uint8_t log[PROF_LOG_BYTES];
 };
 
-/* The alignment makes each a whole number of pages of any size, so a client can map only its own.
- */
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
+#define PROF_LARGEST_PAGE 65536
+
+/* Each is a whole number of pages of any size, so that a client can map only its own. */
 struct prof_shared_ring {
-    _Alignas(65536) struct prof_ring ring;
-    _Atomic uint64_t tail;
-    struct prof_event room;
-    _Atomic bool is_filling;
-    _Atomic uint32_t mappings; /* in the client; until it is 0, no other thread gets the ring */
-    _Atomic uint64_t exit_ns;
-    struct prof_loss_counts losses;
+    union {
+        struct {
+            struct prof_ring ring;
+            _Atomic uint64_t tail;
+            struct prof_event room;
+            _Atomic bool is_filling;
+            _Atomic uint32_t mappings; /* in the client; until it is 0, no other thread gets it */
+            _Atomic uint64_t exit_ns;
+            struct prof_loss_counts losses;
+        };
+        uint8_t pages[PROF_RING_SLOTS * sizeof(prof_inline_slot) + PROF_LARGEST_PAGE];
+    };
 };
+
+_Static_assert(sizeof(struct prof_shared_ring) % PROF_LARGEST_PAGE == 0,
+               "the fields fit the pages");
 
 /* The hub that `address`, the value of the variable, names. NULL if it is not on this node, not in
  * this process's reach, or gone. */

@@ -233,7 +233,9 @@ int prof_hub_serve(const struct prof_settings *settings)
         return 0;
     hub->uses_counter = prof_clock_uses_counter();
     hub->timeout_ns = prof_own_setting(settings, PROF_SETTING_TIMEOUT);
-    pthread_mutex_lock(&hub->liveness);
+    /* Nobody ever waits for this lock, so it has no place in the order of the others. */
+    if (pthread_mutex_trylock(&hub->liveness) != 0)
+        return PROF_FAIL(EBUSY, "the recorder's shared memory is in use");
     pthread_t thread;
     int error = prof_spawn(&thread, "prof-hub", answer_doorbell, hub);
     if (!error)

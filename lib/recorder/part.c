@@ -179,7 +179,7 @@ void prof_tracee_part_read_log(struct prof_tracee *tracee)
     prof_tracer_unlock();
 
     struct prof_input rest = prof_input_of(part->log.data, part->log.size);
-    for (struct prof_input next = rest; next.left; rest = next) {
+    for (struct prof_input next = rest; next.at && next.left; rest = next) {
         uint64_t type = prof_input_varint(&next);
         struct prof_input entry = prof_input_section(&next);
         if (next.failed)
@@ -189,7 +189,7 @@ void prof_tracee_part_read_log(struct prof_tracee *tracee)
         else
             take_description(tracee, entry);
     }
-    if (rest.left)
+    if (part->log.data && rest.left)
         memmove(part->log.data, rest.at, rest.left);
     part->log.size = rest.left;
     prof_unlock(&part->mutex);

@@ -90,7 +90,9 @@ Test(threads, many_short_ones_in_crash_safe_mode)
 static void crowd(uint32_t flags, unsigned threads)
 {
     struct job job = job_start((prof_session_opts){.flags = flags}, 0);
-    job_limit(&job, RLIMIT_NOFILE, 64);
+    /* For ThreadSanitizer's sake, prof takes high numbers. */
+    if (!THREAD_SANITIZED)
+        job_limit(&job, RLIMIT_NOFILE, 64);
     uint64_t memory = own_memory(&job);
     JOB_DO(&job, ORDER_CROWD, threads);
     /* The crowd has filled 125 MiB of rings. */

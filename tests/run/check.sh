@@ -66,7 +66,9 @@ check_linked() {
     assert_calls "$prof" one work 1
     assert_status 0 "$prof" run -o same --cpu-sample 1000 -- "$linked" ./same
     assert_calls "$prof" same work 1
-    assert_json '.complete and .processes == 1 and .threads == 2' "$prof" info --format json same
+    # LeakSanitizer has a process of its own.
+    [[ -n $SANITIZE ]] ||
+        assert_json '.complete and .processes == 1 and .threads == 2' "$prof" info --format json same
     assert_sampled same
 }
 
@@ -117,6 +119,7 @@ check_static() {
 
 # The allowance of locked memory is the user's, so twelve ranks must share it.
 check_little_locked_memory() {
+    [[ -z $SANITIZE ]] || skip "run.$case" "another user cannot write the sanitizer's reports"
     need_perf
     become_nobody
     local rank ranks=()

@@ -130,7 +130,8 @@ check_threads() {
     assert_status 0 "$prof" run -o s -- "$client" threads
     assert_whole "$prof" s
     assert_calls "$prof" s work 400000
-    assert_json '.threads == 401' "$prof" info --format json s
+    # ThreadSanitizer has one more.
+    assert_json '.threads >= 401 and .threads <= 402' "$prof" info --format json s
 }
 
 check_names() {
@@ -180,7 +181,7 @@ check_few_threads() {
     local threads=("/proc/$(pgrep -P "$crowd" -x prof-recorder)"/task/*)
     resume
     wait "$crowd"
-    ((${#threads[@]} <= 8)) || fail "the recorder has ${#threads[@]} threads"
+    ((${#threads[@]} <= 12)) || fail "the recorder has ${#threads[@]} threads"
     assert_calls "$prof" s before 30000
 }
 

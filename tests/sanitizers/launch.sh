@@ -11,7 +11,9 @@ trap 'rm -rf "$reports"' EXIT
 
 # Tests crash children and refuse them memory on purpose, and expect what would happen unsanitized.
 shared="log_path='$reports/report':handle_segv=0:handle_sigbus=0:allocator_may_return_null=1"
-export ASAN_OPTIONS="$shared:verify_asan_link_order=0:${ASAN_OPTIONS:-}"
+# Clang 14 guesses at the size of a loaded library's thread-local block, and the leak check crashes
+# when the guess is wrong.
+export ASAN_OPTIONS="$shared:verify_asan_link_order=0:intercept_tls_get_addr=0:${ASAN_OPTIONS:-}"
 export UBSAN_OPTIONS="$shared:print_stacktrace=1:${UBSAN_OPTIONS:-}"
 export TSAN_OPTIONS="$shared:die_after_fork=0:atexit_sleep_ms=0:${TSAN_OPTIONS:-}"
 

@@ -203,8 +203,6 @@ static void close_part(struct prof_store_queue *queue)
         prof_part_discard(&queue->part);
     else
         prof_part_close(&queue->part);
-    if (queue->is_abandoned)
-        free_queue(queue);
 }
 
 /* The part's descriptors are good only on this thread, so it opens and closes them too. */
@@ -215,6 +213,8 @@ static void write_in_background(void *argument)
         return;
     write_until_ended(queue);
     close_part(queue);
+    if (queue->is_abandoned)
+        free_queue(queue);
 }
 
 static void write_in_turn(void *argument)
@@ -228,8 +228,10 @@ static void write_in_turn(void *argument)
     bool closes = queue->is_abandoned && !queue->is_posted;
     prof_event_wake_all(&queue->progressed);
     prof_unlock(&queue->mutex);
-    if (closes)
+    if (closes) {
         close_part(queue);
+        free_queue(queue);
+    }
 }
 
 static int join_pool(struct prof_store_queue *queue)
