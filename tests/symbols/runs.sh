@@ -105,6 +105,9 @@ saved() {
     done
     "$prof" check -o copy.prof run.prof
     "$prof" export --to folded -o - copy.prof | diff before.folded -
+    mv copy.prof/run-* "copy.prof/my baseline"
+    "$prof" check -o renamed.prof copy.prof
+    "$prof" export --to folded -o - renamed.prof | diff before.folded -
 
     truncate -s -1 run.prof/run-*/names
     read_store

@@ -7,6 +7,7 @@
 #include "report/text/json.h"
 #include "report/text/progress.h"
 #include "report/text/units.h"
+#include "store/job.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -126,6 +127,17 @@ static int check_part(struct check *check, prof_reader *reader, uint32_t index)
     return status;
 }
 
+/* The saved run's folder is named as a writer names it, which a renamed run's was not. */
+static int copy_carried_files(const struct check *check, prof_reader *reader)
+{
+    const size_t skipped = strlen(PROF_RUN_PREFIX);
+    char key[PROF_RUN_KEY_SIZE];
+    prof_run_key(check->run + (strncmp(check->run, PROF_RUN_PREFIX, skipped) ? 0 : skipped), key);
+    char folder[sizeof PROF_RUN_PREFIX + sizeof key];
+    snprintf(folder, sizeof folder, PROF_RUN_PREFIX "%s", key);
+    return prof_carried_files_copy(prof_scan_part_info(reader, 0).path, check->output, folder);
+}
+
 static int check_run(struct check *check, prof_reader *store, const prof_run_info *run)
 {
     check->runs++;
@@ -150,8 +162,7 @@ static int check_run(struct check *check, prof_reader *store, const prof_run_inf
     for (uint32_t i = 0; i < part_count && !status; i++)
         status = check_part(check, reader, i);
     if (!status && part_count && check->output)
-        err =
-            prof_carried_files_copy(prof_scan_part_info(reader, 0).path, check->output, run->name);
+        err = copy_carried_files(check, reader);
     if (err)
         status = prof_fail("cannot save to %s: %s", check->output, strerror(-err));
     if (reader != store)
