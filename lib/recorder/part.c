@@ -189,7 +189,7 @@ void prof_tracee_part_read_log(struct prof_tracee *tracee)
         else
             take_description(tracee, entry);
     }
-    if (part->log.data && rest.left)
+    if (part->log.data && rest.at)
         memmove(part->log.data, rest.at, rest.left);
     part->log.size = rest.left;
     prof_unlock(&part->mutex);

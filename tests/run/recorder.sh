@@ -130,8 +130,8 @@ check_threads() {
     assert_status 0 "$prof" run -o s -- "$client" threads
     assert_whole "$prof" s
     assert_calls "$prof" s work 400000
-    # ThreadSanitizer has one more.
-    assert_json '.threads >= 401 and .threads <= 402' "$prof" info --format json s
+    assert_json '[.thread_list[] | select(.name == "brief")] | length == 400' \
+        "$prof" info --threads --format json s
 }
 
 check_names() {

@@ -19,7 +19,7 @@ struct prof_tool_ending {
 /* On any thread: destroys what `tool` owns, sets it to the next one, and stops that one's sessions.
  * Between two calls, the finalizer calls the second function. */
 void prof_tools_end_next(struct prof_tool_ending *ending);
-void prof_tool_run_finalize(const void *tool);
+void prof_tool_run_finalize(const void *opaque);
 
 /* For fork. The child has no tools. */
 void prof_tools_lock(void);

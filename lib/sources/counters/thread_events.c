@@ -8,6 +8,7 @@
 #include "sources/threads/tasks.h"
 
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static bool is_software(size_t event)
@@ -21,11 +22,13 @@ static size_t mapped_size(size_t event)
     return (is_software(event) ? 2 : 1) * (size_t)sysconf(_SC_PAGESIZE);
 }
 
-/* Read-only, so the kernel overwrites old records and never stops for want of room. */
+/* Read-only, so the kernel overwrites old records and never stops for want of room. The call is raw
+ * like all on this descriptor: ThreadSanitizer would see it used, but never closed. */
 static const struct perf_event_mmap_page *map_page(size_t event, struct prof_perf_file file)
 {
-    void *memory = mmap(NULL, mapped_size(event), PROT_READ, MAP_SHARED, file.descriptor, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    long address =
+        syscall(SYS_mmap, NULL, mapped_size(event), PROT_READ, MAP_SHARED, file.descriptor, 0L);
+    return address == -1 ? NULL : (const void *)address;
 }
 
 /* The mapping keeps the event alive. */

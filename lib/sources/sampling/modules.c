@@ -261,8 +261,9 @@ void prof_modules_save_deleted(const char *store)
             continue;
         const int err = save_copy(module, store);
         drop_contents(module);
-        /* Without a store there are no samples to name. */
-        if (err && err != -ENOENT)
+        /* Without a store there are no samples to name. Of a file that was truncated, as by cp,
+         * the mapping has nothing left; the report says that its names are missing. */
+        if (err && err != -ENOENT && err != -EFAULT)
             prof_warn("cannot keep a copy of %s, which was deleted during the run, in %s: %s; its "
                       "functions will have no names",
                       module->path, store, strerror(-err));
