@@ -1,5 +1,6 @@
 /* The process and perf counters, on this machine's kernel. */
 #include "base/isolation.h"
+#include "base/sanitizers.h"
 #include "recording.h"
 #include "sources/counters/thread_events.h"
 #include "support/scratch.h"
@@ -300,6 +301,8 @@ static uint64_t faults_of(const struct prof_thread_events *events, size_t pages)
 Test(thread_events, a_tally_and_an_isolated_descriptor_count_alike)
 {
     need_perf();
+    if (PROF_IS_SANITIZED)
+        cr_skip_test("a sanitizer ends a process that has no address space to spare");
     const uint8_t page_faults = 1;
     ASSERT_OK(prof_isolation_retain());
     struct prof_thread_events tally;

@@ -20,15 +20,15 @@ struct prof_debug_info {
 /** A function that an address lies in. The strings belong to elfutils, and each may be NULL. */
 struct prof_debug_function {
     Dwarf_Die entry;
-    bool has_entry;
-    bool is_fortran;
-    bool is_static;
     const char *name;
     const char *linkage_name;
     const char *declared_file;
+    const char *file; /**< with `line`: where the address, or the inlined call that holds it, is */
     uint32_t declared_line;
-    const char *file; /**< where the address, or the inlined call that holds it, is */
     uint32_t line;
+    bool has_entry;
+    bool is_fortran;
+    bool is_static;
 };
 
 /** 0 or -ENOMEM. */
