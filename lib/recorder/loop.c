@@ -19,6 +19,8 @@
 #include <unistd.h>
 
 #define IDLE_TICK (100 * PROF_MILLISECOND)
+/* A helper such as Python's fork server ends just after the command, and its part is waited for. */
+#define STRAGGLER_WAIT (300 * PROF_MILLISECOND)
 
 /* Those of threads start at 2. */
 enum token {
@@ -34,6 +36,7 @@ struct prof_tracer prof_tracer = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 /* Whether the process that waits for the command has been told that it may return. */
 static bool has_reported;
+static uint64_t command_end_ns;
 
 void prof_tracer_wake(void)
 {
@@ -115,6 +118,7 @@ static void take_command_end(void)
     int control = prof_tracer.opts.control;
     epoll_ctl(prof_tracer.epoll, EPOLL_CTL_DEL, control, NULL);
     prof_tracer.command_has_ended = true;
+    command_end_ns = prof_local_now();
     /* `prof run` was killed. The kernel passes that on, but not to a command that has changed its
      * user. */
     bool was_group_killed =
@@ -174,8 +178,9 @@ static bool is_finished(void)
     if (!prof_tracer.command_has_ended)
         return !prof_tracer.opts.command && !prof_tracer.tracees;
     bool stays = false;
+    bool waits = prof_local_now() - command_end_ns < STRAGGLER_WAIT;
     for (const struct prof_tracee *tracee = prof_tracer.tracees; tracee; tracee = tracee->next) {
-        if (tracee->end_ns || tracee->wants_sync)
+        if (tracee->end_ns || tracee->wants_sync || (waits && tracee->is_engaged))
             return false;
         stays |= !tracee->identity.is_left_out;
     }

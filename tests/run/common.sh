@@ -65,6 +65,8 @@ assert_same_as_bare() {
         diff bare.out out || fail "the output differs with '$options': $*"
         diff bare.err err || fail "the errors differ with '$options': $*"
         ((status == bare)) || fail "status $status, not $bare, with '$options': $*"
-        assert_json '.complete' "$prof" info --format json same.prof
+        # A part is still running while its process outlives the command.
+        assert_json 'all(.parts[]; .state == "complete" or .state == "running")
+            and .parts[0].state == "complete"' "$prof" info --format json same.prof
     done
 }
