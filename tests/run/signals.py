@@ -6,6 +6,7 @@ import os
 import pty
 import re
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -96,7 +97,7 @@ def check_groups():
     process.kill()
     process.wait()
     subprocess.run([PROF, "info", "s"], capture_output=True)
-    assert state(child) == "S"
+    wait_until(lambda: state(child) == "S")
     os.kill(child, signal.SIGKILL)
 
 
@@ -135,13 +136,15 @@ def check_terminal():
         terminal.expect("read=one")
         terminal.type("\x1a")
         terminal.expect("Stopped")
-        assert terminal.status() == 128 + signal.SIGTSTP
+        # Until sed has acted on a signal, it may still take what is typed for the shell.
         wait_until(lambda: state(command) == "T")
+        assert terminal.status() == 128 + signal.SIGTSTP
         terminal.type("fg\n")
         wait_until(lambda: state(command) == "S")
         terminal.type("two\n")
         terminal.expect("read=two")
         terminal.type("\x03")
+        wait_until(lambda: state(command) == "Z")
         assert terminal.status() == 128 + signal.SIGINT
     # The rest of a pipeline keeps the terminal.
     terminal.type(f"{' '.join(RUN)} timeout 100 echo pid=1 | (cat; sed 's/^/read=/; q' </dev/tty)\n")
@@ -158,6 +161,10 @@ def check_terminal():
 # A test runner may have been started with some ignored.
 for ignored in signal.SIGINT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU:
     signal.signal(ignored, signal.SIG_DFL)
-with tempfile.TemporaryDirectory() as folder:
+folder = tempfile.mkdtemp()
+try:
     os.chdir(folder)
     globals()[f"check_{CASE}"]()
+finally:
+    # The recorder of a killed prof run may still be writing.
+    shutil.rmtree(folder, ignore_errors=True)
