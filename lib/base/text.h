@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Cuts white space and one pair of quotes off both ends, in place. */
 char *prof_trim(char *text);
@@ -28,5 +29,10 @@ bool prof_parse_duration(const char *text, uint64_t *ns);
 
 /* "4096", "64k", "1.5 GiB", "10 MB". kB and MB are decimal; k, M, KiB and MiB are binary. */
 bool prof_parse_size(const char *text, uint64_t *bytes);
+
+static inline bool prof_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
 #endif

@@ -40,11 +40,6 @@ static char *next_word(const struct prof_bytes *words, char *word)
     return offset < words->size ? (char *)words->data + offset : NULL;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static void put_word(struct prof_bytes *words, const char *word)
 {
     prof_bytes_put(words, word, strlen(word) + 1);
@@ -52,8 +47,8 @@ static void put_word(struct prof_bytes *words, const char *word)
 
 static void keep_variable(struct prof_identity *identity, const char *assignment)
 {
-    if (starts_with(assignment, PROF_SETTING_PREFIX) || starts_with(assignment, "OMP_TOOL=") ||
-        prof_job_is_launcher_variable(assignment))
+    if (prof_starts_with(assignment, PROF_SETTING_PREFIX) ||
+        prof_starts_with(assignment, "OMP_TOOL=") || prof_job_is_launcher_variable(assignment))
         put_word(&identity->environment, assignment);
 }
 
@@ -72,7 +67,7 @@ static const struct prof_settings *settings_for(char *const *environment)
 {
     prof_bytes_clear(&scratch);
     for (char *const *assignment = environment; *assignment; assignment++)
-        if (starts_with(*assignment, PROF_SETTING_PREFIX))
+        if (prof_starts_with(*assignment, PROF_SETTING_PREFIX))
             put_word(&scratch, *assignment);
     const void *set = prof_intern_add(&variable_sets, scratch.data, scratch.size);
     struct prof_settings *settings =
@@ -146,7 +141,7 @@ static const char *read_environment(uint32_t pid)
     static const char start[] = PROF_RECORDER_VARIABLE "=";
     if (prof_proc_read(pid, "environ", &scratch) == 0)
         for (char *assignment = NULL; (assignment = next_word(&scratch, assignment));)
-            if (starts_with(assignment, start))
+            if (prof_starts_with(assignment, start))
                 return assignment + strlen(start);
     return NULL;
 }

@@ -1,5 +1,7 @@
 #include "symbols/abridging.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
@@ -11,11 +13,6 @@ enum {
     MIN_PARAMETERS = 8,
     DEEPEST_ARGUMENTS = 6
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static bool is_in_word(char letter)
 {
@@ -53,7 +50,8 @@ static char *partner_of(char *open, char close)
 static size_t length_before_parameters(const char *name, size_t length)
 {
     const size_t qualifier = strlen(" const");
-    const bool is_const = length > qualifier && starts_with(name + length - qualifier, " const");
+    const bool is_const =
+        length > qualifier && prof_starts_with(name + length - qualifier, " const");
     length -= is_const ? qualifier : 0;
     if (!length || name[length - 1] != ')')
         return 0;
@@ -74,9 +72,9 @@ static void drop_inner_parameters(char *text)
     drop_all(text, "(anonymous namespace)::");
     for (char *at = text; (at = strchr(at, '('));) {
         const char *end = partner_of(at, ')');
-        if (end && starts_with(end, ") const::"))
+        if (end && prof_starts_with(end, ") const::"))
             end += strlen(" const");
-        if (end && (end[1] == '#' || starts_with(end + 1, "::")))
+        if (end && (end[1] == '#' || prof_starts_with(end + 1, "::")))
             replace(at, end + 1, "");
         else
             at++;
@@ -90,14 +88,14 @@ static unsigned count_scopes(char *name, char **last_part)
 {
     unsigned scopes = 0;
     *last_part = name;
-    for (char *next = name; next && (is_in_word(*next) || starts_with(next, LAMBDA));) {
+    for (char *next = name; next && (is_in_word(*next) || prof_starts_with(next, LAMBDA));) {
         scopes += next != name;
         *last_part = next;
         while (is_in_word(*next))
             next++;
         if (*next == '<' && (next = partner_of(next, '>')))
             next++;
-        next = next && starts_with(next, "::") ? next + 2 : NULL;
+        next = next && prof_starts_with(next, "::") ? next + 2 : NULL;
     }
     return scopes;
 }
@@ -107,7 +105,7 @@ static void drop_return_type(char *text)
 {
     const char *name = text;
     int depth = 0;
-    for (const char *at = text; *at && (depth || !starts_with(at, "operator")); at++) {
+    for (const char *at = text; *at && (depth || !prof_starts_with(at, "operator")); at++) {
         depth += (strchr("<({[", *at) != NULL) - (strchr(">)}]", *at) != NULL);
         if (*at == ' ' && !depth)
             name = at + 1;
@@ -130,7 +128,7 @@ static void drop_scopes(char *text, unsigned outer, unsigned inner)
         char *word_end = at;
         while (is_in_word(*word_end))
             word_end++;
-        if (scopes > kept && starts_with(word_end, "::")) {
+        if (scopes > kept && prof_starts_with(word_end, "::")) {
             replace(at, word_end + 2, "");
         } else {
             depth += (*at == '<') - (*at == '>');
@@ -165,8 +163,9 @@ static void keep_only_lambda(char *text)
             continue;
         }
         const char *start = lambda;
-        while (start > open + 1 && (is_in_word(start[-1]) || start[-1] == ':' ||
-                                    starts_with(start - 1, "<>") || starts_with(start - 2, "<>")))
+        while (start > open + 1 &&
+               (is_in_word(start[-1]) || start[-1] == ':' || prof_starts_with(start - 1, "<>") ||
+                prof_starts_with(start - 2, "<>")))
             start--;
         char *end = partner_of(lambda, '}');
         if (end && end < close) {
@@ -216,7 +215,7 @@ const char *prof_abridge(const char *name, size_t room, struct prof_abridged *bu
         length = whole - tag_length;
     if (!length || length + tag_length >= sizeof buffer->text)
         return name;
-    const size_t skipped = starts_with(name, "void ") ? strlen("void ") : 0;
+    const size_t skipped = prof_starts_with(name, "void ") ? strlen("void ") : 0;
     memcpy(buffer->text, name + skipped, length - skipped);
     buffer->text[length - skipped] = '\0';
     shorten(buffer->text, room > tag_length ? room - tag_length : 0);

@@ -126,17 +126,11 @@ static const char *gpu_setting(void)
     return NULL;
 }
 
-static void stay_silent(const char *message, void *user)
-{
-    (void)message;
-    (void)user;
-}
-
 /* The first thing that the recorder cannot do from outside, or NULL. */
 static const char *beyond_recorder(void)
 {
     /* The recorder warns of bad variables. */
-    prof_set_logger(stay_silent, NULL);
+    prof_set_logger(prof_run_stay_silent, NULL);
     struct prof_settings settings;
     prof_settings_resolve(&(prof_session_opts){0}, &settings);
     prof_set_logger(NULL, NULL);

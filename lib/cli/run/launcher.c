@@ -26,11 +26,6 @@ struct variables {
 static struct variables variables;
 static char **longer_command;
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Up to version 4 it is a link to orterun. Since then it has ompi_info beside it. */
 static bool is_open_mpi(const char *program)
 {
@@ -57,11 +52,11 @@ static bool is_needed(const char *assignment)
                                          "HSA_TOOLS_LIB=",
                                          "ASAN_OPTIONS="};
     for (size_t i = 0; i < PROF_LENGTH_OF(starts); i++)
-        if (starts_with(assignment, starts[i]))
+        if (prof_starts_with(assignment, starts[i]))
             return true;
     /* Only if the preloaded libraries are found through it. */
     const char *preloaded = getenv("LD_PRELOAD");
-    return starts_with(assignment, "LD_LIBRARY_PATH=") && preloaded &&
+    return prof_starts_with(assignment, "LD_LIBRARY_PATH=") && preloaded &&
            !strstr(preloaded, "/libprof");
 }
 

@@ -162,7 +162,7 @@ static bool has_list(const struct prof_run_request *request)
     return false;
 }
 
-static void stay_silent(const char *message, void *user)
+void prof_run_stay_silent(const char *message, void *user)
 {
     (void)message;
     (void)user;
@@ -171,7 +171,7 @@ static void stay_silent(const char *message, void *user)
 int prof_run_check_settings(const struct prof_run_request *request)
 {
     /* The recorder warns of bad variables. */
-    prof_set_logger(stay_silent, NULL);
+    prof_set_logger(prof_run_stay_silent, NULL);
     int status = check_together(request);
     /* Plug-ins may add counters, but must run only inside the command. */
     const char *tools = getenv("PROF_TOOLS");

@@ -18,6 +18,9 @@ struct prof_run_request {
 
 int prof_run_parse(char *const *words, struct prof_run_request *request);
 
+/** A logger for reading settings ahead of the recorder, which gives the warnings. */
+void prof_run_stay_silent(const char *message, void *user);
+
 /** Whether the settings make sense together, and to their sources. */
 int prof_run_check_settings(const struct prof_run_request *request);
 

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/isolation.h"
 #include "base/libdw.h"
+#include "base/text.h"
 #include "sources/causal/names.h"
 
 #include <elfutils/libdwfl.h>
@@ -110,20 +111,15 @@ static const char *file_name_of(const char *path)
     return slash ? slash + 1 : path;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static enum prof_place_owner owner_of(const char *path, const char *symbol)
 {
-    if (starts_with(file_name_of(path), "libprof_preload") ||
-        starts_with(file_name_of(path), "libprof-causal") ||
-        (symbol && starts_with(symbol, "prof_causal_pause")))
+    if (prof_starts_with(file_name_of(path), "libprof_preload") ||
+        prof_starts_with(file_name_of(path), "libprof-causal") ||
+        (symbol && prof_starts_with(symbol, "prof_causal_pause")))
         return PROF_PLACE_PROFILER;
     bool is_library = strstr(file_name_of(path), ".so") != NULL;
     if (path[0] != '/' ||
-        (is_library && (starts_with(path, "/lib") || starts_with(path, "/usr/lib"))))
+        (is_library && (prof_starts_with(path, "/lib") || prof_starts_with(path, "/usr/lib"))))
         return PROF_PLACE_SYSTEM;
     return PROF_PLACE_PROGRAM;
 }

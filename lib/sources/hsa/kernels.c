@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "base/map.h"
+#include "base/text.h"
 #include "model/names.h"
 
 #include <stdlib.h>
@@ -14,28 +15,24 @@ static struct prof_map kernel_by_descriptor;
 static struct prof_hsa_kernel *newest;
 static struct prof_names names;
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* The descriptor counts in blocks, so these are the registers allocated and not those used. */
 static void count_registers(const struct hsa_kernel_descriptor *descriptor, const char *gpu,
                             prof_kernel_info *info)
 {
     uint32_t vector_blocks = (descriptor->resources1 & 0x3F) + 1;
     uint32_t scalar_field = descriptor->resources1 >> 6 & 0xF;
-    if (starts_with(gpu, "gfx1")) {
+    if (prof_starts_with(gpu, "gfx1")) {
         info->scalar_registers = 128;
         info->vector_registers = vector_blocks * (descriptor->properties & WAVE32_PROPERTY ? 8 : 4);
         return;
     }
     info->scalar_registers = (scalar_field / 2 + 1) * 16;
     info->vector_registers = vector_blocks * 4;
-    if (starts_with(gpu, "gfx908"))
+    if (prof_starts_with(gpu, "gfx908"))
         info->accumulator_registers = info->vector_registers;
     /* These have one file of registers, split where the accumulators begin. */
-    if (starts_with(gpu, "gfx90a") || starts_with(gpu, "gfx94") || starts_with(gpu, "gfx95")) {
+    if (prof_starts_with(gpu, "gfx90a") || prof_starts_with(gpu, "gfx94") ||
+        prof_starts_with(gpu, "gfx95")) {
         uint32_t total = vector_blocks * 8;
         uint32_t split = ((descriptor->resources3 & 0x3F) + 1) * 4;
         info->vector_registers = split < total ? split : total;
