@@ -49,6 +49,10 @@ has_ended() {
     [[ $(ps -o state= -p "$1") != [^Z]* ]]
 }
 
+is_complete() {
+    [[ $("$prof" info --format json "$1" | jq .complete) == true ]]
+}
+
 # assert_same_as_bare COMMAND...
 # Compares output, errors and status, with each set of options in the array `variants`.
 variants=("" "--cpu-sample 1000")
@@ -65,8 +69,7 @@ assert_same_as_bare() {
         diff bare.out out || fail "the output differs with '$options': $*"
         diff bare.err err || fail "the errors differ with '$options': $*"
         ((status == bare)) || fail "status $status, not $bare, with '$options': $*"
-        # A part is still running while its process outlives the command.
-        assert_json 'all(.parts[]; .state == "complete" or .state == "running")
-            and .parts[0].state == "complete"' "$prof" info --format json same.prof
+        # A descendant may outlive the command for a while.
+        await is_complete same.prof
     done
 }
