@@ -13,6 +13,7 @@
 enum {
     PATH_SIZE = 96,
     READ_STEP = 16384,
+    MOST_LISTINGS = 5,
     /* As proc(5) numbers the fields of `stat`. */
     STATE_FIELD = 3,
     PARENT_FIELD = 4,
@@ -74,6 +75,47 @@ int prof_proc_read_stat(uint32_t pid, uint32_t tid, struct prof_proc_stat *stat)
     stat->start_time = fields[START_TIME_FIELD];
     stat->wait_status = (int)fields[EXIT_CODE_FIELD];
     return 0;
+}
+
+static int compare_tids(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Returns 1 if the listing is the same as all that was listed before it. */
+static int add_listed_threads(const char *path, struct prof_keyed_list *all)
+{
+    struct prof_listing listing;
+    int error = prof_list_directory(path, "", &listing);
+    uint32_t known = all->list.count;
+    for (size_t i = 0; i < listing.count && !error; i++) {
+        uint32_t tid = (uint32_t)strtoul(listing.names[i], NULL, 10);
+        if (!prof_keyed_match(all, &tid, sizeof tid, sizeof tid))
+            error = -ENOMEM;
+    }
+    bool is_same = known == all->list.count && known == listing.count;
+    prof_listing_free(&listing);
+    return error ? error : is_same;
+}
+
+int prof_proc_list_threads(uint32_t pid, struct prof_list *tids)
+{
+    char path[PATH_SIZE];
+    make_path(pid, "task", path);
+    struct prof_keyed_list all = {0};
+    int result = 0;
+    for (int i = 0; i < MOST_LISTINGS && !result; i++)
+        result = add_listed_threads(path, &all);
+    *tids = (struct prof_list){0};
+    if (result >= 0 && all.list.count) {
+        *tids = all.list;
+        all.list = (struct prof_list){0};
+        qsort(tids->items, tids->count, sizeof(uint32_t), compare_tids);
+    }
+    prof_keyed_free(&all);
+    return result < 0 ? result : 0;
 }
 
 static int read_whole(const char *path, struct prof_bytes *text)

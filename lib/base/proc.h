@@ -3,6 +3,7 @@
 #define PROF_BASE_PROC_H
 
 #include "base/bytes.h"
+#include "base/list.h"
 
 #define PROF_COMM_SIZE 16
 
@@ -34,6 +35,11 @@ static inline bool prof_proc_is_stopped(uint32_t pid)
     struct prof_proc_stat stat;
     return prof_proc_read_stat(pid, 0, &stat) == 0 && stat.is_stopped;
 }
+
+/* Fills `tids` with uint32_t, in rising order. Some may have ended since. The kernel can pass over
+ * a thread while another one exits, which this makes very rare but cannot rule out: only
+ * prof_proc_read_stat() can tell that a thread has gone. */
+int prof_proc_list_threads(uint32_t pid, struct prof_list *tids);
 
 /* Replaces `text` with the whole of /proc/PID/NAME, followed by a NUL that its size leaves out. */
 int prof_proc_read(uint32_t pid, const char *name, struct prof_bytes *text);

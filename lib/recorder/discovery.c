@@ -1,11 +1,9 @@
 #include "recorder/discovery.h"
 
-#include "base/file.h"
 #include "recorder/identity.h"
 #include "recorder/tracee.h"
 
 #include <dirent.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -143,21 +141,56 @@ static uint32_t innermost_id(uint32_t id)
     return innermost;
 }
 
+static bool goes_by(uint32_t outer, uint64_t pid_namespace, uint32_t id)
+{
+    return prof_proc_pid_namespace(outer) == pid_namespace && innermost_id(outer) == id;
+}
+
+struct inner_process {
+    uint64_t pid_namespace;
+    uint32_t pid;
+    uint32_t outer;
+};
+
+static void match_process(uint32_t outer, void *context)
+{
+    struct inner_process *process = context;
+    if (!process->outer && goes_by(outer, process->pid_namespace, process->pid))
+        process->outer = outer;
+}
+
+static uint32_t find_process(uint64_t pid_namespace, uint32_t pid)
+{
+    struct inner_process process = {.pid_namespace = pid_namespace, .pid = pid};
+    for (const struct prof_tracee *tracee = prof_tracer.tracees; tracee; tracee = tracee->next)
+        if (!tracee->end_ns)
+            match_process(tracee->pid, &process);
+    if (!process.outer)
+        list_processes(0, match_process, &process);
+    return process.outer;
+}
+
+static uint32_t find_thread(uint64_t pid_namespace, uint32_t pid, uint32_t tid)
+{
+    struct prof_list threads;
+    prof_proc_list_threads(pid, &threads);
+    const uint32_t *outer = threads.items;
+    uint32_t found = 0;
+    /* The one that asks is usually among the newest. */
+    for (uint32_t i = threads.count; i-- > 0 && !found;)
+        if (goes_by(outer[i], pid_namespace, tid))
+            found = outer[i];
+    prof_list_free(&threads);
+    return found;
+}
+
 uint32_t prof_discovery_translate(uint64_t pid_namespace, uint32_t pid, uint32_t id)
 {
     if (!pid_namespace || pid_namespace == prof_tracer.pid_namespace)
         return id;
-    char path[32] = "/proc";
-    if (pid)
-        snprintf(path, sizeof path, "/proc/%u/task", pid);
-    struct prof_listing listing;
-    prof_list_directory(path, "", &listing);
-    uint32_t found = 0;
-    for (size_t i = listing.count; i-- > 0 && !found;) {
-        uint32_t outer = (uint32_t)strtoul(listing.names[i], NULL, 10);
-        if (outer && prof_proc_pid_namespace(outer) == pid_namespace && innermost_id(outer) == id)
-            found = outer;
-    }
-    prof_listing_free(&listing);
-    return found;
+    if (!pid)
+        return find_process(pid_namespace, id);
+    /* A thread that is not found loses its events, so one listing does not settle it. */
+    uint32_t found = find_thread(pid_namespace, pid, id);
+    return found ? found : find_thread(pid_namespace, pid, id);
 }

@@ -135,26 +135,25 @@ static void look_at_thread(struct prof_tracee *tracee, uint32_t tid, struct prof
 /* Adds the threads that /proc lists, and ends those that have gone without a notice. */
 static void list_threads(struct prof_tracee *tracee)
 {
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%u/task", tracee->pid);
-    struct prof_listing listing;
+    struct prof_list listed = {0};
     struct prof_proc_stat stat;
     int error = prof_proc_read_stat(tracee->pid, 0, &stat);
     /* Another process may have its pid by now. */
     bool is_gone = error == -ESRCH || (!error && stat.start_time != tracee->start_time);
     tracee->may_have_missed_threads = false;
-    if (is_gone)
-        listing = (struct prof_listing){0};
-    else if (prof_list_directory(path, "", &listing) != 0)
+    if (!is_gone && prof_proc_list_threads(tracee->pid, &listed) != 0)
         return;
     struct prof_map living = {0};
-    for (size_t i = 0; i < listing.count; i++)
-        look_at_thread(tracee, (uint32_t)strtoul(listing.names[i], NULL, 10), &living);
-    for (struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next)
-        if (!thread->notices.buffer.control && !prof_map_get(&living, thread->tid))
+    for (uint32_t i = 0; i < listed.count; i++)
+        look_at_thread(tracee, ((const uint32_t *)listed.items)[i], &living);
+    for (struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next) {
+        if (thread->end_ns || thread->notices.buffer.control || prof_map_get(&living, thread->tid))
+            continue;
+        if (is_gone || prof_proc_read_stat(tracee->pid, thread->tid, &stat) != 0 || stat.has_exited)
             prof_tracee_end_thread(thread, prof_local_now());
+    }
     prof_map_free(&living);
-    prof_listing_free(&listing);
+    prof_list_free(&listed);
 }
 
 static bool has_unwatched_thread(const struct prof_tracee *tracee)

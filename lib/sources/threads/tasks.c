@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/proc.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -29,16 +30,12 @@ uint64_t prof_thread_cpu_ns(void)
 
 int prof_tasks_list(struct prof_map *tids)
 {
-    struct prof_listing listing;
-    int error = prof_list_directory("/proc/self/task", "", &listing);
-    if (error)
-        return error;
-    for (size_t i = 0; i < listing.count && !error; i++) {
-        uint64_t tid = strtoul(listing.names[i], NULL, 10);
-        if (tid && !prof_map_set(tids, tid, 1))
+    struct prof_list listed;
+    int error = prof_proc_list_threads(0, &listed);
+    for (uint32_t i = 0; i < listed.count && !error; i++)
+        if (!prof_map_set(tids, ((const uint32_t *)listed.items)[i], 1))
             error = -ENOMEM;
-    }
-    prof_listing_free(&listing);
+    prof_list_free(&listed);
     return error;
 }
 

@@ -1,6 +1,5 @@
 /* The counters of the provider `process`, read from outside through /proc/PID. */
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/map.h"
 #include "base/proc.h"
 #include "base/sync.h"
@@ -34,18 +33,11 @@ static const char *read_file(struct process *process, const char *name)
                : NULL;
 }
 
-static const char *read_thread_status(struct process *process, const char *tid)
+static const char *read_thread_status(struct process *process, uint32_t tid)
 {
     char name[48];
-    snprintf(name, sizeof name, "task/%s/status", tid);
+    snprintf(name, sizeof name, "task/%u/status", tid);
     return read_file(process, name);
-}
-
-static bool list_threads(const struct process *process, struct prof_listing *threads)
-{
-    char folder[32];
-    snprintf(folder, sizeof folder, "/proc/%u/task", process->outlet->pid);
-    return prof_list_directory(folder, "", threads) == 0;
 }
 
 static bool from_clock(struct process *process)
@@ -89,13 +81,14 @@ static bool from_status(struct process *process)
     if (take_memory(process, read_file(process, "status")))
         return true;
     /* The process's own file has no memory once its first thread has exited. */
-    struct prof_listing threads;
-    if (!list_threads(process, &threads))
+    struct prof_list threads;
+    if (prof_proc_list_threads(process->outlet->pid, &threads) != 0)
         return false;
+    const uint32_t *tids = threads.items;
     bool is_read = false;
     for (size_t i = 0; i < threads.count && !is_read; i++)
-        is_read = take_memory(process, read_thread_status(process, threads.names[i]));
-    prof_listing_free(&threads);
+        is_read = take_memory(process, read_thread_status(process, tids[i]));
+    prof_list_free(&threads);
     return is_read;
 }
 
@@ -103,13 +96,14 @@ static bool from_threads(struct process *process)
 {
     static const char *const labels[] = {"\nvoluntary_ctxt_switches:",
                                          "\nnonvoluntary_ctxt_switches:"};
-    struct prof_listing threads;
-    if (!list_threads(process, &threads))
+    struct prof_list threads;
+    if (prof_proc_list_threads(process->outlet->pid, &threads) != 0)
         return false;
+    const uint32_t *tids = threads.items;
     struct prof_map latest[2] = {{0}};
     for (size_t i = 0; i < threads.count; i++) {
-        const char *status = read_thread_status(process, threads.names[i]);
-        uint64_t tid = strtoull(threads.names[i], NULL, 10);
+        uint32_t tid = tids[i];
+        const char *status = read_thread_status(process, tid);
         for (int kind = 0; status && kind < 2; kind++) {
             uint64_t count = prof_proc_field(status, labels[kind]);
             uint64_t kept = prof_map_get(&process->switches[kind], tid);
@@ -118,7 +112,7 @@ static bool from_threads(struct process *process)
             prof_map_set(&latest[kind], tid, count + 1);
         }
     }
-    prof_listing_free(&threads);
+    prof_list_free(&threads);
     for (int kind = 0; kind < 2; kind++) {
         prof_map_free(&process->switches[kind]);
         process->switches[kind] = latest[kind];

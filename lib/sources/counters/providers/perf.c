@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/isolation.h"
+#include "base/proc.h"
 #include "sources/counters/outlet.h"
 #include "sources/counters/perf_events.h"
 #include "sources/counters/providers/built_in.h"
@@ -75,19 +76,16 @@ static int tap_thread(prof_counter_set *set, pid_t tid)
 static int open_taps(prof_counter_set *set)
 {
     const struct prof_counter_outlet *outlet = set->user;
-    char folder[32] = "/proc/self/task";
-    if (outlet)
-        snprintf(folder, sizeof folder, "/proc/%u/task", outlet->pid);
-    struct prof_listing threads;
-    int error = prof_list_directory(folder, "", &threads);
+    struct prof_list threads;
+    int error = prof_proc_list_threads(outlet ? outlet->pid : 0, &threads);
     if (error)
         return error;
     set->state = calloc(1, sizeof(struct taps) + threads.count * set->count * sizeof(struct tap));
     if (!set->state)
         error = -ENOMEM;
     for (size_t i = 0; i < threads.count && !error; i++)
-        error = tap_thread(set, (pid_t)strtol(threads.names[i], NULL, 10));
-    prof_listing_free(&threads);
+        error = tap_thread(set, ((const pid_t *)threads.items)[i]);
+    prof_list_free(&threads);
     if (error && set->state)
         close_taps(set);
     return error;
