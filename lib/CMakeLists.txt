@@ -46,4 +46,4 @@ set_target_properties(prof_cli PROPERTIES OUTPUT_NAME prof)
 prof_use_internals(prof_cli)
 target_link_libraries(prof_cli PRIVATE prof_analysis)
 
-prof_add_parts(sources/* adapters/* recorder symbols analysis export export/* report/* cli cli/*)
+prof_add_parts(symbols sources/* adapters/* recorder analysis export export/* report/* cli cli/*)

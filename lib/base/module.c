@@ -4,8 +4,11 @@
 #include "base/isolation.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 #define LOAD_TIMEOUT (500 * PROF_MILLISECOND)
@@ -66,6 +69,34 @@ const char *prof_library_error(void)
 const char *prof_library_remedy(const char *usual)
 {
     return prof_program_is_static() ? "link the program dynamically" : usual;
+}
+
+void *prof_find_library(const char *name, const char *const *roots, size_t root_count,
+                        const char *const *folders)
+{
+    void *library = prof_load_library(name, RTLD_LAZY);
+    for (size_t i = 0; i < root_count; i++) {
+        for (const char *const *folder = folders; roots[i] && *folder && !library; folder++) {
+            char path[PATH_MAX];
+            snprintf(path, sizeof path, "%s/%s/%s", roots[i], *folder, name);
+            library = prof_load_library(path, RTLD_LAZY);
+        }
+    }
+    return library;
+}
+
+const char *prof_bind_functions(void *library, const char *names, void *table)
+{
+    for (char *slot = table; *names; names += strlen(names) + 1, slot += sizeof(void *)) {
+        void *function = library ? dlsym(library, names) : NULL;
+        if (!function) {
+            /* The host's next dlerror() must not be about us. */
+            dlerror();
+            return names;
+        }
+        memcpy(slot, &function, sizeof function);
+    }
+    return NULL;
 }
 
 static void *load_here(const char *name)

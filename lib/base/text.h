@@ -35,4 +35,11 @@ static inline bool prof_starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* What follows the last slash, or all of a path that has none. */
+static inline const char *prof_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 #endif

@@ -1,11 +1,31 @@
-prof_glob(sources *.c elf/*.c)
-if(PROF_HAVE_ELFUTILS)
-    list(FILTER sources EXCLUDE REGEX "elf/absent\\.c$")
-else()
-    list(FILTER sources EXCLUDE REGEX "elf/[a-z_]+\\.c$")
-    list(APPEND sources elf/absent.c)
+# Only the headers of elfutils are needed here: the library is opened at run time.
+prof_option(PROF_WITH_ELFUTILS "Unwind stacks and resolve symbols with elfutils" AUTO)
+if(PROF_WITH_ELFUTILS)
+    find_path(ELFUTILS_INCLUDE_DIR elfutils/libdwfl.h)
+    mark_as_advanced(ELFUTILS_INCLUDE_DIR)
 endif()
-target_sources(prof_analysis PRIVATE ${sources})
+prof_feature(PROF_WITH_ELFUTILS PROF_HAVE_ELFUTILS "Unwinding and symbols"
+    WHEN ELFUTILS_INCLUDE_DIR NEEDS "libdw-dev")
+foreach(target prof prof_analysis)
+    target_compile_definitions(${target} PRIVATE PROF_HAVE_ELFUTILS=${PROF_HAVE_ELFUTILS})
+    if(PROF_HAVE_ELFUTILS)
+        target_include_directories(${target} SYSTEM PRIVATE "${ELFUTILS_INCLUDE_DIR}")
+    endif()
+endforeach()
+
+# core/ also serves a program that records. The rest names the frames in a store.
+prof_glob(core core/*.c)
+prof_glob(naming *.c elf/*.c)
+if(PROF_HAVE_ELFUTILS)
+    list(REMOVE_ITEM core core/absent.c)
+    list(REMOVE_ITEM naming elf/absent.c)
+else()
+    list(REMOVE_ITEM core core/debug_info.c core/elfutils.c core/object.c)
+    list(FILTER naming EXCLUDE REGEX "^elf/")
+    list(APPEND naming elf/absent.c)
+endif()
+target_sources(prof PRIVATE ${core})
+target_sources(prof_analysis PRIVATE ${naming})
 
 # Distributions ship libiberty only as an archive, so the command needs nothing more to run.
 prof_option(PROF_WITH_LIBIBERTY "Demangle Rust names with libiberty" AUTO)

@@ -7,9 +7,6 @@
 
 struct prof_elf_file;
 
-/** Loads elfutils if need be. NULL, or why no file can be opened. */
-const char *prof_elf_files_prepare(void);
-
 struct prof_elf_request {
     struct prof_file_identity identity;
     uint64_t newest_unix_ns; /**< a file that has no other proof must not have changed after this */
@@ -18,7 +15,7 @@ struct prof_elf_request {
     struct prof_strings *strings; /**< keeps names, and must outlive the file */
 };
 
-/** Looks for the file that ran. NULL if there is none. */
+/** Looks for the file that ran, once elfutils is loaded. NULL if there is none. */
 struct prof_elf_file *prof_elf_file_open(const struct prof_elf_request *request);
 void prof_elf_file_close(struct prof_elf_file *file);
 

@@ -1,6 +1,6 @@
 #include "symbols/mangling.h"
 
-#include "base/demangle.h"
+#include "symbols/core/demangle.h"
 
 #include <ctype.h>
 #include <stdio.h>

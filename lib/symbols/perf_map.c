@@ -1,6 +1,6 @@
 #include "symbols/perf_map.h"
 
-#include "symbols/ranges.h"
+#include "symbols/core/ranges.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,8 @@
 #include "symbols/symbols.h"
 
 #include "base/module_copy.h"
+#include "base/text.h"
+#include "symbols/core/object.h"
 #include "symbols/saved_names.h"
 
 #include <errno.h>
@@ -167,9 +169,12 @@ static int seek_perf_map(struct prof_symbols *symbols, struct prof_binary *binar
 
 static int seek_file(struct prof_symbols *symbols, struct prof_binary *binary)
 {
-    const char *obstacle = prof_elf_files_prepare();
+    const char *obstacle = prof_elfutils_load();
     if (obstacle)
-        return note_problem(symbols, "", obstacle);
+        return keep(symbols, &obstacle, "%s; %s", obstacle,
+                    PROF_HAVE_ELFUTILS ? "install elfutils (libdw1)" : "build it with libdw-dev")
+                   ? -ENOMEM
+                   : note_problem(symbols, "", obstacle);
     const struct part *part = part_at(symbols, binary->part);
     const char *store = NULL;
     if (symbols->run_folder && keep(symbols, &store, "%s/..", symbols->run_folder))
@@ -204,8 +209,7 @@ static int locate_in_file(struct prof_symbols *symbols, struct prof_binary *bina
                           uint64_t address, struct prof_location found[PROF_MOST_INLINED])
 {
     const int count = binary->file ? prof_elf_file_locate(binary->file, address, found) : 1;
-    const char *slash = strrchr(binary->identity.path, '/');
-    const char *module = slash ? slash + 1 : binary->identity.path;
+    const char *module = prof_file_name(binary->identity.path);
     for (int i = 0; i < count; i++) {
         found[i].module = module;
         if ((!found[i].function || !*found[i].function) &&

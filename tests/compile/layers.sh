@@ -12,10 +12,12 @@ declare -A may_use=(
     [capture]="base/ model/"
     [store]="base/ model/"
     [session]="base/ model/ capture/ store/"
-    [sources]="base/ model/ capture/protocol.h session/source.h session/settings/ session/inside.h"
+    [sources]="base/ model/ capture/protocol.h session/source.h session/settings/ session/inside.h
+        symbols/core/"
     [api]="base/ model/ capture/ store/ session/ sources/"
     [recorder]="base/ model/ capture/ store/ session/ sources/"
     [adapters]=""
+    [adapters/ompt]="base/ symbols/core/"
     [adapters/preload]="base/ capture/protocol.h sources/gpu/ api/recorder.h"
     [symbols]="base/"
     [analysis]="base/ symbols/"

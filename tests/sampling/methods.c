@@ -1,11 +1,11 @@
 /* The choice between perf_event and timers, and the settings. */
 #include "methods.h"
 
-#include "sources/sampling/cfi.h"
 #include "sources/sampling/perf.h"
 #include "support/scratch.h"
 #include "support/seccomp.h"
 #include "support/warnings.h"
+#include "symbols/core/object.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -20,8 +20,8 @@ struct collector *sample_by(const char *method)
 
 void need_elfutils(void)
 {
-    if (prof_cfi_prepare())
-        cr_skip_test("%s", prof_cfi_prepare());
+    if (prof_elfutils_load())
+        cr_skip_test("%s", prof_elfutils_load());
 }
 
 Test(methods, timers_take_over_where_perf_is_refused)

@@ -12,10 +12,5 @@ target_link_options(prof_ompt_module PRIVATE LINKER:-z,nodelete)
 # The runtime has a weak definition of its own, so nothing else would pull the tool in.
 prof_add_adapter_library(ompt DESCRIPTION "prof as the OMPT tool of an OpenMP program"
     SOURCES ${sources} LINK_OPTIONS -Wl,--undefined=prof_ompt_linked)
-
-foreach(target prof_ompt prof_ompt_module)
-    target_compile_definitions(${target} PRIVATE PROF_HAVE_ELFUTILS=${PROF_HAVE_ELFUTILS})
-    if(PROF_HAVE_ELFUTILS)
-        target_include_directories(${target} SYSTEM PRIVATE "${ELFUTILS_INCLUDE_DIR}")
-    endif()
-endforeach()
+prof_use_internals(prof_ompt)
+prof_use_internals(prof_ompt_module)

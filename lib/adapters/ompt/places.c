@@ -1,20 +1,36 @@
 #include "places.h"
 
-#include "debug_info.h"
+#include "base/file.h"
+#include "base/isolation.h"
+#include "base/list.h"
+#include "base/text.h"
+#include "symbols/core/object.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* libdw reads a line table into arrays on the stack, of 150 KiB in its release 0.188. */
+#define STACK_NEEDED (384 * 1024)
+
+struct opened {
+    const char *path; /* valid only while the object is being opened */
+    struct prof_object *object;
+};
 
 struct search {
     uintptr_t address;
     struct dl_phdr_info module;
 };
 
+/* Only modules with OpenMP constructs are read, and they stay mapped. */
+static struct prof_keyed_list opened_modules;
 static uintptr_t runtime_address;
 static char *(*demangle)(const char *name, char *buffer, size_t *size, int *status);
 
@@ -22,7 +38,7 @@ void prof_ompt_places_prepare(uintptr_t address_in_runtime)
 {
     runtime_address = address_in_runtime;
     demangle = (__typeof__(demangle))dlsym(RTLD_DEFAULT, "__cxa_demangle");
-    prof_ompt_debug_info_prepare();
+    prof_elfutils_load();
 }
 
 static bool holds(const struct dl_phdr_info *module, uintptr_t address)
@@ -64,10 +80,37 @@ static bool imports(const struct dl_phdr_info *module, const char *symbol)
     return names && size && memmem((const void *)names, size, symbol, strlen(symbol) + 1);
 }
 
-static const char *file_name_of(const char *path)
+/* Not on a stack of the program's own making, such as a fiber's, whose end is unknown. */
+static bool has_enough_stack(void)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    pthread_attr_t attributes;
+    /* Without /proc, it fails for the main thread, which has megabytes. */
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return true;
+    void *lowest = NULL;
+    size_t size = 0;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    uintptr_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)lowest;
+    return room >= STACK_NEEDED && room <= size;
+}
+
+static void open_object(void *argument)
+{
+    struct opened *opened = argument;
+    opened->object = prof_object_open(prof_open(opened->path, O_RDONLY), opened->path, true);
+}
+
+static struct prof_object *object_of(const struct dl_phdr_info *module)
+{
+    const char *path = module->dlpi_name[0] ? module->dlpi_name : "/proc/self/exe";
+    struct opened *opened = prof_keyed_obtain(
+        &opened_modules, prof_key_of_bytes(path, strlen(path)) + module->dlpi_addr, sizeof *opened);
+    if (opened && !opened->path) {
+        opened->path = path;
+        prof_run_isolated(open_object, opened);
+    }
+    return opened ? opened->object : NULL;
 }
 
 static void name_by_offset(struct prof_ompt_place *place, const char *start, uint64_t offset)
@@ -90,19 +133,20 @@ bool prof_ompt_place_find(uintptr_t return_address, struct prof_ompt_place *plac
     if (!is_program && holds(module, runtime_address))
         return false;
 
-    struct prof_ompt_debug_info info = prof_ompt_debug_info_find(
-        is_program ? "/proc/self/exe" : module->dlpi_name, module->dlpi_addr, search.address);
-    place->file = info.file;
-    place->line = info.line;
+    struct prof_object *object = has_enough_stack() ? object_of(module) : NULL;
+    const uintptr_t address = search.address - module->dlpi_addr;
+    place->line = prof_object_line(object, address, &place->file);
     place->uses_gnu_single = imports(module, "GOMP_single_start");
-    if (info.file)
-        snprintf(place->text, sizeof place->text, "%s:%" PRIu32, file_name_of(info.file),
-                 info.line);
-    else if (info.symbol)
-        name_by_offset(place, info.symbol, info.symbol_offset);
+    uint64_t offset = 0;
+    const char *symbol = place->line ? NULL : prof_object_symbol(object, address, &offset);
+    if (place->line)
+        snprintf(place->text, sizeof place->text, "%s:%" PRIu32, prof_file_name(place->file),
+                 place->line);
+    else if (symbol)
+        name_by_offset(place, symbol, offset);
     else
-        name_by_offset(place,
-                       is_program ? program_invocation_short_name : file_name_of(module->dlpi_name),
-                       search.address - module->dlpi_addr);
+        name_by_offset(
+            place, is_program ? program_invocation_short_name : prof_file_name(module->dlpi_name),
+            address);
     return true;
 }

@@ -1,20 +1,10 @@
-set(with_samples samples.c places.c)
-set(without_samples samples_absent.c)
 prof_glob(sources *.c)
-list(REMOVE_ITEM sources ${with_samples} ${without_samples})
-foreach(list sources with_samples without_samples)
-    list(TRANSFORM ${list} PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
-endforeach()
-
-# Functions and lines need the sampler and elfutils, whose folder is configured after this one.
-set(definitions "$<TARGET_PROPERTY:prof,COMPILE_DEFINITIONS>")
-set(has_sampler "$<IN_LIST:PROF_HAVE_SAMPLING_SOURCE,${definitions}>")
-set(has_elfutils "$<IN_LIST:PROF_HAVE_ELFUTILS=1,${definitions}>")
-set(has_both "$<AND:${has_sampler},${has_elfutils}>")
-foreach(source IN LISTS with_samples)
-    list(APPEND sources "$<${has_both}:${source}>")
-endforeach()
-target_sources(prof PRIVATE ${sources} "$<$<NOT:${has_both}>:${without_samples}>")
+list(REMOVE_ITEM sources samples.c places.c samples_absent.c)
+# Functions and lines need the sampler, whose folder is configured after this one.
+set(here "${CMAKE_CURRENT_SOURCE_DIR}")
+set(samples "$<IN_LIST:PROF_HAVE_SAMPLING_SOURCE,$<TARGET_PROPERTY:prof,COMPILE_DEFINITIONS>>")
+target_sources(prof PRIVATE ${sources} "$<${samples}:${here}/places.c>"
+    "${here}/samples$<$<NOT:${samples}>:_absent>.c")
 target_compile_definitions(prof PRIVATE PROF_HAVE_CAUSAL_SOURCE)
 
 # lib/adapters/preload builds these.

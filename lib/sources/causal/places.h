@@ -1,12 +1,15 @@
-/* The function and line at an address of this process, through elfutils, which is opened for it.
- * Experiments need them while the program runs. For one thread at a time. */
+/* The function and line of a sampled frame. Experiments need them while the program runs. */
 #ifndef PROF_SOURCES_CAUSAL_PLACES_H
 #define PROF_SOURCES_CAUSAL_PLACES_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/list.h"
 
-struct prof_places;
+/* Set `wants_lines`, and the rest to zero. */
+struct prof_places {
+    bool wants_lines;
+    struct prof_keyed_list modules; /* by id */
+    struct prof_keyed_list by_frame;
+};
 
 enum prof_place_owner {
     PROF_PLACE_PROGRAM = 1,
@@ -21,15 +24,9 @@ struct prof_place {
     const char *line;     /* "function (file.c:12)"; without line information, as `function` */
 };
 
-bool prof_places_are_available(void);
+/* On the sampler's thread, after prof_elfutils_load(). */
+struct prof_place prof_places_find(struct prof_places *places, uint64_t frame);
 
-/* NULL without elfutils or memory. Lines are left out unless they are wanted: they load slowly. */
-struct prof_places *prof_places_create(bool wants_lines);
-void prof_places_destroy(struct prof_places *places);
-
-/* Learns which modules are loaded now. */
-void prof_places_refresh(struct prof_places *places);
-
-struct prof_place prof_places_find(struct prof_places *places, uint64_t address);
+void prof_places_free(struct prof_places *places);
 
 #endif

@@ -1,11 +1,11 @@
-/* In place of samples.c and places.c, in a build without what they need. */
+/* In place of samples.c and places.c, in a build without CPU sampling. */
 #include "sources/causal/samples.h"
 
 void prof_causal_probe_samples(struct prof_source_status *status)
 {
     prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE,
                            "this build cannot experiment on functions and lines",
-                           "use regions, or build prof with CPU sampling and libdw-dev");
+                           "use regions, or build prof with CPU sampling");
 }
 
 bool prof_causal_watch_samples(const struct prof_causal_options *options,

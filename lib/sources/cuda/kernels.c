@@ -1,8 +1,8 @@
 #include "sources/cuda/kernels.h"
 
-#include "base/demangle.h"
 #include "base/intern.h"
 #include "base/map.h"
+#include "symbols/core/demangle.h"
 
 #include <stdlib.h>
 

@@ -2,6 +2,7 @@
 #ifndef PROF_SOURCES_CUDA_LIBRARIES_H
 #define PROF_SOURCES_CUDA_LIBRARIES_H
 
+#include "base/module.h"
 #include "session/source.h"
 
 #include <cuda.h>
@@ -70,13 +71,11 @@
     X(cuptiRangeProfilerCounterDataImageInitialize) \
     X(cuptiRangeProfilerGetCounterDataInfo)
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here */
-#define PROF_CUDA_POINTER(name) __typeof__(name) *name;
-
+/* Each list is filled from its first member on. */
 struct prof_cuda_functions {
-    PROF_CUDA_DRIVER_FUNCTIONS(PROF_CUDA_POINTER)
-    PROF_CUPTI_FUNCTIONS(PROF_CUDA_POINTER)
-    PROF_CUPTI_PROFILER_FUNCTIONS(PROF_CUDA_POINTER)
+    PROF_CUDA_DRIVER_FUNCTIONS(PROF_FUNCTION_POINTER)
+    PROF_CUPTI_FUNCTIONS(PROF_FUNCTION_POINTER)
+    PROF_CUPTI_PROFILER_FUNCTIONS(PROF_FUNCTION_POINTER)
     bool has_profiler;
 };
 

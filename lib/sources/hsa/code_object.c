@@ -1,7 +1,7 @@
 #include "sources/hsa/code_object.h"
 
 #include "base/clock.h"
-#include "sources/hsa/lines.h"
+#include "symbols/core/object.h"
 
 #include <stdlib.h>
 
@@ -15,12 +15,6 @@ struct scan {
     const struct hsa_loader *loader;
 };
 
-static struct member *members_of(const struct prof_hsa_code_object *object, size_t *count)
-{
-    *count = object->kernels.size / sizeof(struct member);
-    return (struct member *)(void *)object->kernels.data;
-}
-
 static hsa_status add_symbol(hsa_handle executable, hsa_handle symbol, void *data)
 {
     (void)executable;
@@ -31,13 +25,12 @@ static hsa_status add_symbol(hsa_handle executable, hsa_handle symbol, void *dat
     HSA(executable_symbol_get_info)(symbol, HSA_SYMBOL_TYPE, &type);
     if (type == HSA_SYMBOL_IS_KERNEL)
         HSA(executable_symbol_get_info)(symbol, HSA_SYMBOL_KERNEL_OBJECT, &descriptor);
-    struct member member = {0};
-    if (prof_hsa_code_object_holds(object, descriptor) &&
-        prof_bytes_room(&object->kernels, sizeof member))
-        member.kernel =
-            prof_hsa_add_kernel(symbol, descriptor, object->info.id, scan->agent, scan->loader);
-    if (member.kernel)
-        prof_bytes_put(&object->kernels, &member, sizeof member);
+    struct member *member = prof_hsa_code_object_holds(object, descriptor)
+                                ? prof_list_append(&object->kernels, sizeof *member)
+                                : NULL;
+    if (member && !(member->kernel = prof_hsa_add_kernel(symbol, descriptor, object->info.id,
+                                                         scan->agent, scan->loader)))
+        object->kernels.count--;
     return HSA_SUCCESS;
 }
 
@@ -80,23 +73,20 @@ struct prof_hsa_code_object *prof_hsa_code_object_open(hsa_handle executable, hs
     prof_source_describe(&object->info.header, true);
 
     HSA(executable_iterate_symbols)(executable, add_symbol, &(struct scan){object, agent, loader});
-    size_t count;
-    struct member *members = members_of(object, &count);
-    if (count)
-        qsort(members, count, sizeof *members, by_entry);
+    if (object->kernels.count)
+        qsort(object->kernels.items, object->kernels.count, sizeof(struct member), by_entry);
     return object;
 }
 
 void prof_hsa_code_object_close(struct prof_hsa_code_object *object)
 {
-    size_t count;
-    const struct member *members = members_of(object, &count);
-    for (size_t i = 0; i < count; i++)
+    const struct member *members = object->kernels.items;
+    for (size_t i = 0; i < object->kernels.count; i++)
         prof_hsa_remove_kernel(members[i].kernel);
     object->info.unload_ns = prof_local_now();
     prof_source_describe(&object->info.header, true);
-    prof_hsa_lines_close(object->lines);
-    prof_bytes_free(&object->kernels);
+    prof_object_close(object->lines);
+    prof_list_free(&object->kernels);
     free(object->uri);
     free(object);
 }
@@ -106,8 +96,8 @@ static struct prof_hsa_kernel *kernel_before(const struct prof_hsa_code_object *
                                              uint64_t address)
 {
     size_t low = 0;
-    size_t high;
-    const struct member *members = members_of(object, &high);
+    size_t high = object->kernels.count;
+    const struct member *members = object->kernels.items;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (members[middle].kernel->entry <= address)
@@ -118,13 +108,14 @@ static struct prof_hsa_kernel *kernel_before(const struct prof_hsa_code_object *
     return low ? members[low - 1].kernel : NULL;
 }
 
-static void note_size(uint64_t file_address, uint64_t bytes, void *data)
+static void note_size(const Elf64_Sym *symbol, const char *name, void *data)
 {
+    (void)name;
     const struct prof_hsa_code_object *object = data;
-    uint64_t address = file_address + object->info.load_delta;
+    uint64_t address = symbol->st_value + object->info.load_delta;
     struct prof_hsa_kernel *kernel = kernel_before(object, address);
     if (kernel && kernel->entry == address)
-        kernel->code_bytes = bytes;
+        kernel->code_bytes = symbol->st_size;
 }
 
 void prof_hsa_code_object_read_image(struct prof_hsa_code_object *object)
@@ -135,8 +126,8 @@ void prof_hsa_code_object_read_image(struct prof_hsa_code_object *object)
     object->is_image_read = true;
     if (!image)
         return;
-    prof_hsa_image_visit_functions(image, size, note_size, object);
-    object->lines = prof_hsa_lines_open(image, size);
+    prof_image_visit_functions(image, size, note_size, object);
+    object->lines = prof_object_adopt(image, size);
 }
 
 void prof_hsa_code_object_locate(const struct prof_hsa_code_object *object, uint64_t address,
@@ -152,5 +143,5 @@ void prof_hsa_code_object_locate(const struct prof_hsa_code_object *object, uint
         sample->offset = address - kernel->entry;
     }
     sample->line =
-        prof_hsa_lines_find(object->lines, address - object->info.load_delta, &sample->file);
+        prof_object_line(object->lines, address - object->info.load_delta, &sample->file);
 }

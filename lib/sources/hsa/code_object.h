@@ -2,6 +2,7 @@
 #ifndef PROF_SOURCES_HSA_CODE_OBJECT_H
 #define PROF_SOURCES_HSA_CODE_OBJECT_H
 
+#include "base/list.h"
 #include "sources/hsa/image.h"
 #include "sources/hsa/kernels.h"
 
@@ -12,10 +13,10 @@ struct prof_hsa_code_object {
     hsa_handle executable;
     prof_code_object_info info;
     char *uri;
-    char build_id[PROF_HSA_BUILD_ID_SIZE];
-    struct prof_bytes kernels; /* pointers, by rising entry */
+    char build_id[PROF_BUILD_ID_SIZE];
+    struct prof_list kernels; /* pointers, by rising entry */
     bool is_image_read;
-    struct prof_hsa_lines *lines;
+    struct prof_object *lines;
 };
 
 /* Describes it and its kernels. NULL if it is not a GPU's, or if out of memory. */

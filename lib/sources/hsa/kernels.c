@@ -1,9 +1,9 @@
 #include "sources/hsa/kernels.h"
 
-#include "base/demangle.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "model/names.h"
+#include "symbols/core/demangle.h"
 
 #include <stdlib.h>
 

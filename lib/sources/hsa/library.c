@@ -42,23 +42,14 @@ bool prof_hsa_library_is_loaded(void)
     return loaded_path(LIBRARY_STEM) != NULL;
 }
 
-static void *load_library(void)
-{
-    void *library = prof_load_library(LIBRARY_NAME, RTLD_LAZY | RTLD_LOCAL);
-    if (library)
-        return library;
-    const char *root = secure_getenv("ROCM_PATH");
-    char path[4096];
-    snprintf(path, sizeof path, "%s/lib/" LIBRARY_NAME, root && *root ? root : "/opt/rocm");
-    return prof_load_library(path, RTLD_LAZY | RTLD_LOCAL);
-}
-
 void *prof_hsa_library(bool loads)
 {
     const char *path = loaded_path(LIBRARY_STEM);
     if (path)
         return dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    return loads ? load_library() : NULL;
+    const char *root = secure_getenv("ROCM_PATH");
+    root = root && *root ? root : "/opt/rocm";
+    return loads ? prof_find_library(LIBRARY_NAME, &root, 1, (const char *[]){"lib", NULL}) : NULL;
 }
 
 bool prof_hsa_library_functions(void *library, struct prof_hsa_functions *functions)

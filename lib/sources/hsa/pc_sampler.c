@@ -1,10 +1,10 @@
 #include "sources/hsa/pc_sampler.h"
 
+#include "base/module.h"
 #include "sources/hsa/library.h"
-#include "sources/hsa/lines.h"
 #include "sources/hsa/pc_samples.h"
+#include "symbols/core/object.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -60,9 +60,10 @@ static _Atomic bool is_running;
 void prof_hsa_sampler_prepare(void)
 {
     void *library = atomic_load(&has_functions) ? NULL : prof_hsa_library(false);
-#define FIND(name) (pcs.name = (__typeof__(pcs.name))dlsym(library, "hsa_ven_amd_pcs_" #name))
-    if (library && FIND(iterate_configuration) && FIND(create) && FIND(destroy) && FIND(start) &&
-        FIND(stop) && FIND(flush))
+#define PCS(name) "hsa_ven_amd_pcs_" #name "\0"
+    const char *names =
+        PCS(iterate_configuration) PCS(create) PCS(destroy) PCS(start) PCS(stop) PCS(flush);
+    if (library && !prof_bind_functions(library, names, &pcs))
         atomic_store(&has_functions, true);
 }
 
@@ -201,10 +202,12 @@ static void judge(size_t sampled, size_t gpus, struct obstacle obstacle,
                                NULL, obstacle.remedy);
         snprintf(status->reason, sizeof status->reason, "%zu of %zu GPUs cannot be sampled: %s",
                  gpus - sampled, gpus, obstacle.reason);
-    } else if (!prof_hsa_lines_prepare()) {
-        prof_source_status_set(status, PROF_SOURCE_DEGRADED,
-                               "samples have no source lines, since libdw.so.1 is missing",
-                               "install elfutils");
+    } else if (prof_elfutils_load()) {
+        prof_source_status_set(status, PROF_SOURCE_DEGRADED, NULL,
+                               PROF_HAVE_ELFUTILS ? "install elfutils"
+                                                  : "build prof with libdw-dev");
+        snprintf(status->reason, sizeof status->reason, "samples have no source lines, since %s",
+                 prof_elfutils_load());
     }
 }
 

@@ -1,17 +1,17 @@
 #include "sources/hsa/tracer.h"
 
 #include "base/clock.h"
-#include "base/demangle.h"
 #include "session/inside.h"
 #include "sources/hsa/api_calls.h"
 #include "sources/hsa/collector.h"
 #include "sources/hsa/executables.h"
 #include "sources/hsa/library.h"
-#include "sources/hsa/lines.h"
 #include "sources/hsa/memory.h"
 #include "sources/hsa/origins.h"
 #include "sources/hsa/pc_sampler.h"
 #include "sources/hsa/timeline.h"
+#include "symbols/core/demangle.h"
+#include "symbols/core/object.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -295,7 +295,7 @@ void prof_hsa_tracer_stop(struct prof_gpu_options *options, uint64_t timeout_ns)
 void prof_hsa_tracer_start_sampling(const struct prof_gpu_options *options,
                                     struct prof_source_status *status)
 {
-    prof_hsa_lines_prepare();
+    prof_elfutils_load();
     judge_prospects(status);
     /* The tracer has warned of it already. */
     status->remedy[0] = '\0';

@@ -2,33 +2,15 @@
 
 #if PROF_HAVE_ELFUTILS
 
-#include "base/bytes.h"
-#include "base/libdw.h"
-#include "base/map.h"
-#include "base/module.h"
+#include "base/list.h"
+#include "symbols/core/elfutils.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
 /* Past this many addresses in one module, what is remembered of it is dropped and learnt anew. */
 #define MOST_RULES 65536
-
-/* clang-format off */
-#define FUNCTIONS(X)                                                                             \
-    X(elf_begin) X(elf_memory) X(elf_cntl) X(elf_end) X(dwarf_getcfi_elf)                        \
-    X(dwarf_cfi_end) X(dwarf_cfi_addrframe) X(dwarf_frame_info) X(dwarf_frame_cfa)               \
-    X(dwarf_frame_register)
-/* clang-format on */
-
-static struct {
-    FUNCTIONS(PROF_LIBDW_MEMBER)
-} dw;
-
-static bool is_loaded;
 
 /* elfutils interprets a function's program anew for each question, so its answers are kept. */
 struct rule {
@@ -48,25 +30,10 @@ struct prof_cfi {
     void *copy; /* of the vDSO */
     Elf *elf;
     Dwarf_CFI *table;
-    struct prof_map number_by_address;
-    struct prof_bytes rules;
-    struct prof_bytes operations;
+    struct prof_keyed_list rules; /* by address */
+    struct prof_list operations;
+    bool lacks_memory;
 };
-
-static void open_elfutils(void)
-{
-    is_loaded = PROF_LIBDW_LOAD(dw, FUNCTIONS);
-}
-
-const char *prof_cfi_prepare(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_elfutils);
-    if (is_loaded)
-        return NULL;
-    return prof_program_is_static() ? "a static program cannot load libdw.so.1"
-                                    : "libdw.so.1 cannot be loaded";
-}
 
 static void open_image(struct prof_cfi *cfi, struct prof_module *module)
 {
@@ -75,28 +42,27 @@ static void open_image(struct prof_cfi *cfi, struct prof_module *module)
         if (!cfi->copy)
             return;
         memcpy(cfi->copy, (const void *)getauxval(AT_SYSINFO_EHDR), module->image.size);
-        cfi->elf = dw.elf_memory(cfi->copy, module->image.size);
-        cfi->table = cfi->elf ? dw.dwarf_getcfi_elf(cfi->elf) : NULL;
+        cfi->elf = prof_dw.elf_memory(cfi->copy, module->image.size);
+        cfi->table = cfi->elf ? prof_dw.dwarf_getcfi_elf(cfi->elf) : NULL;
         return;
     }
     int descriptor = prof_module_open(module);
     if (descriptor < 0)
         return;
     /* The tables are read, not mapped: a file that is overwritten later would raise SIGBUS. */
-    cfi->elf = dw.elf_begin(descriptor, ELF_C_READ, NULL);
+    cfi->elf = prof_dw.elf_begin(descriptor, ELF_C_READ, NULL);
     if (cfi->elf) {
-        cfi->table = dw.dwarf_getcfi_elf(cfi->elf);
-        dw.elf_cntl(cfi->elf, ELF_C_FDDONE);
+        cfi->table = prof_dw.dwarf_getcfi_elf(cfi->elf);
+        prof_dw.elf_cntl(cfi->elf, ELF_C_FDDONE);
     }
     close(descriptor);
 }
 
 static void forget_rules(struct prof_cfi *cfi)
 {
-    prof_map_free(&cfi->number_by_address);
-    cfi->number_by_address = (struct prof_map){0};
-    prof_bytes_clear(&cfi->rules);
-    prof_bytes_clear(&cfi->operations);
+    prof_keyed_free(&cfi->rules);
+    prof_list_free(&cfi->operations);
+    cfi->lacks_memory = false;
 }
 
 void prof_cfi_destroy(struct prof_cfi *cfi)
@@ -104,12 +70,10 @@ void prof_cfi_destroy(struct prof_cfi *cfi)
     if (!cfi)
         return;
     if (cfi->table)
-        dw.dwarf_cfi_end(cfi->table);
+        prof_dw.dwarf_cfi_end(cfi->table);
     if (cfi->elf)
-        dw.elf_end(cfi->elf);
-    prof_map_free(&cfi->number_by_address);
-    prof_bytes_free(&cfi->rules);
-    prof_bytes_free(&cfi->operations);
+        prof_dw.elf_end(cfi->elf);
+    forget_rules(cfi);
     free(cfi->copy);
     free(cfi);
 }
@@ -125,25 +89,27 @@ static void add_recipe(struct prof_cfi *cfi, struct rule *rule, int target, cons
     rule->recipes[rule->recipe_count++] = (struct recipe){
         (uint8_t)target, (uint8_t)count, last != DW_OP_stack_value && last != DW_OP_regx};
     for (size_t i = 0; i < count; i++) {
-        struct prof_dwarf_operation operation = {ops[i].atom, ops[i].number, ops[i].number2};
-        prof_bytes_put(&cfi->operations, &operation, sizeof operation);
+        struct prof_dwarf_operation *added = prof_list_append(&cfi->operations, sizeof *added);
+        if (added)
+            *added = (struct prof_dwarf_operation){ops[i].atom, ops[i].number, ops[i].number2};
+        cfi->lacks_memory |= !added;
     }
 }
 
 static enum prof_step translate(struct prof_cfi *cfi, Dwarf_Frame *frame, struct rule *rule)
 {
     bool is_signal = false;
-    int return_register = dw.dwarf_frame_info(frame, NULL, NULL, &is_signal);
+    int return_register = prof_dw.dwarf_frame_info(frame, NULL, NULL, &is_signal);
     Dwarf_Op *ops;
     size_t count;
     if (return_register < 0 || return_register >= PROF_REGISTER_COUNT ||
-        dw.dwarf_frame_cfa(frame, &ops, &count) != 0 || !count)
+        prof_dw.dwarf_frame_cfa(frame, &ops, &count) != 0 || !count)
         return PROF_STEP_NO_RULE;
     rule->return_register = (uint8_t)return_register;
     add_recipe(cfi, rule, PROF_REGISTER_SP, ops, count);
     for (int number = 0; number < PROF_REGISTER_COUNT; number++) {
         Dwarf_Op room[3];
-        if (dw.dwarf_frame_register(frame, number, room, &ops, &count) != 0)
+        if (prof_dw.dwarf_frame_register(frame, number, room, &ops, &count) != 0)
             continue;
         /* Without operations, NULL means "unchanged", and anything else "undefined". */
         if (count)
@@ -156,36 +122,30 @@ static enum prof_step translate(struct prof_cfi *cfi, Dwarf_Frame *frame, struct
 
 static const struct rule *rule_at(struct prof_cfi *cfi, uint64_t address)
 {
-    uint64_t number = prof_map_get(&cfi->number_by_address, address + 1);
-    if (number)
-        return (const struct rule *)(const void *)cfi->rules.data + number - 1;
-    if (cfi->number_by_address.count >= MOST_RULES)
+    struct rule *rule = prof_keyed_find(&cfi->rules, address, sizeof *rule);
+    if (rule)
+        return rule;
+    if (cfi->rules.list.count >= MOST_RULES)
         forget_rules(cfi);
-
-    struct rule rule = {.step = PROF_STEP_NO_RULE,
-                        .first_operation =
-                            (uint32_t)(cfi->operations.size / sizeof(struct prof_dwarf_operation))};
+    if (!(rule = prof_keyed_obtain(&cfi->rules, address, sizeof *rule)))
+        return NULL;
+    *rule = (struct rule){.step = PROF_STEP_NO_RULE, .first_operation = cfi->operations.count};
     Dwarf_Frame *frame = NULL;
-    if (dw.dwarf_cfi_addrframe(cfi->table, address, &frame) == 0) {
-        rule.step = translate(cfi, frame, &rule);
+    if (prof_dw.dwarf_cfi_addrframe(cfi->table, address, &frame) == 0) {
+        rule->step = translate(cfi, frame, rule);
         free(frame);
     }
-    prof_bytes_put(&cfi->rules, &rule, sizeof rule);
-    number = cfi->rules.size / sizeof rule;
-    if (cfi->rules.failed || cfi->operations.failed ||
-        !prof_map_set(&cfi->number_by_address, address + 1, number)) {
-        forget_rules(cfi);
-        return NULL;
-    }
-    return (const struct rule *)(const void *)cfi->rules.data + number - 1;
+    if (!cfi->lacks_memory)
+        return rule;
+    forget_rules(cfi);
+    return NULL;
 }
 
 static enum prof_step apply(const struct prof_cfi *cfi, const struct rule *rule,
                             struct prof_machine *machine)
 {
     const struct prof_dwarf_operation *operations =
-        (const struct prof_dwarf_operation *)(const void *)cfi->operations.data +
-        rule->first_operation;
+        (const struct prof_dwarf_operation *)cfi->operations.items + rule->first_operation;
     uint64_t frame_address;
     if (!prof_machine_evaluate(machine, operations, rule->recipes[0].length, 0, &frame_address))
         return PROF_STEP_FAILED;
@@ -212,7 +172,7 @@ static enum prof_step apply(const struct prof_cfi *cfi, const struct rule *rule,
 enum prof_step prof_cfi_step(struct prof_module *module, uint64_t address,
                              struct prof_machine *machine)
 {
-    if (!module->cfi && is_loaded && (module->cfi = calloc(1, sizeof *module->cfi)))
+    if (!module->cfi && prof_elfutils_is_loaded() && (module->cfi = calloc(1, sizeof *module->cfi)))
         open_image(module->cfi, module);
     const struct rule *rule =
         module->cfi && module->cfi->table ? rule_at(module->cfi, address) : NULL;
@@ -223,11 +183,6 @@ enum prof_step prof_cfi_step(struct prof_module *module, uint64_t address,
 }
 
 #else
-
-const char *prof_cfi_prepare(void)
-{
-    return "prof was built without elfutils";
-}
 
 enum prof_step prof_cfi_step(struct prof_module *module, uint64_t address,
                              struct prof_machine *machine)

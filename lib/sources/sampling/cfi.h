@@ -1,5 +1,5 @@
 /* One step from a function to its caller, by the call frame information in .eh_frame, which even
- * stripped programs without frame pointers have. elfutils reads it, and is opened at run time. */
+ * stripped programs without frame pointers have. There is none before prof_elfutils_load(). */
 #ifndef PROF_SOURCES_SAMPLING_CFI_H
 #define PROF_SOURCES_SAMPLING_CFI_H
 
@@ -13,9 +13,6 @@ enum prof_step {
     PROF_STEP_NO_RULE,
     PROF_STEP_FAILED
 };
-
-/* Opens elfutils if need be, on a thread of the host. NULL, or why there will be no rules. */
-const char *prof_cfi_prepare(void);
 
 /* `address` is in the module's file. Only the first two results change the machine. */
 enum prof_step prof_cfi_step(struct prof_module *module, uint64_t address,

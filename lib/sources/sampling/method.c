@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/isolation.h"
 #include "base/module.h"
-#include "sources/sampling/cfi.h"
 #include "sources/sampling/perf.h"
+#include "symbols/core/object.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -81,7 +81,7 @@ void prof_sample_method_choose(struct prof_sample_request *request,
         remark(status, PROF_SOURCE_AVAILABLE, "by timers, at most once a kernel tick", NULL);
     else
         try_perf(request, status);
-    const char *problem = request->plan.stack_bytes ? prof_cfi_prepare() : NULL;
+    const char *problem = request->plan.stack_bytes ? prof_elfutils_load() : NULL;
     if (problem) {
         char reason[128];
         snprintf(reason, sizeof reason, "%s, so stacks need frame pointers", problem);

@@ -5,10 +5,11 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/module_copy.h"
+#include "base/text.h"
 #include "session/source.h"
 #include "sources/sampling/cfi.h"
-#include "sources/sampling/remains.h"
 #include "sources/threads/tasks.h"
+#include "symbols/core/reconstruct.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -93,7 +95,7 @@ static int open_mapped(const char *path, const struct prof_module_place *place, 
     const int memory = prof_open(link, O_RDONLY);
     if (memory < 0)
         return -1;
-    descriptor = prof_remains_open(memory, place->start, place->file_offset);
+    descriptor = prof_image_reconstruct(memory, place->start, place->file_offset);
     close(memory);
     return descriptor;
 }
@@ -111,7 +113,8 @@ static uint64_t stamp_of(const struct stat *status)
 static void identify(int descriptor, struct prof_module *module)
 {
     struct stat status;
-    if (!prof_image_read(descriptor, &module->image) || fstat(descriptor, &status) != 0)
+    if (!prof_image_read(prof_span_of_file(descriptor, 0), &module->image) ||
+        fstat(descriptor, &status) != 0)
         return;
     module->stamp = stamp_of(&status);
     if (module->image.build_id[0])
@@ -143,8 +146,10 @@ struct prof_module *prof_module_find(const char *path, struct prof_module_place 
         return NULL;
     memcpy(found->path, path, length);
     const int descriptor = is_vdso ? -1 : open_mapped(found->path, &place, lost_its_path);
-    if (is_vdso)
-        prof_image_read_vdso(&found->image);
+    const char *vdso = is_vdso ? (const char *)getauxval(AT_SYSINFO_EHDR) : NULL;
+    if (vdso)
+        prof_image_read((struct prof_image_span){.memory = vdso, .size = UINT64_MAX},
+                        &found->image);
     if (descriptor >= 0) {
         identify(descriptor, found);
         close(descriptor);
@@ -156,8 +161,7 @@ struct prof_module *prof_module_find(const char *path, struct prof_module_place 
     if (module) {
         free(found);
     } else {
-        const char *slash = strrchr(found->path, '/');
-        found->name = slash ? slash + 1 : found->path;
+        found->name = prof_file_name(found->path);
         found->next = modules;
         module = modules = found;
     }
@@ -184,6 +188,14 @@ uint32_t prof_module_id(struct prof_module *module)
         prof_source_describe(&info.header, true);
     }
     return module->id <= LAST_ID ? module->id : 0;
+}
+
+struct prof_module *prof_module_with_id(uint32_t id)
+{
+    struct prof_module *module = id ? modules : NULL;
+    while (module && module->id != id)
+        module = module->next;
+    return module;
 }
 
 static bool is_still_there(const struct prof_module *module)

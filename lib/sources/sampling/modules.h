@@ -3,9 +3,11 @@
 #ifndef PROF_SOURCES_SAMPLING_MODULES_H
 #define PROF_SOURCES_SAMPLING_MODULES_H
 
-#include "sources/sampling/image.h"
+#include "symbols/core/image.h"
 
 #include <prof/sampling.h>
+
+#define PROF_VDSO_PATH "[vdso]"
 
 /* Where a process has mapped code from a file. */
 struct prof_module_place {
@@ -37,6 +39,9 @@ prof_module_info prof_module_info_of(const struct prof_module *module, uint32_t 
 
 /* Its id for frames of the calling process, or 0 if there are too many. It is described first. */
 uint32_t prof_module_id(struct prof_module *module);
+
+/* The one that prof_module_id() gave that id, or NULL. */
+struct prof_module *prof_module_with_id(uint32_t id);
 
 /* The file that was mapped, or what the process still has of it; else a negative number. */
 int prof_module_open(struct prof_module *module);

@@ -3,11 +3,6 @@
 
 #include <errno.h>
 
-const char *prof_elf_files_prepare(void)
-{
-    return "prof was built without elfutils; build it with libdw-dev";
-}
-
 struct prof_elf_file *prof_elf_file_open(const struct prof_elf_request *request)
 {
     (void)request;

@@ -3,13 +3,11 @@
 
 #include "base/checksum.h"
 #include "base/file.h"
-#include "symbols/search.h"
+#include "symbols/core/search.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,21 +20,6 @@ struct attempt {
     int descriptor;
     char *path;
 };
-
-static bool has_build_id(Elf *elf, const char *wanted)
-{
-    const void *bytes;
-    ssize_t size = prof_dw.dwelf_elf_gnu_build_id(elf, &bytes);
-    if (size <= 0 || !wanted)
-        return size <= 0 && !wanted;
-    bool matches = strlen(wanted) == 2 * (size_t)size;
-    for (ssize_t i = 0; matches && i < size; i++) {
-        char digits[3];
-        snprintf(digits, sizeof digits, "%02x", ((const uint8_t *)bytes)[i]);
-        matches = strncasecmp(digits, wanted + 2 * i, 2) == 0;
-    }
-    return matches;
-}
 
 /* The CRC-32 of .gnu_debuglink, which is not the CRC-32C of base/checksum.h. */
 static uint32_t link_checksum_of(Elf *elf)
@@ -59,7 +42,7 @@ static bool is_sought(const struct attempt *attempt, Elf *elf, int descriptor,
                       const struct stat *status)
 {
     const struct prof_elf_request *request = &attempt->file->request;
-    if (!has_build_id(elf, request->identity.build_id))
+    if (!prof_elf_has_build_id(elf, request->identity.build_id))
         return false;
     if (request->identity.build_id)
         return true;
@@ -121,22 +104,6 @@ static int find_debug_file(Dwfl_Module *module, void **user, const char *name, D
     return attempt.descriptor;
 }
 
-static bool has_debug_section(Elf *elf)
-{
-    size_t names;
-    if (prof_dw.elf_getshdrstrndx(elf, &names))
-        return false;
-    for (Elf_Scn *section = NULL; (section = prof_dw.elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        const char *name = prof_dw.gelf_getshdr(section, &header)
-                               ? prof_dw.elf_strptr(elf, names, header.sh_name)
-                               : NULL;
-        if (name && (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0))
-            return true;
-    }
-    return false;
-}
-
 static bool read_tables(struct prof_elf_file *file)
 {
     void **user;
@@ -146,7 +113,7 @@ static bool read_tables(struct prof_elf_file *file)
     *user = file;
     file->elf = prof_dw.dwfl_module_getelf(file->module, &bias);
     Dwarf *dwarf = prof_dw.dwfl_module_getdwarf(file->module, &bias);
-    if (!dwarf && has_debug_section(file->elf))
+    if (!dwarf && prof_elf_has_debug_section(file->elf))
         prof_debug_info_note(
             &file->debug_info, ".debug_info",
             "it is damaged, or compressed in a way that this elfutils cannot read");

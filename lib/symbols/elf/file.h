@@ -2,7 +2,7 @@
 #ifndef PROF_SYMBOLS_ELF_FILE_INSIDE_H
 #define PROF_SYMBOLS_ELF_FILE_INSIDE_H
 
-#include "symbols/elf/debug_info.h"
+#include "symbols/core/debug_info.h"
 #include "symbols/elf/symbol_table.h"
 #include "symbols/elf_file.h"
 

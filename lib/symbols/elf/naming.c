@@ -1,5 +1,6 @@
 /* Names the functions at an address from the symbol table and DWARF together, so that the copies of
  * one function get one name and origin, and different functions do not. */
+#include "base/text.h"
 #include "symbols/elf/file.h"
 #include "symbols/mangling.h"
 
@@ -30,12 +31,6 @@ __attribute__((format(printf, 3, 4))) static int keep(struct prof_elf_file *file
     int err = prof_strings_keep(file->request.strings, text, kept);
     free(text);
     return err;
-}
-
-static const char *file_name_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 /* `symbol` is NULL for an inlined function. So may the result be. */
@@ -167,10 +162,10 @@ static int name_function(struct prof_elf_file *file, const struct prof_symbol *s
     const char *source = NULL;
     int err = 0;
     if (function->declared_file && function->is_static) {
-        source = file_name_of(function->declared_file);
+        source = prof_file_name(function->declared_file);
         err = keep(file, &location->origin, "%s:%u", source, function->declared_line);
     } else if (!function->declared_file && symbol && prof_symbol_is_static(&file->table, symbol)) {
-        source = symbol->source ? file_name_of(symbol->source) : NULL;
+        source = symbol->source ? prof_file_name(symbol->source) : NULL;
         err = keep(file, &location->origin, "%u%.*s", symbol->object,
                    (int)(parts.stem - parts.name), mangled + parts.name);
     }

@@ -2,8 +2,8 @@
 #ifndef PROF_SYMBOLS_ELF_SYMBOL_TABLE_H
 #define PROF_SYMBOLS_ELF_SYMBOL_TABLE_H
 
-#include "symbols/elf/elfutils.h"
-#include "symbols/ranges.h"
+#include "symbols/core/elfutils.h"
+#include "symbols/core/ranges.h"
 
 struct prof_symbol {
     struct prof_address_range range;

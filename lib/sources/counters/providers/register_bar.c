@@ -8,7 +8,6 @@
 #include "base/isolation.h"
 #include "base/module.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <pciaccess.h>
 #include <pthread.h>
@@ -36,8 +35,7 @@ enum {
     X(pci_device_unmap_range)
 
 static struct {
-#define DECLARE(name) __typeof__(name) *(name);
-    FOR_EACH_FUNCTION(DECLARE)
+    FOR_EACH_FUNCTION(PROF_FUNCTION_POINTER)
 } library;
 
 static bool is_loaded;
@@ -45,10 +43,8 @@ static pthread_once_t loading = PTHREAD_ONCE_INIT;
 
 static void load_once(void)
 {
-    void *handle = prof_load_helper_library(LIBRARY);
-    is_loaded = handle != NULL;
-#define LOOK_UP(name) is_loaded = is_loaded && (*(void **)&library.name = dlsym(handle, #name));
-    FOR_EACH_FUNCTION(LOOK_UP)
+    is_loaded = !prof_bind_functions(prof_load_helper_library(LIBRARY),
+                                     FOR_EACH_FUNCTION(PROF_FUNCTION_NAME), &library);
 }
 
 static bool load(void)

@@ -6,7 +6,6 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <string.h>
 
 #define LIBRARY_NAME "libnvidia-ml.so.1"
 
@@ -52,19 +51,29 @@ struct memory {
     unsigned long long used;
 };
 
+int nvmlInit_v2(void);
+int nvmlShutdown(void);
+const char *nvmlErrorString(int error);
+int nvmlDeviceGetCount_v2(unsigned *count);
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, void **device);
+int nvmlDeviceGetName(void *device, char *name, unsigned size);
+int nvmlDeviceGetPciInfo_v3(void *device, struct pci *pci);
+int nvmlDeviceGetFieldValues(void *device, int count, struct field *fields);
+int nvmlDeviceGetClockInfo(void *device, unsigned clock, unsigned *megahertz);
+int nvmlDeviceGetTemperature(void *device, unsigned sensor, unsigned *celsius);
+int nvmlDeviceGetUtilizationRates(void *device, unsigned *percentages);
+int nvmlDeviceGetMemoryInfo_v2(void *device, struct memory *memory);
+
+/* clang-format off */
+#define FUNCTIONS(X)                                                                             \
+    X(nvmlInit_v2) X(nvmlShutdown) X(nvmlErrorString) X(nvmlDeviceGetCount_v2)                   \
+    X(nvmlDeviceGetHandleByIndex_v2) X(nvmlDeviceGetName) X(nvmlDeviceGetPciInfo_v3)             \
+    X(nvmlDeviceGetFieldValues) X(nvmlDeviceGetClockInfo) X(nvmlDeviceGetTemperature)            \
+    X(nvmlDeviceGetUtilizationRates) X(nvmlDeviceGetMemoryInfo_v2)
+/* clang-format on */
+
 static struct {
-    int (*init)(void);
-    int (*shutdown)(void);
-    const char *(*error_text)(int);
-    int (*count)(unsigned *);
-    int (*handle)(unsigned, void **);
-    int (*name)(void *, char *, unsigned);
-    int (*pci)(void *, struct pci *);
-    int (*fields)(void *, int, struct field *);
-    int (*clock)(void *, unsigned, unsigned *);
-    int (*temperature)(void *, unsigned, unsigned *);
-    int (*utilization)(void *, unsigned *);
-    int (*memory)(void *, struct memory *);
+    FUNCTIONS(PROF_FUNCTION_POINTER)
 } nvml;
 
 static pthread_once_t load_once = PTHREAD_ONCE_INIT;
@@ -72,35 +81,15 @@ static char load_failure[256];
 
 static void load(void)
 {
-    static const struct {
-        const char *name;
-        void *pointer;
-    } symbols[] = {
-        {"nvmlInit_v2", &nvml.init},
-        {"nvmlShutdown", &nvml.shutdown},
-        {"nvmlErrorString", &nvml.error_text},
-        {"nvmlDeviceGetCount_v2", &nvml.count},
-        {"nvmlDeviceGetHandleByIndex_v2", &nvml.handle},
-        {"nvmlDeviceGetName", &nvml.name},
-        {"nvmlDeviceGetPciInfo_v3", &nvml.pci},
-        {"nvmlDeviceGetFieldValues", &nvml.fields},
-        {"nvmlDeviceGetClockInfo", &nvml.clock},
-        {"nvmlDeviceGetTemperature", &nvml.temperature},
-        {"nvmlDeviceGetUtilizationRates", &nvml.utilization},
-        {"nvmlDeviceGetMemoryInfo_v2", &nvml.memory},
-    };
     void *library = prof_load_library(LIBRARY_NAME, RTLD_LAZY);
     if (!library) {
         snprintf(load_failure, sizeof load_failure, "there is no NVIDIA driver (%s)",
                  prof_library_error());
         return;
     }
-    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
-        void *address = dlsym(library, symbols[i].name);
-        if (!address)
-            snprintf(load_failure, sizeof load_failure, LIBRARY_NAME " lacks %s", symbols[i].name);
-        memcpy(symbols[i].pointer, &address, sizeof address);
-    }
+    const char *missing = prof_bind_functions(library, FUNCTIONS(PROF_FUNCTION_NAME), &nvml);
+    if (missing)
+        snprintf(load_failure, sizeof load_failure, LIBRARY_NAME " lacks %s", missing);
 }
 
 bool prof_nvml_open(char *reason, size_t size)
@@ -110,31 +99,31 @@ bool prof_nvml_open(char *reason, size_t size)
         snprintf(reason, size, "%s", load_failure);
         return false;
     }
-    int error = nvml.init();
+    int error = nvml.nvmlInit_v2();
     if (error)
-        snprintf(reason, size, "NVML does not start: %s", nvml.error_text(error));
+        snprintf(reason, size, "NVML does not start: %s", nvml.nvmlErrorString(error));
     return !error;
 }
 
 void prof_nvml_close(void)
 {
-    nvml.shutdown();
+    nvml.nvmlShutdown();
 }
 
 int prof_nvml_device_count(unsigned *count)
 {
-    return nvml.count(count);
+    return nvml.nvmlDeviceGetCount_v2(count);
 }
 
 int prof_nvml_identify(unsigned device, struct prof_nvml_identity *identity)
 {
     void *handle;
     struct pci pci = {0};
-    int error = nvml.handle(device, &handle);
+    int error = nvml.nvmlDeviceGetHandleByIndex_v2(device, &handle);
     if (!error)
-        error = nvml.name(handle, identity->name, sizeof identity->name);
+        error = nvml.nvmlDeviceGetName(handle, identity->name, sizeof identity->name);
     if (!error)
-        error = nvml.pci(handle, &pci);
+        error = nvml.nvmlDeviceGetPciInfo_v3(handle, &pci);
     snprintf(identity->pci_address, sizeof identity->pci_address, "%04x:%02x:%02x.0", pci.domain,
              pci.bus, pci.device);
     return error;
@@ -144,7 +133,7 @@ static int read_field(void *handle, unsigned id, uint64_t *value)
 {
     bool is_per_link = id >= FIRST_NVLINK_THROUGHPUT && id <= LAST_NVLINK_THROUGHPUT;
     struct field field = {.id = id, .scope = is_per_link ? UINT_MAX : 0};
-    int error = nvml.fields(handle, 1, &field);
+    int error = nvml.nvmlDeviceGetFieldValues(handle, 1, &field);
     if (error || field.error)
         return error ? error : field.error;
     if (field.type < VALUE_UNSIGNED_INT || field.type > VALUE_SIGNED_LONG_LONG)
@@ -156,7 +145,7 @@ static int read_field(void *handle, unsigned id, uint64_t *value)
 int prof_nvml_read(unsigned device, enum prof_nvml_query query, unsigned which, uint64_t *value)
 {
     void *handle;
-    int error = nvml.handle(device, &handle);
+    int error = nvml.nvmlDeviceGetHandleByIndex_v2(device, &handle);
     if (error)
         return error;
     unsigned numbers[2] = {0};
@@ -165,19 +154,19 @@ int prof_nvml_read(unsigned device, enum prof_nvml_query query, unsigned which, 
     case PROF_NVML_FIELD:
         return read_field(handle, which, value);
     case PROF_NVML_CLOCK:
-        error = nvml.clock(handle, which, numbers);
+        error = nvml.nvmlDeviceGetClockInfo(handle, which, numbers);
         *value = numbers[0];
         break;
     case PROF_NVML_TEMPERATURE:
-        error = nvml.temperature(handle, which, numbers);
+        error = nvml.nvmlDeviceGetTemperature(handle, which, numbers);
         *value = numbers[0];
         break;
     case PROF_NVML_BUSY:
-        error = nvml.utilization(handle, numbers);
+        error = nvml.nvmlDeviceGetUtilizationRates(handle, numbers);
         *value = numbers[which];
         break;
     case PROF_NVML_MEMORY_USED:
-        error = nvml.memory(handle, &memory);
+        error = nvml.nvmlDeviceGetMemoryInfo_v2(handle, &memory);
         *value = memory.used;
         break;
     }
@@ -186,5 +175,5 @@ int prof_nvml_read(unsigned device, enum prof_nvml_query query, unsigned which, 
 
 const char *prof_nvml_error_text(int error)
 {
-    return nvml.error_text(error);
+    return nvml.nvmlErrorString(error);
 }

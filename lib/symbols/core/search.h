@@ -1,6 +1,6 @@
 /* The places where a copy of a module, or its debug file, may be. */
-#ifndef PROF_SYMBOLS_SEARCH_H
-#define PROF_SYMBOLS_SEARCH_H
+#ifndef PROF_SYMBOLS_CORE_SEARCH_H
+#define PROF_SYMBOLS_CORE_SEARCH_H
 
 #include <stdbool.h>
 

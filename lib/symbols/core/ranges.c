@@ -1,4 +1,4 @@
-#include "symbols/ranges.h"
+#include "symbols/core/ranges.h"
 
 #include <stdlib.h>
 

@@ -1,15 +1,14 @@
-#include "sources/sampling/remains.h"
+#include "symbols/core/reconstruct.h"
 
 #include "base/file.h"
+#include "symbols/core/image.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-    MOST_SEGMENTS = 64,
     MOST_DYNAMIC_ENTRIES = 256,
     BLOCK_SIZE = 64 * 1024,
     /* Linkers leave gaps between segments in memory that the file does not have. */
@@ -19,8 +18,7 @@ enum {
 struct loaded {
     int memory;
     uint64_t bias;
-    Elf64_Ehdr header;
-    Elf64_Phdr segments[MOST_SEGMENTS];
+    struct prof_elf_headers headers;
 };
 
 static bool read_memory(const struct loaded *loaded, void *data, size_t size, uint64_t address)
@@ -32,16 +30,11 @@ static bool read_memory(const struct loaded *loaded, void *data, size_t size, ui
 static bool read_headers(struct loaded *loaded, uint64_t address, uint64_t start,
                          uint64_t file_offset)
 {
-    const Elf64_Ehdr *header = &loaded->header;
-    if (!read_memory(loaded, &loaded->header, sizeof *header, address) ||
-        memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
-        header->e_phnum > MOST_SEGMENTS ||
-        !read_memory(loaded, loaded->segments, header->e_phnum * sizeof(Elf64_Phdr),
-                     address + header->e_phoff))
+    if (!prof_image_read_headers(prof_span_of_file(loaded->memory, address), &loaded->headers))
         return false;
     bool has_bias = false;
-    for (size_t i = 0; i < header->e_phnum; i++) {
-        const Elf64_Phdr *segment = &loaded->segments[i];
+    for (size_t i = 0; i < loaded->headers.file.e_phnum; i++) {
+        const Elf64_Phdr *segment = &loaded->headers.segments[i];
         if (segment->p_type != PT_LOAD)
             continue;
         if (!has_bias)
@@ -89,28 +82,28 @@ static bool copy_dynamic(const struct loaded *loaded, const Elf64_Phdr *segment,
     return prof_write_at(file, entries, size, segment->p_offset) == 0;
 }
 
-int prof_remains_open(int memory, uint64_t start, uint64_t file_offset)
+int prof_image_reconstruct(int memory, uint64_t start, uint64_t file_offset)
 {
     struct loaded loaded = {.memory = memory};
     bool is_whole = false;
     for (uint64_t gap = 0; !is_whole && gap <= WIDEST_GAP; gap += (uint64_t)getpagesize())
         is_whole = read_headers(&loaded, start - file_offset - gap, start, file_offset);
-    const int file = is_whole ? memfd_create("prof-remains", MFD_CLOEXEC) : -1;
+    const int file = is_whole ? memfd_create("prof-image", MFD_CLOEXEC) : -1;
     if (file < 0)
         return -1;
     /* Writable segments are left out: they hold the program's data. */
-    for (size_t i = 0; is_whole && i < loaded.header.e_phnum; i++) {
-        const Elf64_Phdr *segment = &loaded.segments[i];
+    for (size_t i = 0; is_whole && i < loaded.headers.file.e_phnum; i++) {
+        const Elf64_Phdr *segment = &loaded.headers.segments[i];
         if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
             is_whole = copy_segment(&loaded, segment, file);
         else if (segment->p_type == PT_DYNAMIC)
             is_whole = copy_dynamic(&loaded, segment, file);
     }
     /* Section headers are not loaded. */
-    loaded.header.e_shoff = 0;
-    loaded.header.e_shnum = 0;
-    loaded.header.e_shstrndx = SHN_UNDEF;
-    if (is_whole && prof_write_at(file, &loaded.header, sizeof loaded.header, 0) == 0)
+    loaded.headers.file.e_shoff = 0;
+    loaded.headers.file.e_shnum = 0;
+    loaded.headers.file.e_shstrndx = SHN_UNDEF;
+    if (is_whole && prof_write_at(file, &loaded.headers.file, sizeof(Elf64_Ehdr), 0) == 0)
         return file;
     close(file);
     return -1;

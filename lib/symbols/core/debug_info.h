@@ -1,11 +1,11 @@
 /* Functions, inlined calls and source lines from DWARF. A unit is indexed when it is first needed.
  */
-#ifndef PROF_SYMBOLS_ELF_DEBUG_INFO_H
-#define PROF_SYMBOLS_ELF_DEBUG_INFO_H
+#ifndef PROF_SYMBOLS_CORE_DEBUG_INFO_H
+#define PROF_SYMBOLS_CORE_DEBUG_INFO_H
 
 #include "base/bytes.h"
 #include "base/list.h"
-#include "symbols/elf/elfutils.h"
+#include "symbols/core/elfutils.h"
 #include "symbols/location.h"
 
 /** Starts as all zero, and then knows no address. */
@@ -39,6 +39,9 @@ void prof_debug_info_free(struct prof_debug_info *info);
  *  their number, or -ENOMEM. */
 int prof_debug_info_locate(struct prof_debug_info *info, uint64_t address,
                            struct prof_debug_function functions[PROF_MOST_INLINED]);
+
+/** The source line alone, which needs no index of the unit; or 0. */
+uint32_t prof_debug_info_line(struct prof_debug_info *info, uint64_t address, const char **file);
 
 /** The line with which the function at this address begins, or 0. */
 uint32_t prof_debug_info_first_line(const struct prof_debug_info *info, uint64_t address);

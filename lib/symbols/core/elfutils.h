@@ -1,8 +1,8 @@
-/* The functions of elfutils that this folder calls. The command runs without the library too. */
-#ifndef PROF_SYMBOLS_ELF_ELFUTILS_H
-#define PROF_SYMBOLS_ELF_ELFUTILS_H
+/* elfutils' libdw and libelf, opened at run time so that no program has to link them. */
+#ifndef PROF_SYMBOLS_CORE_ELFUTILS_H
+#define PROF_SYMBOLS_CORE_ELFUTILS_H
 
-#include "base/libdw.h"
+#include "base/module.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
@@ -19,12 +19,23 @@
     X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_lineaddr) X(dwarf_lineendsequence) X(dwarf_tag)    \
     X(dwarf_child) X(dwarf_siblingof) X(dwarf_haspc) X(dwarf_attr) X(dwarf_attr_integrate)      \
     X(dwarf_formstring) X(dwarf_formudata) X(dwarf_formref_die) X(dwarf_getsrcfiles)            \
-    X(dwarf_filesrc) X(dwarf_srclang)
+    X(dwarf_filesrc) X(dwarf_srclang) X(elf_version) X(elf_memory) X(elf_cntl)                  \
+    X(dwarf_begin_elf) X(dwarf_end) X(dwarf_setalt) X(dwelf_dwarf_gnu_debugaltlink)             \
+    X(dwarf_getcfi_elf) X(dwarf_cfi_end) X(dwarf_cfi_addrframe) X(dwarf_frame_info)             \
+    X(dwarf_frame_cfa) X(dwarf_frame_register)
 /* clang-format on */
 
-/** Filled by prof_elf_files_prepare(). */
+/** Filled by prof_elfutils_load(). */
 extern struct prof_elfutils {
-    PROF_ELFUTILS_FUNCTIONS(PROF_LIBDW_MEMBER)
+    PROF_ELFUTILS_FUNCTIONS(PROF_FUNCTION_POINTER)
 } prof_dw;
+
+/** Whether prof_elfutils_load() has succeeded. Takes no lock. */
+bool prof_elfutils_is_loaded(void);
+
+/** `wanted` is in hexadecimal, or NULL for a file that is to have none. */
+bool prof_elf_has_build_id(Elf *elf, const char *wanted);
+
+bool prof_elf_has_debug_section(Elf *elf);
 
 #endif

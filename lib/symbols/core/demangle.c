@@ -1,4 +1,4 @@
-#include "base/demangle.h"
+#include "symbols/core/demangle.h"
 
 #include "base/module.h"
 
@@ -19,8 +19,7 @@ static void find_demangler(void)
     for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes && !demangle; i++) {
         void *runtime =
             runtimes[i] ? prof_load_helper_library(runtimes[i]) : dlopen(NULL, RTLD_LAZY);
-        if (runtime)
-            demangle = (demangler *)dlsym(runtime, "__cxa_demangle");
+        prof_bind_functions(runtime, "__cxa_demangle\0", &demangle);
     }
 }
 

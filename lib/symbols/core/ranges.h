@@ -1,6 +1,6 @@
 /* Lists whose items begin with a range of addresses. */
-#ifndef PROF_SYMBOLS_RANGES_H
-#define PROF_SYMBOLS_RANGES_H
+#ifndef PROF_SYMBOLS_CORE_RANGES_H
+#define PROF_SYMBOLS_CORE_RANGES_H
 
 #include "base/list.h"
 

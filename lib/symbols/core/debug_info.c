@@ -1,6 +1,6 @@
-#include "symbols/elf/debug_info.h"
+#include "symbols/core/debug_info.h"
 
-#include "symbols/ranges.h"
+#include "symbols/core/ranges.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -206,6 +206,27 @@ static void describe(struct prof_debug_function *function, Dwarf_Die *entry, boo
     function->declared_line = number_of(entry, DW_AT_decl_line);
 }
 
+static uint32_t find_line(struct prof_debug_info *info, struct unit *unit, uint64_t address,
+                          const char **file)
+{
+    Dwarf_Lines *lines;
+    size_t count;
+    if (prof_dw.dwarf_getsrclines(&unit->entry, &lines, &count))
+        prof_debug_info_note(info, ".debug_line", prof_dw.dwarf_errmsg(-1));
+    Dwarf_Line *line = prof_dw.dwarf_getsrc_die(&unit->entry, address);
+    int number;
+    if (!line || prof_dw.dwarf_lineno(line, &number))
+        return 0;
+    *file = prof_dw.dwarf_linesrc(line, NULL, NULL);
+    return (uint32_t)number;
+}
+
+uint32_t prof_debug_info_line(struct prof_debug_info *info, uint64_t address, const char **file)
+{
+    struct unit *unit = unit_at(info, address - info->bias);
+    return unit ? find_line(info, unit, address - info->bias, file) : 0;
+}
+
 int prof_debug_info_locate(struct prof_debug_info *info, uint64_t address,
                            struct prof_debug_function functions[PROF_MOST_INLINED])
 {
@@ -216,16 +237,7 @@ int prof_debug_info_locate(struct prof_debug_info *info, uint64_t address,
         return 1;
     if (!unit->is_indexed && index_unit(info, unit))
         return -ENOMEM;
-    Dwarf_Lines *lines;
-    size_t line_count;
-    if (prof_dw.dwarf_getsrclines(&unit->entry, &lines, &line_count))
-        prof_debug_info_note(info, ".debug_line", prof_dw.dwarf_errmsg(-1));
-    Dwarf_Line *line = prof_dw.dwarf_getsrc_die(&unit->entry, address);
-    int number;
-    if (line && prof_dw.dwarf_lineno(line, &number) == 0) {
-        functions[0].file = prof_dw.dwarf_linesrc(line, NULL, NULL);
-        functions[0].line = (uint32_t)number;
-    }
+    functions[0].line = find_line(info, unit, address, &functions[0].file);
     const struct code *code = prof_ranges_find(&unit->functions, address, sizeof *code);
     if (!code)
         return 1;

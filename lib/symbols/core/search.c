@@ -1,4 +1,4 @@
-#include "symbols/search.h"
+#include "symbols/core/search.h"
 
 #include <limits.h>
 #include <stdio.h>
