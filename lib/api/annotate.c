@@ -58,7 +58,7 @@ void prof_end_outer(uint32_t inner)
     if (!is_enabled())
         return;
     const struct prof_recorder *recorder = prof_recorder();
-    if (inner && recorder->size > offsetof(struct prof_recorder, end_outer))
+    if (inner && PROF_RECORDER_HAS(recorder, end_outer))
         recorder->end_outer(inner);
     else
         end_innermost();

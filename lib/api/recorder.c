@@ -5,15 +5,39 @@
 #include "capture/annotations.h"
 #include "model/schema.h"
 #include "session/inside.h"
+#include "session/process.h"
 #include "session/session.h"
 #include "session/sinks/callback_thread.h"
-#include "session/sources.h"
 #include "session/tools/tools.h"
+#include "sources/registry.h"
 #include "store/read/reader.h"
 #include "store/write/writer.h"
 
 #include <link.h>
 #include <string.h>
+
+/* Gives the lower layers what they need of the higher ones, so that none names a symbol of those.
+ */
+static void join_layers(void)
+{
+    prof_sources_set(prof_built_in_sources);
+    atomic_store(&prof_capture.consumer, &prof_session_consumer);
+}
+
+/* A copy of release 0.1.0 does not call join_layers(), and its constructors may run before ours. */
+static int create_session(const prof_session_opts *opts, prof_session **session)
+{
+    join_layers();
+    return prof_local_session_create(opts, session);
+}
+
+static const void *source_api(const char *name)
+{
+    for (const struct prof_source *const *source = prof_built_in_sources; *source; source++)
+        if (strcmp((*source)->name, name) == 0)
+            return (*source)->api;
+    return NULL;
+}
 
 __attribute__((used, visibility("hidden"))) const struct prof_recorder prof_own_recorder = {
     .size = sizeof prof_own_recorder,
@@ -38,7 +62,7 @@ __attribute__((used, visibility("hidden"))) const struct prof_recorder prof_own_
     .correlation_pop = prof_local_correlation_pop,
     .thread_name = prof_local_thread_name,
     .metadata = prof_local_metadata,
-    .session_create = prof_local_session_create,
+    .session_create = create_session,
     .session_start = prof_local_session_start,
     .session_flush = prof_local_session_flush,
     .flush_all = prof_local_flush_all,
@@ -66,10 +90,11 @@ __attribute__((used, visibility("hidden"))) const struct prof_recorder prof_own_
     .cursor_open = prof_local_cursor_open,
     .cursor_next = prof_local_cursor_next,
     .cursor_close = prof_local_cursor_close,
-    .source_api = prof_local_source_api,
+    .source_api = source_api,
     .inside_on_load = prof_inside_on_load,
     .inside_suspend = prof_inside_suspend,
     .inside_resume = prof_inside_resume,
+    .join_layers = join_layers,
 };
 
 /* The note holds the table's distance, which unlike its address needs no relocation. */
@@ -127,7 +152,23 @@ const struct prof_recorder *prof_choose_recorder(void)
         recorder = &prof_own_recorder;
     if (recorder != &prof_own_recorder)
         prof_pin_module(recorder);
-    atomic_store_explicit(&prof_chosen_recorder, recorder, memory_order_relaxed);
+    if (PROF_RECORDER_HAS(recorder, join_layers))
+        recorder->join_layers();
+    /* Release pairs with the acquire in prof_recorder(). */
+    atomic_store_explicit(&prof_chosen_recorder, recorder, memory_order_release);
     errno = saved_errno;
     return recorder;
+}
+
+static bool is_recorder(void)
+{
+    return prof_recorder() == &prof_own_recorder;
+}
+
+__attribute__((constructor(101))) static void on_load(void)
+{
+    join_layers();
+    for (const struct prof_source *const *source = prof_built_in_sources; *source; source++)
+        if ((*source)->on_load)
+            (*source)->on_load(is_recorder);
 }

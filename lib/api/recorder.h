@@ -80,16 +80,22 @@ struct prof_recorder {
     void (*inside_resume)(void);
 
     void (*end_outer)(uint32_t);
+
+    /* Readies the copy for calls that come before its constructor has run. */
+    void (*join_layers)(void);
 };
+
+#define PROF_RECORDER_HAS(recorder, entry) \
+    ((recorder)->size > offsetof(struct prof_recorder, entry))
 
 extern _Atomic(const struct prof_recorder *) prof_chosen_recorder;
 const struct prof_recorder *prof_choose_recorder(void);
 
 static inline const struct prof_recorder *prof_recorder(void)
 {
-    /* Relaxed: the tables are constant, and every thread that chooses chooses the same. */
+    /* Acquire pairs with the release in prof_choose_recorder(): the layers are joined. */
     const struct prof_recorder *recorder =
-        atomic_load_explicit(&prof_chosen_recorder, memory_order_relaxed);
+        atomic_load_explicit(&prof_chosen_recorder, memory_order_acquire);
     return recorder ? recorder : prof_choose_recorder();
 }
 

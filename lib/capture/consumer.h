@@ -21,7 +21,8 @@ enum {
 
 /* Set by the consumer, read by recording threads off their fast path. */
 struct prof_capture_control {
-    /* Grows when threads should call prof_consumer_place_ring() again. */
+    _Atomic(const struct prof_consumer *) consumer;
+    /* Grows when threads should call the consumer's place_ring() again. */
     _Atomic uint32_t generation;
     /* Grows when recording resumes: the nesting from before means nothing then. */
     _Atomic uint32_t epoch;
@@ -55,41 +56,38 @@ void prof_capture_interrupt(struct prof_thread *thread);
 /* Lets the thread reuse the slots before `position`. */
 void prof_capture_release(struct prof_thread *thread, uint64_t position);
 
-/* The session layer defines the rest. All are called on the recording thread. */
+/* What a recording thread asks of the consumer. */
+struct prof_consumer {
+    void (*start_tools)(void);
+    /* Connects to the recorder of `prof run`, if there is one and that has not been tried. */
+    void (*connect)(void);
+    /* Before the process's first thread state exists. */
+    void (*prepare)(void);
+    /* Gives the thread a ring, or moves it to where it now belongs. False if it has none. */
+    bool (*place_ring)(struct prof_thread *thread);
+    /* Asks for the ring to be drained. Unless `may_wait`, false if that cannot be done at once. */
+    bool (*notice)(struct prof_thread *thread, bool may_wait);
+    /* While no session listens, passes over what the thread has written for the recorder alone. */
+    void (*skip)(struct prof_thread *thread);
+    /* Takes over the state of a thread that has a ring and is exiting. */
+    void (*thread_exits)(struct prof_thread *thread);
+    /* Describes the thread, which has a ring, to the sessions that do not know it yet. */
+    void (*announce)(struct prof_thread *thread);
+    /* Starts a new generation, and interrupts every thread. */
+    void (*interrupt_all)(void);
+    /* Takes over `name`. */
+    void (*rename)(struct prof_thread *thread, char *name);
+    /* The record has interned names. False if out of memory. */
+    bool (*describe)(const prof_record *record);
+    /* Makes all names so far survive a kill. */
+    void (*journal_names)(void);
+};
 
-void prof_consumer_start_tools(void);
-
-/* Connects to the recorder of `prof run`, if there is one and that has not been tried. */
-void prof_consumer_connect(void);
-
-/* Before the process's first thread state exists. */
-void prof_consumer_prepare(void);
-
-/* Gives the thread a ring, or moves it to where it now belongs. False if it has none. */
-bool prof_consumer_place_ring(struct prof_thread *thread);
-
-/* Asks for the ring to be drained. Unless `may_wait`, false if that cannot be done at once. */
-bool prof_consumer_notice(struct prof_thread *thread, bool may_wait);
-
-/* While no session listens, passes over what the thread has written for the recorder alone. */
-void prof_consumer_skip(struct prof_thread *thread);
-
-/* Takes over the state of a thread that has a ring and is exiting. */
-void prof_consumer_thread_exits(struct prof_thread *thread);
-
-/* Describes the thread, which has a ring, to the sessions that do not know it yet. */
-void prof_consumer_announce(struct prof_thread *thread);
-
-/* Starts a new generation, and interrupts every thread. */
-void prof_consumer_interrupt_all(void);
-
-/* Takes over `name`. */
-void prof_consumer_rename(struct prof_thread *thread, char *name);
-
-/* The record has interned names. False if out of memory. */
-bool prof_consumer_describe(const prof_record *record);
-
-/* Makes all names so far survive a kill. */
-void prof_consumer_journal_names(void);
+/* NULL until api/recorder.c has joined the layers. Annotations are ignored until then. */
+static inline const struct prof_consumer *prof_consumer(void)
+{
+    /* Relaxed: the table is constant. */
+    return atomic_load_explicit(&prof_capture.consumer, memory_order_relaxed);
+}
 
 #endif

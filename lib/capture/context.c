@@ -72,7 +72,7 @@ void prof_local_thread_name(const char *name)
         return;
     char *copy = call.thread ? copy_text(call.thread, prof_name_or_null(name)) : NULL;
     if (copy)
-        prof_consumer_rename(call.thread, copy);
+        prof_consumer()->rename(call.thread, copy);
     prof_capture_leave(&call);
 }
 
@@ -85,7 +85,7 @@ void prof_local_metadata(const char *key, const char *value)
     prof_metadata_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_METADATA},
                                .key = prof_capture_name(call.thread, prof_name_or_null(key)),
                                .value = copy};
-    if (!prof_consumer_describe(&info.header))
+    if (!prof_consumer()->describe(&info.header))
         prof_count_truncation(call.thread);
     free(copy);
     prof_capture_leave(&call);

@@ -86,7 +86,7 @@ static int describe(const prof_record *description)
     int error = prof_record_import(description, &prof_process_names, &scratch, &record);
     if (!error && prof_description_id(&record.header) > PROF_MAX_EMITTED_ID)
         error = PROF_FAIL(E2BIG, "a description's id may be %d at most", PROF_MAX_EMITTED_ID);
-    if (!error && !prof_consumer_describe(&record.header))
+    if (!error && !prof_consumer()->describe(&record.header))
         error = PROF_FAIL_SYSTEM(ENOMEM, "cannot keep a description");
     prof_bytes_free(&scratch);
     prof_capture_leave(&call);
@@ -125,7 +125,7 @@ static void join_profile(struct prof_thread *thread)
     prof_ring_write(thread, &(struct prof_entry){.type = PROF_SLOT_CORRELATION,
                                                  .value = atomic_load(&thread->correlation)});
     if (thread->ring)
-        prof_consumer_announce(thread);
+        prof_consumer()->announce(thread);
 }
 
 struct prof_context prof_capture_context(void)
@@ -179,7 +179,7 @@ bool prof_capture_observe_regions(const struct prof_region_observer *observer, b
         if (atomic_compare_exchange_strong(&prof_capture.observers[i], &expected,
                                            observes ? observer : NULL)) {
             atomic_fetch_add(&prof_capture.observer_count, observes ? 1 : -1);
-            prof_consumer_interrupt_all();
+            prof_consumer()->interrupt_all();
             return true;
         }
     }

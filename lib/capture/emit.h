@@ -4,6 +4,7 @@
 #define PROF_CAPTURE_EMIT_H
 
 #include "base/sync.h"
+#include "capture/annotations.h"
 
 #include <prof/record.h>
 

@@ -16,7 +16,7 @@ void prof_capture_publish_names(void)
     /* The flag is set under the tables' locks, so a name added without seeing it is one that
      * prof_crash_safe_begin() journals itself. */
     if (atomic_load(&prof_capture.journals_names))
-        prof_consumer_journal_names();
+        prof_consumer()->journal_names();
     prof_client_send_names();
 }
 

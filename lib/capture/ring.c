@@ -56,11 +56,11 @@ static uint64_t free_slots(const struct prof_thread *thread)
 static bool notice(struct prof_thread *thread, bool may_wait)
 {
     if (!thread->shared)
-        return prof_consumer_notice(thread, may_wait);
+        return prof_consumer()->notice(thread, may_wait);
     prof_client_notice(thread->shared);
     if (prof_capture_is_enabled(PROF_ENABLED_FOR_SESSIONS))
-        return prof_consumer_notice(thread, may_wait);
-    prof_consumer_skip(thread);
+        return prof_consumer()->notice(thread, may_wait);
+    prof_consumer()->skip(thread);
     return true;
 }
 
@@ -85,7 +85,7 @@ static bool has_ring(struct prof_thread *thread)
         return false;
     }
     thread->generation = generation;
-    if (!prof_consumer_place_ring(thread))
+    if (!prof_consumer()->place_ring(thread))
         thread->attach_backoff = ATTACH_BACKOFF;
     return thread->ring != NULL;
 }

@@ -138,7 +138,7 @@ static void on_thread_exit(void *state)
     if (thread->shared)
         thread->shared->exit_ns = prof_local_now();
     if (thread->ring)
-        prof_consumer_thread_exits(thread);
+        prof_consumer()->thread_exits(thread);
     else
         prof_thread_destroy(thread);
     prof_sanitizer_leave_unordered();
@@ -152,7 +152,7 @@ static void create_exit_key(void)
 
 static struct prof_thread *create_thread_state(void)
 {
-    prof_consumer_prepare();
+    prof_consumer()->prepare();
     prof_capture_claim_process();
     pthread_once(&exit_key_once, create_exit_key);
     uint32_t tid = (uint32_t)syscall(SYS_gettid);
@@ -200,15 +200,16 @@ bool prof_capture_enter_as_proxy(struct prof_call *call)
 
 bool prof_capture_enter(struct prof_call *call, bool always)
 {
-    if (inside || prof_is_own_thread() || prof_holds_lock() || is_unhandled_child())
+    if (inside || prof_is_own_thread() || prof_holds_lock() || is_unhandled_child() ||
+        !prof_consumer())
         return false;
     call->saved_errno = errno;
     if (prof_capture_is_enabled(PROF_ENABLED_TO_CONNECT)) {
-        prof_consumer_connect();
+        prof_consumer()->connect();
         errno = call->saved_errno;
     }
     if (!always && prof_capture_is_enabled(PROF_ENABLED_FOR_TOOLS)) {
-        prof_consumer_start_tools();
+        prof_consumer()->start_tools();
         errno = call->saved_errno;
     }
     if (!always && !prof_capture_is_recording())

@@ -9,7 +9,7 @@ static atomic_bool has_loaded_hsa;
 
 static bool is_built_in(const char *name)
 {
-    const struct prof_source *const *source = prof_sources;
+    const struct prof_source *const *source = prof_sources();
     while (*source && strcmp((*source)->name, name) != 0)
         source++;
     return *source != NULL;

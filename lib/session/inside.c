@@ -5,6 +5,7 @@
 #include "capture/annotations.h"
 #include "capture/client.h"
 #include "capture/consumer.h"
+#include "session/outside.h"
 #include "session/process.h"
 #include "session/session.h"
 #include "session/source.h"
@@ -59,7 +60,7 @@ static void start(void)
     if (atomic_exchange(&is_claimed, true))
         return;
     /* There is no link in a launcher, nor in a rank that is left out. */
-    prof_consumer_connect();
+    prof_outside_connect();
     if (!prof_client_link())
         return;
     prof_session *created;

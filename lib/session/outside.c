@@ -36,7 +36,7 @@ static bool connect(void)
     return true;
 }
 
-void prof_consumer_connect(void)
+void prof_outside_connect(void)
 {
     if (!prof_capture_is_enabled(PROF_ENABLED_TO_CONNECT))
         return;

@@ -18,6 +18,9 @@ enum prof_store_role {
     PROF_STORE_TAKES_OVER
 };
 
+/* Connects to the recorder, if there is one and that has not been tried. */
+void prof_outside_connect(void);
+
 enum prof_store_role prof_outside_role(const char *store, const struct prof_settings *settings);
 
 /* Before a session starts. */

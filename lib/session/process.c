@@ -7,8 +7,10 @@
 #include "capture/ranges.h"
 #include "capture/thread_ids.h"
 #include "session/engine/background.h"
+#include "session/engine/catalogue.h"
 #include "session/engine/crash_safe.h"
 #include "session/engine/feeds.h"
+#include "session/engine/lifecycle.h"
 #include "session/engine/workers.h"
 #include "session/handles.h"
 #include "session/inside.h"
@@ -115,10 +117,20 @@ void prof_process_prepare(void)
     pthread_once(&fork_once, watch_fork);
 }
 
-void prof_consumer_prepare(void)
-{
-    prof_process_prepare();
-}
+const struct prof_consumer prof_session_consumer = {
+    .start_tools = prof_tools_start_implicitly,
+    .connect = prof_outside_connect,
+    .prepare = prof_process_prepare,
+    .place_ring = prof_feeds_place_ring,
+    .notice = prof_workers_notice,
+    .skip = prof_feeds_skip,
+    .thread_exits = prof_feeds_thread_exits,
+    .announce = prof_feeds_announce,
+    .interrupt_all = prof_lifecycle_interrupt_all,
+    .rename = prof_feeds_rename,
+    .describe = prof_catalogue_add,
+    .journal_names = prof_crash_safe_journal_names,
+};
 
 bool prof_process_owns_recorder(void)
 {

@@ -2,9 +2,14 @@
 #ifndef PROF_SESSION_PROCESS_H
 #define PROF_SESSION_PROCESS_H
 
+#include "capture/consumer.h"
+
 #include <prof/session.h>
 
 #include <stdbool.h>
+
+/* How recording threads reach this layer. */
+extern const struct prof_consumer prof_session_consumer;
 
 /* Call before the recorder gets any state, and without a lock: it may take the loader's. */
 void prof_process_prepare(void);

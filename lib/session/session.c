@@ -123,8 +123,8 @@ int prof_local_session_create(const prof_session_opts *opts, prof_session **hand
         return PROF_FAIL(EINVAL, "prof_session_create needs a place for the session");
     *handle = NULL;
     prof_process_prepare();
-    prof_consumer_connect();
-    prof_consumer_start_tools();
+    prof_outside_connect();
+    prof_tools_start_implicitly();
     prof_process_watch_exit();
     int error = create(opts, handle);
     /* Many programs go on without looking, and their users would wonder where the profile is. */

@@ -25,6 +25,10 @@ struct prof_source {
     /* Whether it calls prof_capture_context(). */
     bool needs_context;
 
+    /* Before the constructors of the module that holds this copy of the archive. `is_recorder`
+     * says whether this copy records; it takes the loader's lock. */
+    void (*on_load)(bool (*is_recorder)(void));
+
     /* Without starting anything. */
     void (*probe)(struct prof_source_status *status);
 
@@ -46,8 +50,9 @@ struct prof_source {
     const void *api;
 };
 
-/* Ends with NULL. Defined by the sources' layer. */
-extern const struct prof_source *const prof_sources[];
+/* The built-in sources, in a list that ends with NULL. api/recorder.c sets it. */
+const struct prof_source *const *prof_sources(void);
+void prof_sources_set(const struct prof_source *const *list);
 
 void prof_source_status_set(struct prof_source_status *status, uint32_t state, const char *reason,
                             const char *remedy);

@@ -11,6 +11,18 @@
 #include <stdio.h>
 
 static _Atomic(const struct prof_sample_questions *) current_questions;
+static _Atomic(const struct prof_source *const *) built_in;
+
+/* Both are relaxed: the list is constant. */
+const struct prof_source *const *prof_sources(void)
+{
+    return atomic_load_explicit(&built_in, memory_order_relaxed);
+}
+
+void prof_sources_set(const struct prof_source *const *list)
+{
+    atomic_store_explicit(&built_in, list, memory_order_relaxed);
+}
 
 void prof_source_status_set(struct prof_source_status *status, uint32_t state, const char *reason,
                             const char *remedy)
@@ -23,7 +35,7 @@ void prof_source_status_set(struct prof_source_status *status, uint32_t state, c
 static uint32_t number_of(const char *name)
 {
     uint32_t index = 0;
-    while (prof_sources[index] && strcmp(prof_sources[index]->name, name) != 0)
+    while (prof_sources()[index] && strcmp(prof_sources()[index]->name, name) != 0)
         index++;
     return index + 1;
 }
@@ -76,7 +88,7 @@ int prof_source_describe(const prof_record *description, bool lasting)
         prof_catalogue_announce(&record.header);
         prof_client_describe(&record.header);
         prof_engine_unlock();
-    } else if (!error && !prof_consumer_describe(&record.header)) {
+    } else if (!error && !prof_catalogue_add(&record.header)) {
         error = PROF_FAIL_SYSTEM(ENOMEM, "cannot keep a description");
     }
     prof_bytes_free(&scratch);
@@ -132,18 +144,10 @@ bool prof_source_request_answers(uint32_t thread)
     return feed != NULL;
 }
 
-const void *prof_local_source_api(const char *name)
-{
-    for (const struct prof_source *const *source = prof_sources; *source; source++)
-        if (strcmp((*source)->name, name) == 0)
-            return (*source)->api;
-    return NULL;
-}
-
 int prof_sources_create(struct prof_session_sources *sources, const struct prof_settings *settings)
 {
-    for (int i = 0; prof_sources[i]; i++) {
-        const struct prof_source *source = prof_sources[i];
+    for (int i = 0; prof_sources()[i]; i++) {
+        const struct prof_source *source = prof_sources()[i];
         int error = source->create ? source->create(settings, &sources->states[i]) : 0;
         if (error && prof_settings_come_from_program(settings, source->settings))
             return error;
@@ -159,9 +163,9 @@ int prof_sources_create(struct prof_session_sources *sources, const struct prof_
 
 void prof_sources_destroy(struct prof_session_sources *sources)
 {
-    for (int i = 0; prof_sources[i]; i++)
-        if (sources->states[i] && prof_sources[i]->destroy)
-            prof_sources[i]->destroy(sources->states[i]);
+    for (int i = 0; prof_sources()[i]; i++)
+        if (sources->states[i] && prof_sources()[i]->destroy)
+            prof_sources()[i]->destroy(sources->states[i]);
     if (sources->need_context)
         atomic_fetch_sub(&prof_capture.context_users, 1);
 }
@@ -182,15 +186,15 @@ void prof_sources_start(struct prof_session_sources *sources, bool has_sinks)
 {
     const struct prof_link *link = has_sinks ? NULL : prof_client_link();
     pthread_mutex_lock(&sources->mutex);
-    for (int i = 0; prof_sources[i] && !sources->are_started; i++) {
+    for (int i = 0; prof_sources()[i] && !sources->are_started; i++) {
         sources->left_out &= ~(1U << i);
-        if (link && is_recorders_job(prof_sources[i], link))
+        if (link && is_recorders_job(prof_sources()[i], link))
             sources->left_out |= 1U << i;
-        if (!running_state(sources, i) || !prof_sources[i]->start)
+        if (!running_state(sources, i) || !prof_sources()[i]->start)
             continue;
         struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
-        prof_sources[i]->start(sources->states[i], &status);
-        prof_source_report(prof_sources[i], &status);
+        prof_sources()[i]->start(sources->states[i], &status);
+        prof_source_report(prof_sources()[i], &status);
     }
     sources->are_started = true;
     pthread_mutex_unlock(&sources->mutex);
@@ -199,9 +203,9 @@ void prof_sources_start(struct prof_session_sources *sources, bool has_sinks)
 void prof_sources_flush(struct prof_session_sources *sources, uint64_t timeout_ns)
 {
     pthread_mutex_lock(&sources->mutex);
-    for (int i = 0; prof_sources[i] && sources->are_started; i++)
-        if (running_state(sources, i) && prof_sources[i]->flush)
-            prof_sources[i]->flush(sources->states[i], timeout_ns);
+    for (int i = 0; prof_sources()[i] && sources->are_started; i++)
+        if (running_state(sources, i) && prof_sources()[i]->flush)
+            prof_sources()[i]->flush(sources->states[i], timeout_ns);
     pthread_mutex_unlock(&sources->mutex);
 }
 
@@ -209,8 +213,8 @@ void prof_sources_stop(struct prof_session_sources *sources, uint64_t timeout_ns
 {
     pthread_mutex_lock(&sources->mutex);
     for (int i = PROF_MAX_SOURCES; i-- > 0 && sources->are_started;)
-        if (running_state(sources, i) && prof_sources[i]->stop)
-            prof_sources[i]->stop(sources->states[i], timeout_ns);
+        if (running_state(sources, i) && prof_sources()[i]->stop)
+            prof_sources()[i]->stop(sources->states[i], timeout_ns);
     sources->are_started = false;
     pthread_mutex_unlock(&sources->mutex);
 }
@@ -219,7 +223,7 @@ void prof_sources_forget(void)
 {
     atomic_store(&current_questions, NULL);
     atomic_store(&prof_capture.context_users, 0);
-    for (const struct prof_source *const *source = prof_sources; *source; source++)
+    for (const struct prof_source *const *source = prof_sources(); *source; source++)
         if ((*source)->forget)
             (*source)->forget();
 }

@@ -28,6 +28,4 @@ void prof_sources_forget(void);
 /* NULL unless a sampler is asking. */
 const struct prof_sample_questions *prof_sources_questions(void);
 
-const void *prof_local_source_api(const char *name);
-
 #endif

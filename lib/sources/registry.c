@@ -1,5 +1,4 @@
-/* The sources that were built in. They start in this order, and stop in the reverse. */
-#include "session/source.h"
+#include "sources/registry.h"
 
 extern const struct prof_source prof_threads_source;
 extern const struct prof_source prof_hsa_source;
@@ -13,7 +12,7 @@ extern const struct prof_source prof_openmp_source;
 extern const struct prof_source prof_kokkos_source;
 extern const struct prof_source prof_roctx_source;
 
-const struct prof_source *const prof_sources[] = {
+const struct prof_source *const prof_built_in_sources[] = {
 #ifdef PROF_HAVE_THREADS_SOURCE
     &prof_threads_source,
 #endif

@@ -8,6 +8,12 @@ endforeach()
 
 prof_add_test(compile.layers LABELS compile
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/layers.sh" "${PROJECT_SOURCE_DIR}")
+set(objects "$<TARGET_OBJECTS:prof>;$<TARGET_OBJECTS:prof_analysis>;$<TARGET_OBJECTS:prof_cli>")
+set(object_list "${CMAKE_CURRENT_BINARY_DIR}/objects-$<CONFIG>.txt")
+file(GENERATE OUTPUT "${object_list}" CONTENT "$<JOIN:${objects},\n>\n")
+prof_add_test(compile.calls LABELS compile
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/calls.sh" "${PROJECT_SOURCE_DIR}" "${object_list}"
+    ENVIRONMENT "CC=${CMAKE_C_COMPILER}")
 get_property(adapters GLOBAL PROPERTY PROF_ADAPTER_LIBRARIES)
 list(TRANSFORM adapters REPLACE ".+" "$<TARGET_FILE:\\0>")
 prof_add_test(compile.symbols LABELS compile

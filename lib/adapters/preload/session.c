@@ -9,7 +9,7 @@ static const struct prof_recorder *recorder;
 __attribute__((constructor)) static void begin(void)
 {
     const struct prof_recorder *found = prof_recorder();
-    if (found->size < offsetof(struct prof_recorder, inside_resume) + sizeof found->inside_resume)
+    if (!PROF_RECORDER_HAS(found, inside_resume))
         return;
     recorder = found;
     recorder->inside_on_load();

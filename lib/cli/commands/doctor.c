@@ -79,7 +79,7 @@ static int run(const struct prof_arguments *arguments)
         prof_json_begin_object(json, NULL);
         prof_json_begin_array(json, "sources");
     }
-    for (const struct prof_source *const *source = prof_sources; *source; source++)
+    for (const struct prof_source *const *source = prof_sources(); *source; source++)
         examine(json, (*source)->name, (*source)->probe);
     examine(json, "preload", probe_preload);
     if (json) {

@@ -65,7 +65,7 @@ void prof_catalogue_announce(const prof_record *record)
             give(session, record);
 }
 
-bool prof_consumer_describe(const prof_record *record)
+bool prof_catalogue_add(const prof_record *record)
 {
     size_t size = prof_record_deep_size(record);
     prof_record *copy = malloc(size);
@@ -177,7 +177,7 @@ bool prof_catalogue_describe_process(void)
     struct prof_bytes command = {0};
     prof_process_info process = describe_own_process(&command, false);
     bool is_described =
-        prof_consumer_describe(&node.info.header) && prof_consumer_describe(&process.header);
+        prof_catalogue_add(&node.info.header) && prof_catalogue_add(&process.header);
     prof_bytes_free(&command);
     if (is_described)
         atomic_store(&described_pid, pid);

@@ -21,6 +21,10 @@ void prof_describe_node(struct prof_node_description *node);
 prof_process_info prof_describe_process(struct prof_bytes *command, bool with_arguments,
                                         char *const *environment);
 
+/* Without the engine's lock: keeps a description, whose names are interned, and gives it to the
+ * started sessions and the recorder of `prof run`. False if out of memory. */
+bool prof_catalogue_add(const prof_record *record);
+
 /* Describes this node and process, unless that has been done. False if out of memory. */
 bool prof_catalogue_describe_process(void);
 

@@ -64,7 +64,7 @@ static void warn_once(const char *what, int error)
                   directory, strerror_r(-error, reason, sizeof reason));
 }
 
-void prof_consumer_journal_names(void)
+void prof_crash_safe_journal_names(void)
 {
     uint64_t counts = atomic_load(&journaled_counts);
     struct prof_names_mark mark = {(uint32_t)(counts >> 32), (uint32_t)counts};

@@ -25,4 +25,7 @@ void prof_crash_safe_publish_ring(const char *path, bool keep);
 void prof_crash_safe_lock(void);
 void prof_crash_safe_unlock(bool in_child);
 
+/* For struct prof_consumer. */
+void prof_crash_safe_journal_names(void);
+
 #endif

@@ -190,7 +190,7 @@ static void place_ring(struct prof_thread *thread)
     leave_home(thread, home);
 }
 
-bool prof_consumer_place_ring(struct prof_thread *thread)
+bool prof_feeds_place_ring(struct prof_thread *thread)
 {
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
@@ -202,7 +202,7 @@ bool prof_consumer_place_ring(struct prof_thread *thread)
     return thread->ring != NULL;
 }
 
-void prof_consumer_skip(struct prof_thread *thread)
+void prof_feeds_skip(struct prof_thread *thread)
 {
     struct prof_feed *feed = thread->feed;
     prof_engine_lock();
@@ -231,7 +231,7 @@ void prof_feed_came_free(struct prof_feed *feed)
     prof_engine_lock();
 }
 
-void prof_consumer_thread_exits(struct prof_thread *thread)
+void prof_feeds_thread_exits(struct prof_thread *thread)
 {
     struct prof_feed *feed = thread->feed;
     prof_engine_lock();
@@ -268,7 +268,7 @@ static void tell_recorder(const struct prof_thread *thread, const char *name)
         prof_client_describe(&info.header);
 }
 
-void prof_consumer_announce(struct prof_thread *thread)
+void prof_feeds_announce(struct prof_thread *thread)
 {
     tell_recorder(thread, NULL);
     prof_engine_lock();
@@ -278,7 +278,7 @@ void prof_consumer_announce(struct prof_thread *thread)
     prof_engine_unlock();
 }
 
-void prof_consumer_rename(struct prof_thread *thread, char *name)
+void prof_feeds_rename(struct prof_thread *thread, char *name)
 {
     prof_engine_lock();
     char *old = thread->name;

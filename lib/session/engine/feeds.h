@@ -23,4 +23,11 @@ void prof_feeds_forget(void);
 /* Without the lock: a prof_checkpoint's on_stored. */
 void prof_feed_note_stored(void *context, uint64_t position);
 
+/* For struct prof_consumer. */
+bool prof_feeds_place_ring(struct prof_thread *thread);
+void prof_feeds_skip(struct prof_thread *thread);
+void prof_feeds_thread_exits(struct prof_thread *thread);
+void prof_feeds_announce(struct prof_thread *thread);
+void prof_feeds_rename(struct prof_thread *thread, char *name);
+
 #endif

@@ -42,7 +42,7 @@ static void interrupt_all(void)
             prof_capture_interrupt(feed->thread);
 }
 
-void prof_consumer_interrupt_all(void)
+void prof_lifecycle_interrupt_all(void)
 {
     prof_engine_lock();
     interrupt_all();

@@ -24,4 +24,7 @@ void prof_lifecycle_tick(struct prof_session_state *session);
 void prof_lifecycle_publish(struct prof_session_state *session);
 void prof_lifecycle_tap_closed(struct prof_session_state *session);
 
+/* For struct prof_consumer. It takes the lock itself. */
+void prof_lifecycle_interrupt_all(void);
+
 #endif

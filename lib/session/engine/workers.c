@@ -55,7 +55,7 @@ void prof_workers_wake(void)
     prof_event_wake_one(&pool.work);
 }
 
-bool prof_consumer_notice(struct prof_thread *thread, bool may_wait)
+bool prof_workers_notice(struct prof_thread *thread, bool may_wait)
 {
     if (may_wait)
         prof_engine_lock();

@@ -25,4 +25,7 @@ void prof_workers_stop(void);
 /* In the child of a fork. */
 void prof_workers_forget(void);
 
+/* For struct prof_consumer. */
+bool prof_workers_notice(struct prof_thread *thread, bool may_wait);
+
 #endif

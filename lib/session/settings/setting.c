@@ -116,7 +116,7 @@ static void fill_table(void)
 {
     for (size_t i = 0; i < PROF_OWN_SETTINGS; i++)
         add_unless_listed(&own_settings[i]);
-    for (const struct prof_source *const *source = prof_sources; *source; source++)
+    for (const struct prof_source *const *source = prof_sources(); *source; source++)
         for (const struct prof_setting *setting = (*source)->settings; setting && setting->name;
              setting++)
             add_unless_listed(setting);

@@ -219,7 +219,7 @@ int prof_local_tools_start(void)
     return error;
 }
 
-void prof_consumer_start_tools(void)
+void prof_tools_start_implicitly(void)
 {
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);

@@ -25,6 +25,9 @@ void prof_tool_run_finalize(const void *opaque);
 void prof_tools_lock(void);
 void prof_tools_unlock(bool in_child);
 
+/* At a first annotation or session, where nobody takes an error. */
+void prof_tools_start_implicitly(void);
+
 int prof_local_tool_register(const prof_tool *given);
 int prof_local_tools_start(void);
 int prof_local_tool_finalize(const char *name);

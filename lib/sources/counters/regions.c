@@ -161,7 +161,8 @@ static void measure_end(struct thread *thread, uint32_t inner)
     for (size_t i = 0; i < thread->events.count; i++) {
         uint64_t growth;
         if (prof_perf_growth(start[i], end[i], &growth))
-            prof_arg_uint(prof_perf_events[thread->events.events[i]].name, growth);
+            prof_local_add_arg(&(prof_arg){
+                prof_perf_events[thread->events.events[i]].name, PROF_ARG_UINT, {.u = growth}});
     }
 }
 

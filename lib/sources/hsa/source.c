@@ -12,7 +12,7 @@
 
 /* The runtime calls its tools only as it starts, and a session may come later than that. This runs
  * before the program's own constructors, and does nothing in a program without the runtime. */
-__attribute__((constructor(101))) static void arm_early(void)
+static void arm_early(bool (*is_recorder)(void))
 {
     if (!prof_hsa_library_is_loaded())
         return;
@@ -20,7 +20,7 @@ __attribute__((constructor(101))) static void arm_early(void)
     const char *setting = getenv("PROF_GPU");
     bool is_on = true;
     bool is_declined = setting && prof_parse_boolean(setting, &is_on) && !is_on;
-    if (!is_declined && prof_gpu_serving_api() == &prof_gpu_api)
+    if (!is_declined && is_recorder())
         prof_hsa_tracer_arm();
     errno = saved_errno;
 }
@@ -198,6 +198,7 @@ const struct prof_source prof_hsa_source = {
     .name = "hsa",
     .settings = prof_gpu_settings,
     .needs_context = true,
+    .on_load = arm_early,
     .probe = probe,
     .create = create,
     .start = start,
