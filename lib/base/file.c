@@ -1,7 +1,7 @@
 #include "base/file.h"
 
 #include "base/isolation.h"
-#include "base/map.h"
+#include "base/list.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -173,26 +173,16 @@ static int compare_names(const void *left, const void *right)
     return strverscmp(*(char *const *)left, *(char *const *)right);
 }
 
-static int add_name(struct prof_listing *listing, const char *name)
+static int add_name(struct prof_list *names, const char *name)
 {
-    bool full = (listing->count & (listing->count - 1)) == 0;
-    if (full) {
-        char **names = realloc(listing->names, (listing->count * 2 + 1) * sizeof *names);
-        if (!names)
-            return -ENOMEM;
-        listing->names = names;
-    }
-    listing->names[listing->count] = strdup(name);
-    if (!listing->names[listing->count])
-        return -ENOMEM;
-    listing->count++;
-    return 0;
+    char **added = prof_list_append(names, sizeof *added);
+    return added && (*added = strdup(name)) ? 0 : -ENOMEM;
 }
 
 struct search {
     const char *path;
     const char *prefix;
-    struct prof_listing *listing;
+    struct prof_list names;
     int error;
 };
 
@@ -207,15 +197,15 @@ static void search_directory(void *argument)
     size_t length = strlen(search->prefix);
     for (struct dirent *entry; !search->error && (entry = readdir(directory));)
         if (entry->d_name[0] != '.' && strncmp(entry->d_name, search->prefix, length) == 0)
-            search->error = add_name(search->listing, entry->d_name);
+            search->error = add_name(&search->names, entry->d_name);
     closedir(directory);
 }
 
 int prof_list_directory(const char *path, const char *prefix, struct prof_listing *listing)
 {
-    *listing = (struct prof_listing){0};
-    struct search search = {.path = path, .prefix = prefix, .listing = listing};
+    struct search search = {.path = path, .prefix = prefix};
     prof_run_isolated(search_directory, &search);
+    *listing = (struct prof_listing){search.names.items, search.names.count};
     int error = search.error;
     if (error)
         prof_listing_free(listing);

@@ -26,20 +26,6 @@ struct prof_intern_index {
     _Atomic uint32_t ids[];
 };
 
-static uint64_t hash_bytes(const void *data, size_t size)
-{
-    const uint8_t *at = data;
-    uint64_t hash = size;
-    uint64_t word;
-    for (; size >= sizeof word; size -= sizeof word, at += sizeof word) {
-        memcpy(&word, at, sizeof word);
-        hash = prof_mix(hash ^ word);
-    }
-    for (word = 0; size; size--)
-        word = word << 8 | *at++;
-    return prof_mix(prof_mix(hash ^ word));
-}
-
 static const void *search(const struct prof_intern *table, const void *data, size_t size,
                           uint64_t hash)
 {
@@ -59,7 +45,7 @@ static void index_entry(struct prof_intern_index *index, const void *entry)
 {
     const struct prof_intern_prefix *prefix = prof_intern_prefix(entry);
     size_t mask = index->capacity - 1;
-    size_t slot = hash_bytes(entry, prefix->size) & mask;
+    size_t slot = prof_key_of_bytes(entry, prefix->size) & mask;
     while (atomic_load_explicit(&index->ids[slot], memory_order_relaxed))
         slot = (slot + 1) & mask;
     /* Release shows the entry to the acquire in search(). */
@@ -136,7 +122,7 @@ static const void *store_entry(struct prof_intern *table, uint32_t id, const voi
 
 const void *prof_intern_add(struct prof_intern *table, const void *data, size_t size)
 {
-    uint64_t hash = hash_bytes(data, size);
+    uint64_t hash = prof_key_of_bytes(data, size);
     const void *entry = search(table, data, size, hash);
     if (entry || prof_intern_count(table) == PROF_INTERN_MAX_COUNT)
         return entry;

@@ -1,4 +1,5 @@
-/* A set of byte strings with dense ids and fixed addresses. Only adding one takes a lock. */
+/* A set of byte strings with dense ids and fixed addresses. Only adding one takes a lock,
+ * which is why its index is not a prof_map: that frees its entries when it grows. */
 #ifndef PROF_BASE_INTERN_H
 #define PROF_BASE_INTERN_H
 

@@ -1,10 +1,9 @@
 #include "base/list.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Leaves room to double a capacity, and to keep the slots half empty, in 32 bits. */
+/* Leaves room to double a capacity in 32 bits. */
 #define MAX_ITEMS (UINT32_C(1) << 30)
 
 void *prof_list_reach(struct prof_list *list, uint32_t index, size_t item_size)
@@ -35,35 +34,9 @@ void prof_list_free(struct prof_list *list)
     *list = (struct prof_list){0};
 }
 
-/* The slot that holds the key, or the empty one where it belongs. */
-static uint32_t *slot_of(const struct prof_keyed_list *keyed, uint64_t key)
-{
-    const uint64_t *keys = keyed->keys.items;
-    uint32_t mask = keyed->slot_count - 1;
-    uint32_t at = prof_key_scatter(key) & mask;
-    while (keyed->slots[at] && keys[keyed->slots[at] - 1] != key)
-        at = (at + 1) & mask;
-    return &keyed->slots[at];
-}
-
-static bool double_slots(struct prof_keyed_list *keyed)
-{
-    uint32_t slot_count = keyed->slot_count ? keyed->slot_count * 2 : 8;
-    uint32_t *slots = slot_count ? calloc(slot_count, sizeof *slots) : NULL;
-    if (!slots)
-        return false;
-    free(keyed->slots);
-    keyed->slots = slots;
-    keyed->slot_count = slot_count;
-    const uint64_t *keys = keyed->keys.items;
-    for (uint32_t i = 0; i < keyed->list.count; i++)
-        *slot_of(keyed, keys[i]) = i + 1;
-    return true;
-}
-
 void *prof_keyed_find(const struct prof_keyed_list *keyed, uint64_t key, size_t item_size)
 {
-    uint32_t number = keyed->slot_count ? *slot_of(keyed, key) : 0;
+    uint64_t number = prof_map_get(&keyed->numbers, key);
     return number ? (char *)keyed->list.items + (number - 1) * item_size : NULL;
 }
 
@@ -74,15 +47,13 @@ void *prof_keyed_obtain(struct prof_keyed_list *keyed, uint64_t key, size_t item
         return item;
 
     uint32_t index = keyed->list.count;
-    if (index >= keyed->slot_count / 2 && !double_slots(keyed))
-        return NULL;
     uint64_t *stored_key = prof_list_reach(&keyed->keys, index, sizeof key);
-    if (!stored_key)
+    item = stored_key ? prof_list_append(&keyed->list, item_size) : NULL;
+    if (!item || !prof_map_set(&keyed->numbers, key, index + 1)) {
+        keyed->list.count = keyed->keys.count = index;
         return NULL;
+    }
     *stored_key = key;
-    item = prof_list_append(&keyed->list, item_size);
-    if (item)
-        *slot_of(keyed, key) = index + 1;
     return item;
 }
 
@@ -104,6 +75,5 @@ void prof_keyed_free(struct prof_keyed_list *keyed)
 {
     prof_list_free(&keyed->list);
     prof_list_free(&keyed->keys);
-    free(keyed->slots);
-    *keyed = (struct prof_keyed_list){0};
+    prof_map_free(&keyed->numbers);
 }

@@ -23,13 +23,19 @@ static inline void *prof_list_append(struct prof_list *list, size_t item_size)
     return prof_list_reach(list, list->count, item_size);
 }
 
+/** Appends a copy. False without memory. */
+static inline bool prof_list_push(struct prof_list *list, const void *item, size_t item_size)
+{
+    void *added = prof_list_append(list, item_size);
+    return added && memcpy(added, item, item_size);
+}
+
 void prof_list_free(struct prof_list *list);
 
 struct prof_keyed_list {
     struct prof_list list; /**< the items, in the order of their first use */
     struct prof_list keys;
-    uint32_t *slots; /**< open addressing: an item's index plus 1, or 0 */
-    uint32_t slot_count;
+    struct prof_map numbers; /**< by key: an item's index plus 1 */
 };
 
 /** NULL if no item has this key. */
@@ -44,21 +50,5 @@ void *prof_keyed_match(struct prof_keyed_list *keyed, const void *key, size_t ke
                        size_t item_size);
 
 void prof_keyed_free(struct prof_keyed_list *keyed);
-
-/** FNV-1a. */
-static inline uint64_t prof_key_of_bytes(const void *bytes, size_t size)
-{
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
-    return hash;
-}
-
-/** Spreads keys that differ in few bits. */
-static inline uint32_t prof_key_scatter(uint64_t key)
-{
-    key *= UINT64_C(0x9e3779b97f4a7c15);
-    return (uint32_t)(((key ^ key >> 32) * UINT64_C(0xd6e8feb86659fd93)) >> 32);
-}
 
 #endif

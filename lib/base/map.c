@@ -2,34 +2,15 @@
 
 #include <stdlib.h>
 
-static size_t home_of(const struct prof_map *map, uint64_t key)
-{
-    return prof_mix(key ^ key >> 29) & (map->capacity - 1);
-}
-
-/* The key's entry, or the empty one where it would go. */
-static struct prof_map_entry *find(const struct prof_map *map, uint64_t key)
-{
-    size_t index = home_of(map, key);
-    while (map->entries[index].key && map->entries[index].key != key)
-        index = (index + 1) & (map->capacity - 1);
-    return &map->entries[index];
-}
-
-uint64_t prof_map_get(const struct prof_map *map, uint64_t key)
-{
-    return map->capacity ? find(map, key)->value : 0;
-}
-
 static bool grow(struct prof_map *map)
 {
-    struct prof_map larger = {NULL, map->capacity ? map->capacity * 2 : 16, map->count};
+    struct prof_map larger = {NULL, map->capacity ? map->capacity * 2 : 8, map->count};
     larger.entries = calloc(larger.capacity, sizeof *larger.entries);
     if (!larger.entries)
         return false;
     for (size_t i = 0; i < map->capacity; i++)
-        if (map->entries[i].key)
-            *find(&larger, map->entries[i].key) = map->entries[i];
+        if (map->entries[i].value)
+            *prof_map_entry_of(&larger, map->entries[i].key) = map->entries[i];
     free(map->entries);
     *map = larger;
     return true;
@@ -37,12 +18,16 @@ static bool grow(struct prof_map *map)
 
 bool prof_map_set(struct prof_map *map, uint64_t key, uint64_t value)
 {
+    if (!value) {
+        prof_map_remove(map, key);
+        return true;
+    }
     if (!prof_map_get(map, key)) {
         if (map->count >= map->capacity / 2 && !grow(map))
             return false;
         map->count++;
     }
-    *find(map, key) = (struct prof_map_entry){key, value};
+    *prof_map_entry_of(map, key) = (struct prof_map_entry){key, value};
     return true;
 }
 
@@ -51,10 +36,10 @@ void prof_map_remove(struct prof_map *map, uint64_t key)
     if (!prof_map_get(map, key))
         return;
     size_t mask = map->capacity - 1;
-    size_t hole = (size_t)(find(map, key) - map->entries);
+    size_t hole = (size_t)(prof_map_entry_of(map, key) - map->entries);
     /* Pull back each later entry whose search would now stop at the hole. */
-    for (size_t next = (hole + 1) & mask; map->entries[next].key; next = (next + 1) & mask) {
-        size_t displacement = (next - home_of(map, map->entries[next].key)) & mask;
+    for (size_t next = (hole + 1) & mask; map->entries[next].value; next = (next + 1) & mask) {
+        size_t displacement = (next - prof_key_scatter(map->entries[next].key)) & mask;
         if (displacement >= ((next - hole) & mask)) {
             map->entries[hole] = map->entries[next];
             hole = next;

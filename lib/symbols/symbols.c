@@ -114,7 +114,7 @@ static struct prof_binary *bind_module(struct prof_symbols *symbols, uint32_t pa
                                        struct prof_file_identity identity)
 {
     struct prof_binary *binary = prof_binary_obtain(symbols, identity);
-    if (!binary || !prof_map_set(&symbols->binary_by_module, prof_pair(part, module) + 1,
+    if (!binary || !prof_map_set(&symbols->binary_by_module, prof_pair(part, module),
                                  (uint64_t)(binary - prof_binary_at(symbols, 0)) + 1))
         return NULL;
     binary->part = part;
@@ -267,7 +267,7 @@ int prof_symbols_resolve(struct prof_symbols *symbols, uint32_t part, uint64_t f
     if (!symbols->sought_saved_names && symbols->run_folder && load_saved_names(symbols))
         return -ENOMEM;
     const uint32_t module = PROF_FRAME_MODULE(frame);
-    const uint64_t number = prof_map_get(&symbols->binary_by_module, prof_pair(part, module) + 1);
+    const uint64_t number = prof_map_get(&symbols->binary_by_module, prof_pair(part, module));
     struct prof_binary *binary = number ? prof_binary_at(symbols, number - 1) : NULL;
     const struct part *process = binary || module ? NULL : part_at(symbols, part);
     if (process && add_generated_code(symbols, part, process, &binary))

@@ -77,13 +77,13 @@ Test(threads, a_name_given_through_prof_outlasts_the_thread)
 static bool is_excluded(uint32_t id)
 {
     uint64_t version = 0;
-    struct prof_bytes bytes = {0};
-    prof_roster_copy(&version, &bytes);
-    const struct prof_living_thread *threads = (const void *)bytes.data;
+    struct prof_list list = {0};
+    prof_roster_copy(&version, &list);
+    const struct prof_living_thread *threads = list.items;
     bool result = false;
-    for (size_t i = 0; i < bytes.size / sizeof *threads; i++)
+    for (size_t i = 0; i < list.count; i++)
         result |= threads[i].id == id && threads[i].excluded_ns;
-    prof_bytes_free(&bytes);
+    prof_list_free(&list);
     return result;
 }
 

@@ -9,7 +9,8 @@
 #define PROF_CENSUS_MAX_NAMES 4096
 #define PROF_CENSUS_PLACES (2 * PROF_CENSUS_MAX_NAMES)
 
-/* Zeroed, it is empty. Names are compared by address. Any thread may add; one does the rest. */
+/* Zeroed, it is empty. Names are compared by address. Any thread may add, without a lock or an
+ * allocation, which a prof_map would need. One thread does the rest. */
 struct prof_census {
     struct prof_census_entry {
         _Atomic(const char *) name;

@@ -87,8 +87,8 @@ static int check_item(const char *item, const struct prof_counter_catalog *catal
         return 0;
     struct nearest nearest = {.edits = SIZE_MAX};
     const prof_agent_info *previous = NULL;
-    for (size_t i = 0; i < catalog->count; i++) {
-        const prof_agent_info *agent = catalog->counters[i].spec.agent;
+    for (size_t i = 0; i < catalog->counters.count; i++) {
+        const prof_agent_info *agent = prof_listed_at(catalog, i)->spec.agent;
         if (!agent || agent == previous)
             continue;
         if (names_agent(item, agent))

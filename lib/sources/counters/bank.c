@@ -72,14 +72,15 @@ static bool add_channel(struct prof_bank *bank, const struct prof_listed_counter
 
 static bool add_channels(struct prof_bank *bank)
 {
-    size_t most = bank->chosen.count ? bank->chosen.count : 1;
+    size_t most = bank->chosen.counters.count ? bank->chosen.counters.count : 1;
     bank->channels = calloc(most, sizeof *bank->channels);
     bank->readings = calloc(most, sizeof *bank->readings);
     bank->groups = calloc(most, sizeof *bank->groups);
     if (!bank->channels || !bank->readings || !bank->groups)
         return false;
-    for (size_t i = 0; i < bank->chosen.count; i++)
-        if (!bank->chosen.counters[i].spec.reason && !add_channel(bank, &bank->chosen.counters[i]))
+    for (size_t i = 0; i < bank->chosen.counters.count; i++)
+        if (!prof_listed_at(&bank->chosen, i)->spec.reason &&
+            !add_channel(bank, prof_listed_at(&bank->chosen, i)))
             return false;
     return true;
 }
@@ -117,11 +118,12 @@ void prof_bank_destroy(struct prof_bank *bank)
 
 bool prof_banks_have_same_counters(const struct prof_bank *left, const struct prof_bank *right)
 {
-    if (left->outlet != right->outlet || left->chosen.count != right->chosen.count)
+    if (left->outlet != right->outlet ||
+        left->chosen.counters.count != right->chosen.counters.count)
         return false;
-    for (size_t i = 0; i < left->chosen.count; i++) {
-        const prof_counter_spec *a = &left->chosen.counters[i].spec;
-        const prof_counter_spec *b = &right->chosen.counters[i].spec;
+    for (size_t i = 0; i < left->chosen.counters.count; i++) {
+        const prof_counter_spec *a = &prof_listed_at(&left->chosen, i)->spec;
+        const prof_counter_spec *b = &prof_listed_at(&right->chosen, i)->spec;
         if (a->key != b->key || strcmp(a->name, b->name) != 0)
             return false;
     }
@@ -130,7 +132,7 @@ bool prof_banks_have_same_counters(const struct prof_bank *left, const struct pr
 
 bool prof_bank_is_empty(const struct prof_bank *bank)
 {
-    return !bank->chosen.count;
+    return !bank->chosen.counters.count;
 }
 
 bool prof_bank_reads(const struct prof_bank *bank, const char *name)
@@ -207,9 +209,9 @@ static void open_group(const struct prof_bank *bank, struct group *group,
 
 bool prof_bank_open(struct prof_bank *bank, struct prof_source_status *status)
 {
-    for (size_t i = 0; i < bank->chosen.count; i++)
-        if (bank->chosen.counters[i].spec.reason)
-            prof_counter_is_unavailable(status, &bank->chosen.counters[i].spec);
+    for (size_t i = 0; i < bank->chosen.counters.count; i++)
+        if (prof_listed_at(&bank->chosen, i)->spec.reason)
+            prof_counter_is_unavailable(status, &prof_listed_at(&bank->chosen, i)->spec);
     bool is_any_open = false;
     for (size_t i = 0; i < bank->group_count; i++) {
         open_group(bank, &bank->groups[i], status);

@@ -80,21 +80,6 @@ static const char *flaw_of(const prof_counter_spec *spec)
     return NULL;
 }
 
-static int make_room(struct prof_counter_catalog *catalog)
-{
-    if (catalog->count < catalog->capacity)
-        return 0;
-    if (catalog->count >= MAX_COUNTERS)
-        return -E2BIG;
-    size_t capacity = catalog->capacity ? 2 * catalog->capacity : 64;
-    struct prof_listed_counter *counters = realloc(catalog->counters, capacity * sizeof *counters);
-    if (!counters)
-        return -ENOMEM;
-    catalog->counters = counters;
-    catalog->capacity = capacity;
-    return 0;
-}
-
 static void add_counter(const prof_counter_spec *given, void *context)
 {
     struct listing *listing = context;
@@ -109,8 +94,9 @@ static void add_counter(const prof_counter_spec *given, void *context)
                   provider, flaw_of(&spec));
         return;
     }
-    if (!listing->error)
-        listing->error = make_room(listing->catalog);
+    struct prof_list *counters = &listing->catalog->counters;
+    if (!listing->error && counters->count >= MAX_COUNTERS)
+        listing->error = -E2BIG;
     if (listing->error)
         return;
 
@@ -125,9 +111,12 @@ static void add_counter(const prof_counter_spec *given, void *context)
     spec.remedy = copy_text(listing, spec.remedy);
     if (spec.scale == 0)
         spec.scale = 1;
-    if (!listing->error)
-        listing->catalog->counters[listing->catalog->count++] =
-            (struct prof_listed_counter){.provider = listing->provider, .spec = spec};
+    struct prof_listed_counter *added =
+        listing->error ? NULL : prof_list_append(counters, sizeof *added);
+    if (added)
+        *added = (struct prof_listed_counter){.provider = listing->provider, .spec = spec};
+    else
+        listing->error = -ENOMEM;
 }
 
 /* A user's provider calls this from outside our scope. */
@@ -162,6 +151,6 @@ void prof_counter_catalog_free(struct prof_counter_catalog *catalog)
     if (catalog->copies)
         prof_intern_free(catalog->copies);
     free(catalog->copies);
-    free(catalog->counters);
+    prof_list_free(&catalog->counters);
     *catalog = (struct prof_counter_catalog){0};
 }

@@ -2,6 +2,8 @@
 #ifndef PROF_SOURCES_COUNTERS_CATALOG_H
 #define PROF_SOURCES_COUNTERS_CATALOG_H
 
+#include "base/list.h"
+
 #include <prof/counters.h>
 
 #include <stdbool.h>
@@ -14,11 +16,15 @@ struct prof_listed_counter {
 
 /* Zeroed, it is empty. The counters of one provider lie together, in its order. */
 struct prof_counter_catalog {
-    struct prof_listed_counter *counters;
-    size_t count;
-    size_t capacity;
+    struct prof_list counters;
     struct prof_intern *copies; /* of the texts and agents */
 };
+
+static inline struct prof_listed_counter *prof_listed_at(const struct prof_counter_catalog *catalog,
+                                                         size_t index)
+{
+    return (struct prof_listed_counter *)catalog->counters.items + index;
+}
 
 /* A malformed counter is left out, with a warning. Fails with a message. */
 int prof_counter_catalog_add(struct prof_counter_catalog *catalog,

@@ -112,8 +112,8 @@ static int fail_unknown(const struct prof_counter_request *request,
 {
     const char *nearest = NULL;
     size_t fewest_edits = SIZE_MAX;
-    for (size_t i = 0; i < catalog->count; i++) {
-        const struct prof_listed_counter *counter = &catalog->counters[i];
+    for (size_t i = 0; i < catalog->counters.count; i++) {
+        const struct prof_listed_counter *counter = prof_listed_at(catalog, i);
         size_t edits = prof_word_distance(term->typed.text, counter->spec.name);
         size_t short_edits = prof_word_distance(term->typed.text, short_name(counter));
         edits = short_edits < edits ? short_edits : edits;
@@ -154,8 +154,8 @@ static int apply_term(const struct prof_counter_request *request,
                       struct prof_counter_catalog *catalog, const struct term *term)
 {
     enum verdict best = OTHER_NAME;
-    for (size_t i = 0; i < catalog->count && best != AVAILABLE; i++) {
-        enum verdict verdict = judge(request, term, &catalog->counters[i]);
+    for (size_t i = 0; i < catalog->counters.count && best != AVAILABLE; i++) {
+        enum verdict verdict = judge(request, term, prof_listed_at(catalog, i));
         best = verdict > best ? verdict : best;
     }
     if (best == OTHER_NAME)
@@ -167,8 +167,8 @@ static int apply_term(const struct prof_counter_request *request,
         return PROF_FAIL(EINVAL, "none of the agents \"%.100s\" has the counter \"%s\"",
                          request->agents, term->typed.text);
 
-    for (size_t i = 0; i < catalog->count; i++) {
-        struct prof_listed_counter *counter = &catalog->counters[i];
+    for (size_t i = 0; i < catalog->counters.count; i++) {
+        struct prof_listed_counter *counter = prof_listed_at(catalog, i);
         enum verdict verdict = judge(request, term, counter);
         /* A device that lacks a counter asked for by name is worth a warning. */
         bool is_missed = request->is_for_listing || (!term->is_wildcard && counter->spec.agent);
@@ -211,11 +211,12 @@ static size_t count_terms(const char *names)
 static void keep_chosen(const struct prof_counter_request *request,
                         struct prof_counter_catalog *catalog)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < catalog->count; i++)
-        if (catalog->counters[i].is_chosen && is_in_scope(request, catalog->counters[i].provider))
-            catalog->counters[kept++] = catalog->counters[i];
-    catalog->count = kept;
+    uint32_t kept = 0;
+    for (size_t i = 0; i < catalog->counters.count; i++)
+        if (prof_listed_at(catalog, i)->is_chosen &&
+            is_in_scope(request, prof_listed_at(catalog, i)->provider))
+            *prof_listed_at(catalog, kept++) = *prof_listed_at(catalog, i);
+    catalog->counters.count = kept;
 }
 
 int prof_counters_choose(const struct prof_counter_request *request,

@@ -20,10 +20,7 @@ static struct prof_map series_by_hash;
 
 static uint64_t hash_of(const char *name, uint32_t agent)
 {
-    uint64_t hash = agent;
-    for (; *name; name++)
-        hash = prof_mix(hash + (unsigned char)*name);
-    return hash | 1;
+    return prof_key_of_bytes(name, strlen(name)) + agent;
 }
 
 static struct prof_series *first_with(uint64_t hash)

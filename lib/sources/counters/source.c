@@ -81,7 +81,7 @@ static int create(const struct prof_settings *given, void **result)
     int error = of_regions.names ? prof_counters_choose(&of_regions, &state->of_regions) : 0;
     if (!error)
         error = create_job(given, state);
-    if (error || (!state->job && !state->of_regions.count))
+    if (error || (!state->job && !state->of_regions.counters.count))
         destroy(state);
     else
         *result = state;
@@ -92,8 +92,8 @@ static uint32_t observe_regions(const struct prof_counter_catalog *chosen,
                                 struct prof_source_status *status)
 {
     uint32_t events = 0;
-    for (size_t i = 0; i < chosen->count; i++) {
-        const prof_counter_spec *counter = &chosen->counters[i].spec;
+    for (size_t i = 0; i < chosen->counters.count; i++) {
+        const prof_counter_spec *counter = &prof_listed_at(chosen, i)->spec;
         if (counter->reason) {
             prof_counter_is_unavailable(status, counter);
             continue;
@@ -149,8 +149,8 @@ static int list(const char *names, const char *agents, prof_counter_visitor *vis
         .names = names, .agents = agents, .is_for_listing = true};
     struct prof_counter_catalog chosen = {0};
     int error = prof_counters_choose(&request, &chosen);
-    for (size_t i = 0; i < chosen.count; i++) {
-        const prof_counter_spec *spec = &chosen.counters[i].spec;
+    for (size_t i = 0; i < chosen.counters.count; i++) {
+        const prof_counter_spec *spec = &prof_listed_at(&chosen, i)->spec;
         prof_sanitizer_publish(spec, sizeof *spec);
         prof_sanitizer_publish(spec->agent, sizeof *spec->agent);
         PROF_CALL_HOST(visit(spec, context));

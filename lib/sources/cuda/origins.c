@@ -17,25 +17,16 @@ static struct history {
     struct prof_map latest_launches; /* the threads whose latest origin expects a kernel */
 } history;
 
-static uint64_t key_of(uint32_t number)
-{
-    return prof_pair(1, number);
-}
-
 static void remember(const void *arrival)
 {
     const struct prof_cuda_origin *origin = arrival;
     struct prof_cuda_origin *slot = &history.ring[history.count++ % PROF_CUDA_MAX_ORIGINS];
     if (history.count > PROF_CUDA_MAX_ORIGINS && prof_cuda_origins_find(slot->call) == slot)
-        prof_map_remove(&history.by_call, key_of(slot->call));
+        prof_map_remove(&history.by_call, slot->call);
     *slot = *origin;
-    uint64_t thread_key = key_of(origin->thread);
-    history.expected_kernels += prof_map_get(&history.latest_launches, thread_key);
-    if (origin->expects_kernel)
-        prof_map_set(&history.latest_launches, thread_key, 1);
-    else
-        prof_map_remove(&history.latest_launches, thread_key);
-    prof_map_set(&history.by_call, key_of(slot->call), (uintptr_t)slot);
+    history.expected_kernels += prof_map_get(&history.latest_launches, origin->thread);
+    prof_map_set(&history.latest_launches, origin->thread, origin->expects_kernel);
+    prof_map_set(&history.by_call, slot->call, (uintptr_t)slot);
 }
 
 void prof_cuda_origins_update(void)
@@ -47,7 +38,7 @@ void prof_cuda_origins_update(void)
 
 const struct prof_cuda_origin *prof_cuda_origins_find(uint32_t call)
 {
-    return (const void *)prof_map_get(&history.by_call, key_of(call));
+    return (const void *)prof_map_get(&history.by_call, call);
 }
 
 uint64_t prof_cuda_origins_expected_kernels(void)

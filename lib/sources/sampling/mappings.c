@@ -9,24 +9,13 @@
 /* Reading /proc takes no more than this part of the time, however many mappings there are. */
 #define REST_PER_WORK 50
 
-struct array {
-    struct prof_mapping *items;
-    size_t count;
-};
-
-static struct array array_of(const struct prof_bytes *bytes)
-{
-    size_t count = bytes->data ? bytes->size / sizeof(struct prof_mapping) : 0;
-    return (struct array){(void *)bytes->data, count};
-}
-
 /* The index of the first that ends after the address. */
-static size_t first_beyond(struct array settled, uint64_t address)
+static uint32_t first_beyond(const struct prof_list *settled, uint64_t address)
 {
-    size_t low = 0;
-    for (size_t high = settled.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (settled.items[middle].end <= address)
+    uint32_t low = 0;
+    for (uint32_t high = settled->count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (((const struct prof_mapping *)settled->items)[middle].end <= address)
             low = middle + 1;
         else
             high = middle;
@@ -39,9 +28,9 @@ static const struct prof_mapping *look_up(const struct prof_mappings *mappings, 
 {
     const struct prof_mapping *before = NULL;
     const struct prof_mapping *after = NULL;
-    struct array recent = array_of(&mappings->recent);
-    for (size_t i = 0; i < recent.count; i++) {
-        const struct prof_mapping *mapping = &recent.items[i];
+    const struct prof_mapping *recent = mappings->recent.items;
+    for (size_t i = 0; i < mappings->recent.count; i++) {
+        const struct prof_mapping *mapping = &recent[i];
         if (address < mapping->start || address >= mapping->end)
             continue;
         if (mapping->since_ns <= time_ns && (!before || mapping->since_ns >= before->since_ns))
@@ -51,10 +40,10 @@ static const struct prof_mapping *look_up(const struct prof_mappings *mappings, 
     }
     if (before)
         return before;
-    struct array settled = array_of(&mappings->settled);
-    size_t index = first_beyond(settled, address);
-    if (index < settled.count && settled.items[index].start <= address)
-        return &settled.items[index];
+    const struct prof_mapping *settled = mappings->settled.items;
+    uint32_t index = first_beyond(&mappings->settled, address);
+    if (index < mappings->settled.count && settled[index].start <= address)
+        return &settled[index];
     /* One from /proc has been there for longer than we know. */
     return after;
 }
@@ -65,7 +54,7 @@ void prof_mappings_add(struct prof_mappings *mappings, struct prof_mapping mappi
     mapping.module =
         prof_module_find(path, (struct prof_module_place){mappings->pid, mapping.start, mapping.end,
                                                           mapping.file_offset});
-    prof_bytes_put(&mappings->recent, &mapping, sizeof mapping);
+    prof_list_push(&mappings->recent, &mapping, sizeof mapping);
 }
 
 /* As in "7f00-7f80 r-xp 00026000 fe:00 1234    /usr/lib/libc.so.6". */
@@ -120,19 +109,19 @@ const struct prof_mapping *prof_mappings_find(struct prof_mappings *mappings, ui
 }
 
 /* What it overlaps goes as a whole. If a part of that is still mapped, a refresh brings it back. */
-static void insert(struct prof_bytes *bytes, const struct prof_mapping *mapping)
+static void insert(struct prof_list *settled, const struct prof_mapping *mapping)
 {
-    if (!prof_bytes_room(bytes, sizeof *mapping))
+    const uint32_t count = settled->count;
+    const uint32_t first = first_beyond(settled, mapping->start);
+    if (!prof_list_append(settled, sizeof *mapping))
         return;
-    struct array settled = array_of(bytes);
-    size_t first = first_beyond(settled, mapping->start);
-    size_t kept = first;
-    while (kept < settled.count && settled.items[kept].start < mapping->end)
+    struct prof_mapping *items = settled->items;
+    uint32_t kept = first;
+    while (kept < count && items[kept].start < mapping->end)
         kept++;
-    memmove(&settled.items[first + 1], &settled.items[kept],
-            (settled.count - kept) * sizeof *mapping);
-    settled.items[first] = *mapping;
-    bytes->size = (first + 1 + settled.count - kept) * sizeof *mapping;
+    memmove(&items[first + 1], &items[kept], (count - kept) * sizeof *mapping);
+    items[first] = *mapping;
+    settled->count = first + 1 + count - kept;
 }
 
 static int compare_times(const void *left, const void *right)
@@ -144,20 +133,20 @@ static int compare_times(const void *left, const void *right)
 
 void prof_mappings_settle(struct prof_mappings *mappings, uint64_t time_ns)
 {
-    struct array recent = array_of(&mappings->recent);
-    if (!recent.count)
+    struct prof_mapping *recent = mappings->recent.items;
+    if (!mappings->recent.count)
         return;
-    qsort(recent.items, recent.count, sizeof *recent.items, compare_times);
-    size_t done = 0;
-    for (; done < recent.count && recent.items[done].since_ns <= time_ns; done++)
-        insert(&mappings->settled, &recent.items[done]);
-    mappings->recent.size -= done * sizeof *recent.items;
-    memmove(recent.items, recent.items + done, mappings->recent.size);
+    qsort(recent, mappings->recent.count, sizeof *recent, compare_times);
+    uint32_t done = 0;
+    for (; done < mappings->recent.count && recent[done].since_ns <= time_ns; done++)
+        insert(&mappings->settled, &recent[done]);
+    mappings->recent.count -= done;
+    memmove(recent, recent + done, mappings->recent.count * sizeof *recent);
 }
 
 void prof_mappings_free(struct prof_mappings *mappings)
 {
-    prof_bytes_free(&mappings->settled);
-    prof_bytes_free(&mappings->recent);
+    prof_list_free(&mappings->settled);
+    prof_list_free(&mappings->recent);
     *mappings = (struct prof_mappings){0};
 }

@@ -3,7 +3,7 @@
 #ifndef PROF_SOURCES_SAMPLING_MAPPINGS_H
 #define PROF_SOURCES_SAMPLING_MAPPINGS_H
 
-#include "base/bytes.h"
+#include "base/list.h"
 #include "base/perf_buffer.h"
 #include "sources/sampling/modules.h"
 
@@ -31,8 +31,8 @@ struct prof_mappings {
     /* The id for a module's frames, or 0. It describes the module first. */
     uint32_t (*id_of_module)(struct prof_mappings *mappings, struct prof_module *module);
 
-    struct prof_bytes settled; /* by address, without overlaps */
-    struct prof_bytes recent;  /* those that samples still to come may be older than */
+    struct prof_list settled; /* by address, without overlaps */
+    struct prof_list recent;  /* those that samples still to come may be older than */
     uint64_t next_reading_ns;
 };
 

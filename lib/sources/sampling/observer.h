@@ -11,7 +11,6 @@ struct prof_taken_sample {
     uint32_t tid;
     uint64_t time_ns;
     uint64_t period_ns;
-    uint64_t instruction_pointer; /* in the process */
     /* As in prof_cpu_sample, so ready for a record. Their modules have been described. */
     const uint64_t *frames;
     size_t frame_count;

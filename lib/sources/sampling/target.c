@@ -17,20 +17,7 @@ static struct shared {
 
 static struct moment *moments_of(const struct prof_target *target)
 {
-    return (void *)target->moments.data;
-}
-
-static size_t moment_count(const struct prof_target *target)
-{
-    return target->moments.size / sizeof(struct moment);
-}
-
-static void drop_front(struct prof_bytes *bytes, size_t size)
-{
-    if (!size)
-        return;
-    bytes->size -= size;
-    memmove(bytes->data, bytes->data + size, bytes->size);
+    return target->moments.items;
 }
 
 /* Under the lock. Workers do this too: they may pass a sample's time before the sampler wakes. */
@@ -39,12 +26,13 @@ static void notice(struct prof_target *target)
     uint64_t head = target->buffer.control ? prof_buffer_head(&target->buffer) : 0;
     while (target->noticed < head) {
         struct perf_event_header header = prof_buffer_header(&target->buffer, target->noticed);
-        struct moment moment = {0};
-        if (!header.size || !prof_bytes_room(&target->moments, sizeof moment))
+        if (!header.size)
             return;
         if (header.type == PERF_RECORD_SAMPLE) {
-            moment.time_ns = prof_buffer_word(&target->buffer, target->noticed + sizeof header);
-            prof_bytes_put(&target->moments, &moment, sizeof moment);
+            struct moment *moment = prof_list_append(&target->moments, sizeof *moment);
+            if (!moment)
+                return;
+            moment->time_ns = prof_buffer_word(&target->buffer, target->noticed + sizeof header);
         }
         target->noticed += header.size;
     }
@@ -62,7 +50,7 @@ static uint64_t oldest_ns(uint32_t thread)
     struct prof_target *target = find(thread);
     if (target) {
         notice(target);
-        target->is_asked = target->answered < moment_count(target);
+        target->is_asked = target->answered < target->moments.count;
         if (target->is_asked)
             time_ns = moments_of(target)[target->answered].time_ns;
     }
@@ -124,8 +112,8 @@ static void take_sample(struct prof_target *target, uint64_t time_ns,
     prof_bytes_put(&target->unwound, sample->frames, sample->frame_count * sizeof *sample->frames);
     if (observer && sample->frame_count)
         observer->taken(&(struct prof_taken_sample){target->thread, target->tid, time_ns,
-                                                    sample->period_ns, unwound.instruction_pointer,
-                                                    sample->frames, sample->frame_count});
+                                                    sample->period_ns, sample->frames,
+                                                    sample->frame_count});
 }
 
 void prof_target_take(struct prof_target *target, struct prof_mappings *mappings, uint64_t until_ns,
@@ -155,7 +143,7 @@ void prof_target_take(struct prof_target *target, struct prof_mappings *mappings
 void prof_target_give_up(struct prof_target *target, uint64_t until_ns)
 {
     prof_lock(&shared.mutex);
-    while (target->answered < moment_count(target) &&
+    while (target->answered < target->moments.count &&
            moments_of(target)[target->answered].time_ns <= until_ns) {
         target->answered++;
         target->is_asked = false;
@@ -177,7 +165,7 @@ static size_t size_with_frames(const prof_cpu_sample *sample)
 static size_t match_answers(struct prof_target *target)
 {
     size_t ready = 0;
-    size_t count = 0;
+    uint32_t count = 0;
     prof_lock(&shared.mutex);
     for (; count < target->answered && ready < target->unwound.size; count++) {
         prof_cpu_sample *sample = sample_at(target, ready);
@@ -185,7 +173,10 @@ static size_t match_answers(struct prof_target *target)
         sample->correlation = moments_of(target)[count].correlation;
         ready += size_with_frames(sample);
     }
-    drop_front(&target->moments, count * sizeof(struct moment));
+    target->moments.count -= count;
+    if (count)
+        memmove(moments_of(target), moments_of(target) + count,
+                target->moments.count * sizeof(struct moment));
     target->answered -= count;
     prof_unlock(&shared.mutex);
     return ready;
@@ -201,7 +192,7 @@ uint64_t prof_target_deliver(struct prof_target *target, bool emits)
             prof_capture_emit(&sample->header);
         offset += size_with_frames(sample);
     }
-    drop_front(&target->unwound, ready);
+    prof_bytes_remove(&target->unwound, ready, ready);
     return target->unwound.size ? sample_at(target, 0)->time_ns : UINT64_MAX;
 }
 
@@ -225,7 +216,7 @@ void prof_target_destroy(struct prof_target *target)
     if (find(target->thread) == target)
         prof_map_remove(&shared.target_by_thread, target->thread);
     prof_unlock(&shared.mutex);
-    prof_bytes_free(&target->moments);
+    prof_list_free(&target->moments);
     prof_bytes_free(&target->unwound);
     free(target);
 }

@@ -7,6 +7,7 @@
 #ifndef PROF_SOURCES_SAMPLING_TARGET_H
 #define PROF_SOURCES_SAMPLING_TARGET_H
 
+#include "base/bytes.h"
 #include "sources/sampling/observer.h"
 #include "sources/sampling/timer.h"
 #include "sources/sampling/unwind.h"
@@ -26,7 +27,7 @@ struct prof_target {
     /* Shared with the workers, under a lock. */
     struct prof_perf_buffer buffer; /* without `control`, it is closed */
     uint64_t noticed;
-    struct prof_bytes moments; /* one for each sample before that position, until it is emitted */
+    struct prof_list moments; /* one for each sample before that position, until it is emitted */
     size_t answered;
     bool is_asked;
 };

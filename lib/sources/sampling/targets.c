@@ -44,8 +44,8 @@ static int open_buffer(struct prof_targets *targets, struct prof_target *target)
     const struct prof_sample_request *request = &targets->request;
     int refusal = 0;
     if (request->method != PROF_SAMPLE_TIMER) {
-        size_t thread_count = targets->roster.size / sizeof(struct prof_living_thread);
-        refusal = prof_perf_buffer_open(&request->plan, target->tid, thread_count, &target->buffer);
+        refusal = prof_perf_buffer_open(&request->plan, target->tid, targets->roster.count,
+                                        &target->buffer);
         if (!refusal || refusal == -ESRCH || request->method == PROF_SAMPLE_PERF)
             return refusal;
     }
@@ -113,8 +113,8 @@ void prof_targets_update(struct prof_targets *targets)
     check_timers(targets);
     if (!prof_roster_copy(&targets->roster_version, &targets->roster))
         return;
-    const struct prof_living_thread *threads = (const void *)targets->roster.data;
-    for (size_t i = 0; i < targets->roster.size / sizeof *threads; i++) {
+    const struct prof_living_thread *threads = targets->roster.items;
+    for (size_t i = 0; i < targets->roster.count; i++) {
         struct prof_target *target =
             (void *)(uintptr_t)prof_map_get(&targets->open_by_thread, threads[i].id);
         if (!target && !threads[i].excluded_ns)
@@ -137,5 +137,5 @@ void prof_targets_free(struct prof_targets *targets)
         prof_target_destroy(target);
     }
     prof_map_free(&targets->open_by_thread);
-    prof_bytes_free(&targets->roster);
+    prof_list_free(&targets->roster);
 }

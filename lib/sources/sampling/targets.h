@@ -12,7 +12,7 @@ struct prof_targets {
     struct prof_target *first;
     struct prof_map open_by_thread;
     uint64_t roster_version;
-    struct prof_bytes roster;
+    struct prof_list roster;
     uint64_t checked_ns;
     /* The level is 0 until a thread could not be sampled as requested, and rises with worse news.
      */

@@ -77,7 +77,6 @@ bool prof_unwind_sample(const struct prof_perf_buffer *buffer, uint64_t position
     if (raw.stack_room)
         machine.stack_size = prof_buffer_word(buffer, machine.stack_position + raw.stack_room);
 
-    sample->instruction_pointer = machine.registers[PROF_REGISTER_IP];
     sample->record = (prof_cpu_sample){
         .header = {.size = sizeof sample->record, .kind = PROF_KIND_CPU_SAMPLE},
         .time_ns = raw.time_ns,

@@ -12,7 +12,6 @@
 struct prof_unwound_sample {
     /* Without thread, region and correlation id. Its name is valid for ever, but not interned. */
     prof_cpu_sample record;
-    uint64_t instruction_pointer;
     uint64_t frames[PROF_MOST_FRAMES];
 };
 

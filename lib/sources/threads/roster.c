@@ -369,21 +369,20 @@ void prof_roster_close_scope(void)
     unlock();
 }
 
-bool prof_roster_copy(uint64_t *version, struct prof_bytes *threads)
+bool prof_roster_copy(uint64_t *version, struct prof_list *threads)
 {
     lock();
     bool has_changed = *version != roster.version + 1;
     if (has_changed)
-        prof_bytes_clear(threads);
+        threads->count = 0;
     for (const struct entry *entry = roster.entries; has_changed && entry; entry = entry->next) {
         struct prof_living_thread thread = {entry->id, entry->tid, entry->excluded_ns};
-        if (is_living(entry))
-            prof_bytes_put(threads, &thread, sizeof thread);
+        has_changed = !is_living(entry) || prof_list_push(threads, &thread, sizeof thread);
     }
-    if (!threads->failed)
+    if (has_changed)
         *version = roster.version + 1;
     unlock();
-    return has_changed && !threads->failed;
+    return has_changed;
 }
 
 void prof_roster_listen(struct prof_event *changed)

@@ -2,7 +2,7 @@
 #ifndef PROF_SOURCES_THREADS_ROSTER_H
 #define PROF_SOURCES_THREADS_ROSTER_H
 
-#include "base/bytes.h"
+#include "base/list.h"
 #include "session/source.h"
 
 /* While anyone follows, threads have ids and are described. Each call describes them all again, for
@@ -39,7 +39,7 @@ struct prof_living_thread {
 };
 
 /* Replaces `threads` with an array of those, unless nothing has changed since *version. */
-bool prof_roster_copy(uint64_t *version, struct prof_bytes *threads);
+bool prof_roster_copy(uint64_t *version, struct prof_list *threads);
 
 /* `changed` is woken at each change, until this is called with NULL. */
 void prof_roster_listen(struct prof_event *changed);

@@ -24,7 +24,7 @@ void prof_frame_stream_report(struct prof_frame_stream *stream, uint64_t events,
 void prof_frame_stream_pause(struct prof_frame_stream *stream)
 {
     prof_volume_reader_close(&stream->volume);
-    prof_bytes_free(&stream->numbers);
+    prof_list_free(&stream->numbers);
 }
 
 int prof_frame_stream_refresh(struct prof_frame_stream *stream)
@@ -36,28 +36,27 @@ int prof_frame_stream_refresh(struct prof_frame_stream *stream)
     struct prof_listing listing;
     if (prof_list_directory(stream->directory, "data", &listing) == -ENOMEM)
         return -ENOMEM;
-    uint32_t number = 0;
-    prof_bytes_put(&stream->numbers, &number, sizeof number);
-    for (size_t i = 0; i < listing.count; i++) {
+    bool has_memory = true;
+    for (size_t i = 0; i < listing.count && has_memory; i++) {
         char *rest = listing.names[i] + strlen("data");
-        number = *rest == '-' ? (uint32_t)strtoul(rest + 1, &rest, 10) : 0;
+        uint32_t number = *rest == '-' ? (uint32_t)strtoul(rest + 1, &rest, 10) : 0;
         bool is_lmdb = strcmp(rest, ".mdb") == 0;
         if (!is_lmdb && strcmp(rest, ".log") != 0)
             continue;
         if (!stream->layout)
             stream->layout = is_lmdb ? PROF_LAYOUT_LMDB : PROF_LAYOUT_LOG;
         if (number)
-            prof_bytes_put(&stream->numbers, &number, sizeof number);
+            has_memory = prof_list_push(&stream->numbers, &number, sizeof number);
     }
     prof_listing_free(&listing);
-    return stream->numbers.failed ? -ENOMEM : 0;
+    return has_memory ? 0 : -ENOMEM;
 }
 
 /* 0 if there is none. */
 static uint32_t number_after(const struct prof_frame_stream *stream, uint32_t number)
 {
-    const uint32_t *numbers = (const void *)stream->numbers.data;
-    for (size_t i = 0; i < stream->numbers.size / sizeof *numbers; i++)
+    const uint32_t *numbers = stream->numbers.items;
+    for (size_t i = 0; i < stream->numbers.count; i++)
         if (numbers[i] > number)
             return numbers[i];
     return 0;

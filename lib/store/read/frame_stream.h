@@ -3,6 +3,7 @@
 #define PROF_STORE_READ_FRAME_STREAM_H
 
 #include "base/error.h"
+#include "base/list.h"
 #include "store/format/status.h"
 #include "store/read/volume_reader.h"
 
@@ -14,7 +15,7 @@ struct prof_frame_stream {
 
     struct prof_status status;
     uint32_t format;
-    struct prof_bytes numbers; /* of the volumes, rising */
+    struct prof_list numbers; /* of the volumes after the first, rising */
     uint32_t layout;
 
     struct prof_volume_reader volume;

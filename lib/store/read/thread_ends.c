@@ -15,28 +15,17 @@ struct end {
     bool has_ring;
 };
 
-static size_t end_count(const struct prof_thread_ends *ends)
-{
-    return ends->ends.size / sizeof(struct end);
-}
-
 static struct end *end_at(const struct prof_thread_ends *ends, size_t index)
 {
-    return (struct end *)(void *)ends->ends.data + index;
+    return (struct end *)ends->by_thread.list.items + index;
 }
 
 static struct end *end_of(struct prof_thread_ends *ends, uint32_t thread)
 {
-    uint64_t number = prof_map_get(&ends->number_by_thread, thread);
-    if (!number) {
-        struct end end = {.place.header.thread = thread};
-        number = end_count(ends) + 1;
-        if (!prof_bytes_room(&ends->ends, sizeof end) ||
-            !prof_map_set(&ends->number_by_thread, thread, number))
-            return NULL;
-        prof_bytes_put(&ends->ends, &end, sizeof end);
-    }
-    return end_at(ends, number - 1);
+    struct end *end = prof_keyed_obtain(&ends->by_thread, thread, sizeof *end);
+    if (end)
+        end->place.header.thread = thread;
+    return end;
 }
 
 bool prof_thread_ends_see(struct prof_thread_ends *ends, uint32_t volume,
@@ -60,10 +49,9 @@ bool prof_thread_ends_see(struct prof_thread_ends *ends, uint32_t volume,
 
 void prof_thread_ends_free(struct prof_thread_ends *ends)
 {
-    for (size_t i = 0; i < end_count(ends); i++)
+    for (size_t i = 0; i < ends->by_thread.list.count; i++)
         free(end_at(ends, i)->payload_copy);
-    prof_bytes_free(&ends->ends);
-    prof_map_free(&ends->number_by_thread);
+    prof_keyed_free(&ends->by_thread);
 }
 
 static int look_for_rings(struct prof_thread_ends *ends, struct prof_frame_stream *stream,
@@ -183,7 +171,7 @@ int prof_thread_ends_next(struct prof_thread_ends *ends, struct prof_frame_strea
         ends->looked_for_rings = true;
         found = look_for_rings(ends, stream, names);
     }
-    while (!found && ends->next < end_count(ends)) {
+    while (!found && ends->next < ends->by_thread.list.count) {
         const struct end *end = end_at(ends, ends->next++);
         uint32_t thread = end->place.header.thread;
         struct ending ending = {.stream = stream,

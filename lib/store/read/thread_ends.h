@@ -3,13 +3,12 @@
 #ifndef PROF_STORE_READ_THREAD_ENDS_H
 #define PROF_STORE_READ_THREAD_ENDS_H
 
-#include "base/map.h"
+#include "base/list.h"
 #include "model/names.h"
 #include "store/read/frame_stream.h"
 
 struct prof_thread_ends {
-    struct prof_bytes ends;
-    struct prof_map number_by_thread;
+    struct prof_keyed_list by_thread;
     size_t next;
     bool looked_for_rings;
 };

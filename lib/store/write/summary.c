@@ -51,12 +51,12 @@ static bool widen(struct row *row, uint32_t bucket)
 
 static struct row *row_at(const struct prof_summary_table *table, uint32_t number)
 {
-    return (struct row *)(void *)table->rows.data + (number - 1);
+    return (struct row *)table->rows.list.items + (number - 1);
 }
 
 static uint32_t row_count(const struct prof_summary_table *table)
 {
-    return (uint32_t)(table->rows.size / sizeof(struct row));
+    return table->rows.list.count;
 }
 
 static bool count_duration(struct prof_summary_table *table, uint32_t number, uint64_t ns)
@@ -83,12 +83,12 @@ static uint32_t find_row(struct prof_summary_table *table, uint32_t kind, uint32
                          uint32_t id)
 {
     uint64_t key = prof_pair(kind << 24 | parent, id);
-    uint32_t number = (uint32_t)prof_map_get(&table->row_by_key, key);
+    uint32_t number = (uint32_t)prof_map_get(&table->rows.numbers, key);
     if (!number && row_count(table) >= PROF_SUMMARY_ROWS) {
         parent = 0;
         id = PROF_OVERFLOW_ID;
         key = prof_pair(kind << 24, id);
-        number = (uint32_t)prof_map_get(&table->row_by_key, key);
+        number = (uint32_t)prof_map_get(&table->rows.numbers, key);
     }
     if (number)
         return number;
@@ -103,10 +103,9 @@ static uint32_t find_row(struct prof_summary_table *table, uint32_t kind, uint32
         row.totals.path = number;
         row.totals.parent_path = parent;
     }
-    if (!prof_bytes_room(&table->rows, sizeof row) ||
-        !prof_map_set(&table->row_by_key, key, number))
+    if (!prof_keyed_obtain(&table->rows, key, sizeof row))
         return 0;
-    prof_bytes_put(&table->rows, &row, sizeof row);
+    *row_at(table, number) = row;
     return number;
 }
 
@@ -240,6 +239,5 @@ void prof_summary_free(struct prof_summary_table *table)
 {
     for (uint32_t number = 1; number <= row_count(table); number++)
         free(row_at(table, number)->buckets);
-    prof_bytes_free(&table->rows);
-    prof_map_free(&table->row_by_key);
+    prof_keyed_free(&table->rows);
 }

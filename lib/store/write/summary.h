@@ -2,7 +2,7 @@
 #ifndef PROF_STORE_WRITE_SUMMARY_H
 #define PROF_STORE_WRITE_SUMMARY_H
 
-#include "base/map.h"
+#include "base/list.h"
 #include "model/losses.h"
 #include "store/format/chunk.h"
 
@@ -12,8 +12,7 @@
 
 struct prof_summary_table {
     struct prof_names *names;
-    struct prof_bytes rows;
-    struct prof_map row_by_key;
+    struct prof_keyed_list rows;
     struct prof_losses losses;
     bool changed;
 };
