@@ -234,35 +234,3 @@ uint32_t prof_online_cpus(void)
     prof_run_isolated(count_cpus, &count);
     return count > 0 ? (uint32_t)count : 0;
 }
-
-int prof_read_process_state(uint32_t pid, struct prof_process_state *state)
-{
-    char path[32] = "/proc/self/stat";
-    if (pid)
-        snprintf(path, sizeof path, "/proc/%u/stat", pid);
-    char text[1024];
-    ssize_t length = prof_read_text(path, text, sizeof text);
-    if (length < 0)
-        return (int)length;
-
-    /* Fields as proc(5) numbers them. The second, the name, may itself hold spaces. */
-    enum {
-        STATE = 3,
-        THREADS = 20,
-        START_TIME = 22
-    };
-    *state = (struct prof_process_state){0};
-    const char *at = strrchr(text, ')');
-    for (int field = STATE; at && (at = strchr(at, ' ')); field++) {
-        at++;
-        if (field == STATE)
-            state->leader_exited = *at == 'Z' || *at == 'X';
-        if (field == THREADS)
-            state->thread_count = (unsigned)strtoul(at, NULL, 10);
-        if (field == START_TIME) {
-            state->start_time = strtoull(at, NULL, 10);
-            return 0;
-        }
-    }
-    return -EIO;
-}

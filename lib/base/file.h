@@ -58,14 +58,4 @@ void prof_listing_free(struct prof_listing *listing);
 /* 0 if it is unknown. */
 uint32_t prof_online_cpus(void);
 
-/* What /proc says of a process. */
-struct prof_process_state {
-    bool leader_exited;
-    unsigned thread_count; /* an exited leader included */
-    uint64_t start_time;   /* tells it from a later process with the same pid */
-};
-
-/* 0 is the calling process. */
-int prof_read_process_state(uint32_t pid, struct prof_process_state *state);
-
 #endif

@@ -1,7 +1,7 @@
 #include "session/engine/background.h"
 
-#include "base/file.h"
 #include "base/isolation.h"
+#include "base/proc.h"
 #include "base/sanitizers.h"
 #include "session/engine/lifecycle.h"
 #include "session/engine/workers.h"
@@ -64,8 +64,8 @@ static uint64_t tick_sessions(uint64_t now_ns, uint64_t latest_ns)
 static bool only_our_threads_remain(void)
 {
     unsigned ours = prof_own_thread_count();
-    struct prof_process_state process;
-    return prof_read_process_state(0, &process) == 0 && process.leader_exited &&
+    struct prof_proc_stat process;
+    return prof_proc_read_stat(0, 0, &process) == 0 && process.has_exited &&
            process.thread_count <= ours + 1 && prof_own_thread_count() >= ours;
 }
 

@@ -16,11 +16,13 @@
 
 struct entry {
     struct entry *next;
-    struct prof_task task; /* `birth` is 0 for one that reports, and so will say when it ends */
+    struct prof_proc_stat
+        task; /* only the name for one that reports, and so will say when it ends */
     uint32_t tid;
     uint32_t id; /* 0 until someone follows */
     uint32_t parent;
     bool is_ours;
+    bool is_listed; /* by /proc, in the scan that is under way */
     bool has_ended; /* kept while /proc lists it, so that it is not found anew */
     uint64_t start_ns;
     uint64_t read_ns;
@@ -148,8 +150,8 @@ static void give_id(struct entry *entry)
 
 static struct entry *discover(uint32_t tid)
 {
-    struct prof_task task;
-    struct entry *entry = prof_task_read(tid, &task) == 0 ? add(tid) : NULL;
+    struct prof_proc_stat task;
+    struct entry *entry = prof_proc_read_stat(0, tid, &task) == 0 ? add(tid) : NULL;
     if (!entry)
         return NULL;
     entry->task = task;
@@ -163,11 +165,11 @@ static struct entry *discover(uint32_t tid)
 /* False if the thread is gone. */
 static bool read_again(struct entry *entry, uint64_t now)
 {
-    struct prof_task task;
-    int error = prof_task_read(entry->tid, &task);
+    struct prof_proc_stat task;
+    int error = prof_proc_read_stat(0, entry->tid, &task);
     if (error)
         return error != -ESRCH;
-    if (entry->task.birth && entry->task.birth != task.birth)
+    if (entry->task.start_time && entry->task.start_time != task.start_time)
         return false;
     entry->read_ns = now;
     if (strcmp(task.name, entry->task.name) != 0) {
@@ -179,14 +181,15 @@ static bool read_again(struct entry *entry, uint64_t now)
     return true;
 }
 
-static void review(const struct prof_map *listed, bool is_thorough)
+static void review(bool is_thorough)
 {
     uint64_t now = prof_local_now();
     for (struct entry **link = &roster.entries; *link;) {
         struct entry *entry = *link;
-        bool is_due = is_thorough || !prof_map_get(listed, entry->tid) ||
+        bool is_due = is_thorough || !entry->is_listed ||
                       (is_living(entry) && (now - entry->start_ns < YOUTH_NS ||
                                             now - entry->read_ns > RENAME_INTERVAL_NS));
+        entry->is_listed = false;
         if (!is_due || read_again(entry, now)) {
             give_id(entry);
             link = &entry->next;
@@ -215,17 +218,19 @@ static bool may_discover(bool is_thorough)
 
 static int scan(bool is_thorough)
 {
-    struct prof_map listed = {0};
-    int error = prof_tasks_list(&listed);
+    struct prof_list listed;
+    int error = prof_proc_list_threads(0, &listed);
+    const uint32_t *tids = listed.items;
     bool discovers = !error && may_discover(is_thorough);
+    for (uint32_t i = 0; i < listed.count; i++)
+        if (find(tids[i]))
+            find(tids[i])->is_listed = true;
     if (!error)
-        review(&listed, is_thorough);
-    for (size_t i = 0; discovers && i < listed.capacity; i++) {
-        uint32_t tid = (uint32_t)listed.entries[i].key;
-        if (tid && !find(tid))
-            discover(tid);
-    }
-    prof_map_free(&listed);
+        review(is_thorough);
+    for (uint32_t i = 0; discovers && i < listed.count; i++)
+        if (!find(tids[i]))
+            discover(tids[i]);
+    prof_list_free(&listed);
     return error;
 }
 

@@ -20,8 +20,8 @@ static const struct prof_setting settings[] = {
 
 static void probe(struct prof_source_status *status)
 {
-    struct prof_task task;
-    if (prof_task_read(prof_own_tid(), &task) == 0)
+    struct prof_proc_stat task;
+    if (prof_proc_read_stat(0, prof_own_tid(), &task) == 0)
         prof_source_status_set(status, PROF_SOURCE_AVAILABLE, NULL, NULL);
     else
         prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, "cannot read /proc/self/task",

@@ -58,11 +58,11 @@ static bool from_statm(uint64_t *values)
 
 static bool from_stat(uint64_t *values)
 {
-    struct prof_process_state state;
-    if (prof_read_process_state(0, &state) != 0)
+    struct prof_proc_stat state;
+    if (prof_proc_read_stat(0, 0, &state) != 0)
         return false;
     /* Ours count themselves only once they run, which at a session's start some do not yet. */
-    unsigned not_the_hosts = prof_own_thread_count() + prof_spawns_pending() + state.leader_exited;
+    unsigned not_the_hosts = prof_own_thread_count() + prof_spawns_pending() + state.has_exited;
     values[PROF_PROCESS_THREADS] =
         state.thread_count > not_the_hosts ? state.thread_count - not_the_hosts : 0;
     return true;
