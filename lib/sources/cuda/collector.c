@@ -8,6 +8,7 @@
 #include "sources/cuda/pc_sampling.h"
 #include "sources/cuda/problems.h"
 #include "sources/cuda/translate.h"
+#include "sources/gpu/gpu.h"
 
 #define FETCH_INTERVAL (200 * PROF_MILLISECOND)
 #define LONGEST_GRACE (2 * PROF_SECOND)
@@ -64,7 +65,7 @@ static void fetch(uint32_t flags)
 
     size_t dropped = 0;
     prof_cuda.cuptiActivityGetNumDroppedRecords(NULL, 0, &dropped);
-    prof_cuda_emit_loss(0, PROF_LOSS_FULL, dropped, "CUPTI had no buffer for them");
+    prof_gpu_emit_loss(0, 0, PROF_LOSS_FULL, dropped, "CUPTI had no buffer for them");
     collector.dropped += dropped;
 }
 
@@ -94,8 +95,8 @@ static void count_missing_kernels(uint64_t expected)
     uint64_t known = prof_cuda_take_kernel_count() + collector.dropped + collector.failed_launches;
     if (known >= expected)
         return;
-    prof_cuda_emit_loss(PROF_KIND_DISPATCH, PROF_LOSS_LIMIT, expected - known,
-                        "they were launched, but CUPTI did not report them");
+    prof_gpu_emit_loss(PROF_KIND_DISPATCH, 0, PROF_LOSS_LIMIT, expected - known,
+                       "they were launched, but CUPTI did not report them");
     prof_cuda_problem(PROF_SOURCE_DEGRADED,
                       "CUPTI did not report every kernel, as when another CUPTI client takes over",
                       "run without torch.profiler or the like");

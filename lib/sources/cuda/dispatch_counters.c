@@ -6,6 +6,7 @@
 #include "sources/cuda/problems.h"
 #include "sources/cuda/profiler.h"
 #include "sources/cuda/translate.h"
+#include "sources/gpu/gpu.h"
 
 #include <prof/gpu.h>
 
@@ -237,7 +238,7 @@ void prof_cuda_counters_end(bool was_launched)
     if (prof_cuda_profiler_end(counting.running.profiler, values))
         emit(&counting.running, values);
     else if (was_launched)
-        prof_cuda_emit_loss(PROF_KIND_DISPATCH, PROF_LOSS_LIMIT, 1, "CUPTI could not profile it");
+        prof_gpu_emit_loss(PROF_KIND_DISPATCH, 0, PROF_LOSS_LIMIT, 1, "CUPTI could not profile it");
     prof_cuda.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
 }
 

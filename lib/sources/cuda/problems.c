@@ -1,7 +1,5 @@
 #include "sources/cuda/problems.h"
 
-#include "base/clock.h"
-
 #include <stdio.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -88,17 +86,4 @@ void prof_cuda_problems_forget(void)
     pthread_mutex_init(&mutex, NULL);
     holders = 0;
     prof_cuda_problems_clear();
-}
-
-void prof_cuda_emit_loss(uint32_t kind, uint32_t cause, uint64_t count, const char *detail)
-{
-    if (!count)
-        return;
-    prof_loss loss = {.header = {.size = sizeof loss, .kind = PROF_KIND_LOSS},
-                      .time_ns = prof_local_now(),
-                      .count = count,
-                      .cause = cause,
-                      .lost_kind = kind,
-                      .detail = detail};
-    prof_capture_emit(&loss.header);
 }

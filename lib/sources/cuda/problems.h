@@ -1,4 +1,4 @@
-/* What goes wrong, as a status with a reason and a remedy, and as counted losses. Most of it shows
+/* What goes wrong, as a status with a reason and a remedy. Most of it shows
  * only once the program uses the GPU, long after the session's start. */
 #ifndef PROF_SOURCES_CUDA_PROBLEMS_H
 #define PROF_SOURCES_CUDA_PROBLEMS_H
@@ -23,8 +23,5 @@ void prof_cuda_problems_release(struct prof_source_status *status);
 
 void prof_cuda_problems_clear(void);
 void prof_cuda_problems_forget(void);
-
-/* Does nothing for a count of 0. */
-void prof_cuda_emit_loss(uint32_t kind, uint32_t cause, uint64_t count, const char *detail);
 
 #endif

@@ -4,6 +4,7 @@
 #include "sources/cuda/kernels.h"
 #include "sources/cuda/modules.h"
 #include "sources/cuda/problems.h"
+#include "sources/gpu/gpu.h"
 
 #include <stdlib.h>
 
@@ -205,8 +206,8 @@ static void emit_batch(const struct prof_cuda_sampler *sampler, const CUpti_PCSa
     uint64_t time_ns = prof_local_now();
     for (size_t i = 0; i < data->totalNumPcs; i++)
         emit_pc(sampler, &data->pPcData[i], time_ns);
-    prof_cuda_emit_loss(PROF_KIND_PC_SAMPLE, PROF_LOSS_FULL, data->droppedSamples,
-                        "the GPU dropped them; a longer gpu-pc-interval helps");
+    prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, 0, PROF_LOSS_FULL, data->droppedSamples,
+                       "the GPU dropped them; a longer gpu-pc-interval helps");
 }
 
 void prof_cuda_sampler_fetch(struct prof_cuda_sampler *sampler)

@@ -6,6 +6,7 @@
 #include "sources/cuda/kernels.h"
 #include "sources/cuda/origins.h"
 #include "sources/cuda/problems.h"
+#include "sources/gpu/gpu.h"
 
 #include <stdio.h>
 
@@ -55,8 +56,8 @@ static bool place(uint32_t kind, const struct prof_cuda_origin *origin, uint64_t
                   uint64_t *end_ns)
 {
     if (!*start_ns || *end_ns < *start_ns) {
-        prof_cuda_emit_loss(kind, PROF_LOSS_STALLED, 1,
-                            "CUPTI has no times for it: it failed, or had not finished");
+        prof_gpu_emit_loss(kind, 0, PROF_LOSS_STALLED, 1,
+                           "CUPTI has no times for it: it failed, or had not finished");
         return false;
     }
     if (*start_ns < origin->launch_ns) {
@@ -102,7 +103,7 @@ static void translate_kernel(const CUpti_ActivityKernel9 *run)
     struct prof_cuda_origin origin = origin_of(run->correlationId);
     struct prof_cuda_kernel *kernel = prof_cuda_kernel_named(run->name);
     if (!kernel) {
-        prof_cuda_emit_loss(PROF_KIND_DISPATCH, PROF_LOSS_NO_MEMORY, 1, NULL);
+        prof_gpu_emit_loss(PROF_KIND_DISPATCH, 0, PROF_LOSS_NO_MEMORY, 1, NULL);
         return;
     }
     if (origin.choice == PROF_CUDA_REJECTED ||

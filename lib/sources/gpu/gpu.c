@@ -1,5 +1,7 @@
 #include "sources/gpu/gpu.h"
 
+#include "base/clock.h"
+#include "session/source.h"
 #include "sources/gpu/agents.h"
 #include "sources/gpu/api_callbacks.h"
 
@@ -52,6 +54,19 @@ uint64_t prof_gpu_new_ids(uint64_t count)
     static _Atomic uint64_t last_id;
     /* Relaxed: only the uniqueness matters. */
     return atomic_fetch_add_explicit(&last_id, count, memory_order_relaxed) + 1;
+}
+
+void prof_gpu_emit_loss(uint32_t kind, uint32_t agent, uint32_t cause, uint64_t count,
+                        const char *detail)
+{
+    prof_loss loss = {.header = {.size = sizeof loss, .kind = PROF_KIND_LOSS, .agent = agent},
+                      .time_ns = prof_local_now(),
+                      .count = count,
+                      .cause = cause,
+                      .lost_kind = kind,
+                      .detail = detail};
+    if (count)
+        prof_capture_emit(&loss.header);
 }
 
 void prof_gpu_forget(void)

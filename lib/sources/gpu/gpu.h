@@ -50,6 +50,10 @@ const struct prof_gpu_api *prof_gpu_serving_api(void);
 /* The first of `count` fresh ids for calls, dispatches and copies, unique in the process. */
 uint64_t prof_gpu_new_ids(uint64_t count);
 
+/* Records that `count` events of that kind are missing, unless that is 0. `agent` may be 0. */
+void prof_gpu_emit_loss(uint32_t kind, uint32_t agent, uint32_t cause, uint64_t count,
+                        const char *detail);
+
 /* In the child of a fork. Calling it again does no harm. */
 void prof_gpu_forget(void);
 

@@ -1,6 +1,7 @@
 #include "sources/hsa/operation.h"
 
 #include "base/map.h"
+#include "sources/gpu/gpu.h"
 
 #include <stdlib.h>
 
@@ -52,7 +53,7 @@ struct prof_hsa_operation *prof_hsa_operation_take(uint16_t kind,
     if (!operation)
         operation = create_operation(pool);
     if (!operation) {
-        prof_hsa_count_loss(kind, agent->id, 1, PROF_LOSS_NO_MEMORY, "no HSA signal was to be had");
+        prof_gpu_emit_loss(kind, agent->id, PROF_LOSS_NO_MEMORY, 1, "no HSA signal was to be had");
         return NULL;
     }
 

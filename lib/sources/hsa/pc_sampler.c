@@ -1,6 +1,7 @@
 #include "sources/hsa/pc_sampler.h"
 
 #include "base/module.h"
+#include "sources/gpu/gpu.h"
 #include "sources/hsa/library.h"
 #include "sources/hsa/pc_samples.h"
 #include "symbols/core/object.h"
@@ -100,8 +101,8 @@ static void on_samples(void *data, size_t bytes, size_t lost, sample_copier *cop
 {
     const struct sampler *sampler = data;
     if (lost)
-        prof_hsa_count_loss(PROF_KIND_PC_SAMPLE, sampler->agent, lost, PROF_LOSS_FULL,
-                            "the GPU's buffer was full; a longer gpu-pc-interval avoids that");
+        prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, sampler->agent, PROF_LOSS_FULL, lost,
+                           "the GPU's buffer was full; a longer gpu-pc-interval avoids that");
     size_t count = bytes / sizeof(struct prof_hsa_raw_sample);
     if (!count)
         return;
@@ -109,8 +110,8 @@ static void on_samples(void *data, size_t bytes, size_t lost, sample_copier *cop
     if (samples && copy(token, bytes, samples) == HSA_SUCCESS)
         prof_hsa_emit_samples(samples, count, sampler->agent, sampler->method);
     else
-        prof_hsa_count_loss(PROF_KIND_PC_SAMPLE, sampler->agent, count, PROF_LOSS_NO_MEMORY,
-                            "they could not be copied from the runtime");
+        prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, sampler->agent, PROF_LOSS_NO_MEMORY, count,
+                           "they could not be copied from the runtime");
     free(samples);
 }
 

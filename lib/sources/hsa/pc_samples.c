@@ -1,5 +1,6 @@
 #include "sources/hsa/pc_samples.h"
 
+#include "sources/gpu/gpu.h"
 #include "sources/hsa/executables.h"
 #include "sources/hsa/queues.h"
 #include "sources/hsa/timeline.h"
@@ -54,6 +55,6 @@ void prof_hsa_emit_samples(const struct prof_hsa_raw_sample *samples, size_t cou
     }
     prof_hsa_executables_unlock();
     if (invalid)
-        prof_hsa_count_loss(PROF_KIND_PC_SAMPLE, agent, invalid, PROF_LOSS_DAMAGED,
-                            "the GPU marked them as invalid");
+        prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, agent, PROF_LOSS_DAMAGED, invalid,
+                           "the GPU marked them as invalid");
 }

@@ -42,10 +42,6 @@ static inline struct hsa_signal_block *prof_hsa_signal_block(hsa_handle signal)
     return (struct hsa_signal_block *)(uintptr_t)signal;
 }
 
-/* Records that `count` events of that kind are missing. */
-void prof_hsa_count_loss(uint32_t kind, uint32_t agent, uint64_t count, uint32_t cause,
-                         const char *detail);
-
 /* The runtime's sentence for a status. Never NULL. */
 const char *prof_hsa_status_text(const struct prof_hsa_functions *functions, hsa_status status);
 
