@@ -43,7 +43,9 @@ static inline uint64_t prof_key_of_bytes(const void *bytes, size_t size)
     uint64_t word;
     for (; size >= sizeof word; size -= sizeof word, at += sizeof word) {
         memcpy(&word, at, sizeof word);
-        hash = prof_mix(hash ^ word);
+        /* Both halves of the product, so that no later word can cancel a change in a high bit. */
+        const __uint128_t product = (__uint128_t)(hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        hash = (uint64_t)product ^ (uint64_t)(product >> 64);
     }
     for (word = 0; size; size--)
         word = word << 8 | *at++;
