@@ -100,9 +100,8 @@ size_t prof_hsa_list_pc_configs(hsa_handle agent, prof_pc_config *configs, size_
 static void on_samples(void *data, size_t bytes, size_t lost, sample_copier *copy, void *token)
 {
     const struct sampler *sampler = data;
-    if (lost)
-        prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, sampler->agent, PROF_LOSS_FULL, lost,
-                           "the GPU's buffer was full; a longer gpu-pc-interval avoids that");
+    prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, sampler->agent, PROF_LOSS_FULL, lost,
+                       "the GPU's buffer was full; a longer gpu-pc-interval avoids that");
     size_t count = bytes / sizeof(struct prof_hsa_raw_sample);
     if (!count)
         return;
