@@ -224,6 +224,27 @@ split_dwarf() {
     done
 }
 
+# elfutils reads packages from its release 0.191, which brought this function.
+dwarf_package() {
+    need_commands "$name" dwp ldconfig
+    local libdw
+    libdw=$(ldconfig -p | awk '$1 == "libdw.so.1" && !found++ { print $NF }')
+    write_inlining_program
+    gcc -O1 -gdwarf-4 -gsplit-dwarf -c app.c
+    gcc app.o -o app
+    dwp -e app
+    rm app.dwo
+    list app inner
+    nm -D "$libdw" >exported
+    if grep -q dwarf_cu_dwp_section_info exported; then
+        assert_matches names '^inner;tiny\|'
+        assert_rows '^note' 0
+    else
+        assert_matches names '^inner\|'
+        assert_matches names '^note.*cannot be read: .*app.dwo: .*a .dwp package needs elfutils 0.191'
+    fi
+}
+
 # A store may have neither a build id nor a fingerprint for a file.
 no_proof() {
     write_inlining_program

@@ -156,8 +156,9 @@ static int index_unit(struct prof_debug_info *info, struct unit *unit)
     if (!root->addr) {
         const char *name = text_of(&unit->entry, DW_AT_dwo_name);
         name = name ? name : text_of(&unit->entry, DW_AT_GNU_dwo_name);
-        prof_debug_info_note(info, name ? name : "a .dwo file",
-                             "it is missing, or belongs to another build");
+        prof_debug_info_note(
+            info, name ? name : "a .dwo file",
+            "it is missing, or belongs to another build; a .dwp package needs elfutils 0.191");
         return 0;
     }
     const int language = prof_dw.dwarf_srclang(root);
