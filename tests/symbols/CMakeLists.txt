@@ -11,7 +11,7 @@ prof_use_internals(symbols_list)
 target_link_libraries(symbols_list PRIVATE prof_analysis)
 
 foreach(case statics clones lambdas gcc_openmp clang_openmp fortran rust mpi debuglink split_dwarf
-        damaged_dwarf no_proof)
+        dwarf_package damaged_dwarf no_proof)
     prof_add_test(symbols.${case} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/files.sh" ${case}
         $<TARGET_FILE:symbols_list> "${PROJECT_BINARY_DIR}"
         ENVIRONMENT "HAVE_LIBIBERTY=${PROF_HAVE_LIBIBERTY}")
@@ -21,8 +21,12 @@ if(NOT PROF_HAVE_SAMPLING)
     prof_skip_test(symbols.runs "needs CPU sampling")
     return()
 endif()
-foreach(case rebuilt perf_map deleted deleted_unprivileged saved)
+add_executable(symbols_linked programs/subject.c)
+target_compile_definitions(symbols_linked PRIVATE LINKED)
+target_compile_options(symbols_linked PRIVATE -fno-optimize-sibling-calls)
+target_link_libraries(symbols_linked PRIVATE prof)
+foreach(case rebuilt perf_map deleted deleted_unprivileged deleted_linked saved)
     prof_add_test(symbols.${case} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/runs.sh" ${case}
-        "${PROJECT_BINARY_DIR}"
+        "${PROJECT_BINARY_DIR}" $<TARGET_FILE:symbols_linked>
         ENVIRONMENT "CC=${CMAKE_C_COMPILER}" "SANITIZE=${PROF_SANITIZE_FLAG}")
 endforeach()

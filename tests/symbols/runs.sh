@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Usage: runs.sh CASE BUILD_FOLDER
+# Usage: runs.sh CASE BUILD_FOLDER LINKED_SUBJECT
 # The names of a sampled run whose files change, go, or never existed.
 name=symbols.$1
 prof=$2/bin/prof
+linked=$3
 subject=$(realpath "$(dirname "$0")/programs/subject.c")
 # shellcheck source=tests/support/script.sh
 source "$(dirname "$0")/../support/script.sh"
@@ -83,6 +84,15 @@ deleted_unprivileged() {
     without_privileges=(setpriv --bounding-set=-all --inh-caps=-all)
     "${without_privileges[@]}" true || skip "$name" "capabilities cannot be dropped"
     deleted
+}
+
+deleted_linked() {
+    record() {
+        rm -rf run.prof
+        "${without_privileges[@]}" "$linked" "${@:2}"
+    }
+    deleted
+    ((EUID != 0)) || deleted_unprivileged
 }
 
 saved() {

@@ -185,6 +185,7 @@ int prof_settings_resolve_in(char *const *environment, const prof_session_opts *
     int error = opts->settings ? apply_text(settings, opts->settings) : 0;
     if (!error)
         error = apply_fields(settings, opts);
+    settings->store = opts->store;
     const char *problem = conflict(settings, opts->store != NULL);
     if (!error && problem)
         error = PROF_FAIL(EINVAL, "%s", problem);

@@ -12,6 +12,7 @@ struct prof_settings {
         char *text; /* as it was given; NULL if it was not, or as a field */
         bool is_from_program;
     } values[PROF_MAX_SETTINGS];
+    const char *store; /* the program's own string, so only for a source's `create`; or NULL */
 };
 
 /* The program's own mistakes fail, with a message. The environment's are only warned of, since a

@@ -272,7 +272,9 @@ void prof_modules_save_deleted(const char *store)
         if (!module->contents || is_still_there(module))
             continue;
         const int err = save_copy(module, store);
-        drop_contents(module);
+        /* Another session's store may need it too. What cannot be copied is tried only once. */
+        if (err)
+            drop_contents(module);
         /* Without a store there are no samples to name. Of a file that was truncated, as by cp,
          * the mapping has nothing left; the report says that its names are missing. */
         if (err && err != -ENOENT && err != -EFAULT)

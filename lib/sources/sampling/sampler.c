@@ -39,6 +39,9 @@ static struct sampler {
     struct prof_source_status trouble;
     bool has_started;
 
+    /* For modules.h. Not for prof_lock(), since records are emitted under it. */
+    pthread_mutex_t modules_mutex;
+
     /* The thread's own. */
     struct prof_targets targets;
     struct prof_mappings mappings;
@@ -134,7 +137,9 @@ static void pass_on_trouble(void)
 static void run(void *unused)
 {
     (void)unused;
+    pthread_mutex_lock(&sampler.modules_mutex);
     prof_mappings_refresh(&sampler.mappings);
+    pthread_mutex_unlock(&sampler.modules_mutex);
     for (;;) {
         uint32_t ticket = prof_event_ticket(&sampler.wake);
         if (sampler.is_ending)
@@ -142,7 +147,9 @@ static void run(void *unused)
         prof_targets_update(&sampler.targets);
         pass_on_trouble();
         uint64_t now = prof_local_now();
+        pthread_mutex_lock(&sampler.modules_mutex);
         take_samples(now);
+        pthread_mutex_unlock(&sampler.modules_mutex);
         deliver_all(now);
         prof_event_sleep(&sampler.wake, ticket, rest_ns(now));
     }
@@ -231,9 +238,21 @@ bool prof_cpu_sampler_join(const struct prof_sample_request *request,
     return true;
 }
 
-void prof_cpu_sampler_leave(uint64_t timeout_ns)
+static void save_deleted_modules(void *store)
 {
+    prof_modules_save_deleted(store);
+}
+
+void prof_cpu_sampler_leave(const char *store, uint64_t timeout_ns)
+{
+    const uint64_t now = prof_local_now();
     prof_cpu_sampler_flush(timeout_ns);
+    /* After a flush that has timed out, the thread may be stuck with the mutex. */
+    if (store && sampler.delivered_ns > now) {
+        pthread_mutex_lock(&sampler.modules_mutex);
+        prof_run_isolated(save_deleted_modules, (void *)store);
+        pthread_mutex_unlock(&sampler.modules_mutex);
+    }
     sampler.sessions--;
     leave();
 }

@@ -9,7 +9,8 @@ extern const struct prof_source prof_sampling_source;
 /* For a session. The first request decides for all. False, and why in `status`, if it cannot. */
 bool prof_cpu_sampler_join(const struct prof_sample_request *request,
                            struct prof_source_status *status);
-void prof_cpu_sampler_leave(uint64_t timeout_ns);
+/* `store`, unless it is NULL, gets a copy of each sampled file that has been deleted. */
+void prof_cpu_sampler_leave(const char *store, uint64_t timeout_ns);
 
 /* Between those two: waits until the samples so far have been emitted. */
 void prof_cpu_sampler_flush(uint64_t timeout_ns);

@@ -3,7 +3,10 @@
 #include "base/text.h"
 #include "sources/sampling/sampler.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define HIGHEST_FREQUENCY 20000
 /* A perf_event record has 16 bits for its size. */
@@ -12,6 +15,7 @@
 struct state {
     struct prof_sample_request request;
     bool has_joined;
+    char store[]; /* absolute, since the program may change its directory; empty without one */
 };
 
 /* "1000", "99 Hz", "2.5kHz", "1k" or "off". */
@@ -85,12 +89,19 @@ bool prof_sample_request_read(const struct prof_settings *given,
 
 static int create(const struct prof_settings *given, void **result)
 {
-    struct state state = {0};
-    if (!prof_sample_request_read(given, &state.request))
+    struct prof_sample_request request;
+    if (!prof_sample_request_read(given, &request))
         return 0;
-    if (!(*result = malloc(sizeof state)))
+    const char *store = given->store ? given->store : "";
+    char folder[PATH_MAX];
+    if (!*store || *store == '/' || !getcwd(folder, sizeof folder))
+        *folder = '\0';
+    const size_t size = strlen(folder) + 1 + strlen(store) + 1;
+    struct state *state = *result = calloc(1, sizeof *state + size);
+    if (!state)
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot sample");
-    memcpy(*result, &state, sizeof state);
+    state->request = request;
+    snprintf(state->store, size, "%s%s%s", folder, *folder ? "/" : "", store);
     return 0;
 }
 
@@ -111,7 +122,7 @@ static void stop(void *argument, uint64_t timeout_ns)
 {
     struct state *state = argument;
     if (state->has_joined)
-        prof_cpu_sampler_leave(timeout_ns);
+        prof_cpu_sampler_leave(*state->store ? state->store : NULL, timeout_ns);
     state->has_joined = false;
 }
 

@@ -1,12 +1,17 @@
 /* Usage: subject [library PATH before|after | generated]
  * Spends a tenth of a second of CPU time in itself, in a library that it deletes before or after
- * that, or in generated code. With LIBRARY defined, this file is that library. */
+ * that, or in generated code. With LIBRARY defined, this file is that library. With LINKED, it
+ * samples itself into run.prof. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifdef LINKED
+#include <prof/session.h>
+#endif
 
 #ifndef WORK
 #define WORK work
@@ -62,6 +67,16 @@ static int run_generated(void)
 
 int main(int argc, char **argv)
 {
+#ifdef LINKED
+    /* The exit stops the session. The store's path is relative to a directory that it has left. */
+    static prof_session *session;
+    prof_session_opts opts = {
+        .size = sizeof opts, .store = "run.prof", .settings = "cpu-sample = 1000"};
+    if (argc != 4 || prof_session_create(&opts, &session) || prof_session_start(session))
+        return 1;
+    const int status = run_library(argv[2], strcmp(argv[3], "before") == 0);
+    return status || chdir("/") != 0;
+#endif
     if (argc == 4)
         return run_library(argv[2], strcmp(argv[3], "before") == 0);
     if (argc == 2)
