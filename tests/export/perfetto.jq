@@ -1,5 +1,6 @@
 # Replays what protoc prints of a trace as a viewer would, to the form that viewing.h describes.
-# It fails on an unknown field, on an id that is used before it is defined, and on unmatched ends.
+# It fails on an unknown field, on an id that is used before its sequence defines it, and on
+# unmatched ends.
 
 def need(what): if . == null then error("missing " + what) else . end;
 
@@ -16,7 +17,8 @@ def parse:
     end)
   | .[0].packet;
 
-def interned($table; $iid): .interned["\($table) \($iid)"] | need("\($table) \($iid)");
+def sequence: .sequences[.sequence_id];
+def interned($table; $iid): sequence.interned["\($table) \($iid)"] | need("\($table) \($iid)");
 def text($table; $iid): interned($table; $iid).name[0];
 
 def add_track($track):
@@ -49,11 +51,17 @@ def event($packet):
       arrives: $event.terminating_flow_ids[0]
     };
 
-def sample($packet):
-  $packet.perf_sample[0] as $sample
-  | first(.tracks[] | select(.pid == $sample.pid[0] and .tid == $sample.tid[0])) + {
+# The trace processor looks up a sample's thread only after it has read on, so that must not change.
+def set_thread($thread):
+  if sequence | need("start of the sequence") | .thread | . and .tid != $thread.tid
+  then error("two threads on a sequence") else sequence.thread = $thread end;
+
+def sample($sample):
+  (.clock | select(. == 3) // null | need("monotonic clock")) as $_
+  | (sequence.thread | need("thread")) as $thread
+  | first(.tracks[] | select(.pid == $thread.pid[0] and .tid == $thread.tid[0])) + {
       type: "sample",
-      start: $packet.timestamp[0],
+      start: (($thread.reference_timestamp_us[0] + $sample.timestamp_delta_us[0]) * 1000),
       stack: [interned("callstacks"; $sample.callstack_iid[0]).frame_ids[] as $id
         | interned("frames"; $id) as $frame
         | text("mapping_paths"; interned("mappings"; $frame.mapping_id[0]).path_string_ids[0]) as $_
@@ -61,12 +69,17 @@ def sample($packet):
     };
 
 def resolve:
-  reduce .[] as $packet ({interned: {}, tracks: {}, events: [], metadata: {}};
-    reduce ($packet.interned_data[0] // {} | to_entries[] | {key, entry: .value[]}) as $new (.;
-      .interned["\($new.key) \($new.entry.iid[0])"] = $new.entry)
+  reduce .[] as $packet ({sequences: {}, tracks: {}, events: [], metadata: {}};
+    .sequence_id = ($packet.trusted_packet_sequence_id[0] | tostring)
+    | if ($packet.sequence_flags[0] // 0) % 2 == 1 then sequence.interned = {} else . end
+    | reduce ($packet.interned_data[0] // {} | to_entries[] | {key, entry: .value[]}) as $new (.;
+      sequence.interned["\($new.key) \($new.entry.iid[0])"] = $new.entry)
     | if $packet.track_descriptor then add_track($packet.track_descriptor[0])
       elif $packet.track_event then .events += [event($packet)]
-      elif $packet.perf_sample then .events += [sample($packet)]
+      elif $packet.clock_snapshot then .clock = $packet.clock_snapshot[0].primary_trace_clock[0]
+      elif $packet.thread_descriptor then set_thread($packet.thread_descriptor[0])
+      elif $packet.streaming_profile_packet then
+        .events += [sample($packet.streaming_profile_packet[0])]
       else $packet.trace_attributes[0].attribute[0] as $pair
         | .metadata[$pair.key[0]] = $pair.string_value[0]
       end);

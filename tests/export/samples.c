@@ -39,16 +39,19 @@ Test(samples, carry_their_stacks)
     prof_writer *writer = open_part();
     PUT(writer, prof_module_info, PROF_KIND_MODULE, 0, .id = 1, .process = 1, .path = program,
         .build_id = OWN_BUILD_ID);
-    for (uint32_t i = 0; i < 3; i++)
-        PUT(writer, prof_cpu_sample, PROF_KIND_CPU_SAMPLE, 1 + i / 2, .time_ns = 100 + i,
-            .period_ns = 1000, .frames = frames + i % 2, .frame_count = 2 - i % 2);
+    /* The threads take turns, and share their stacks. */
+    for (uint32_t i = 0; i < 4; i++)
+        PUT(writer, prof_cpu_sample, PROF_KIND_CPU_SAMPLE, 1 + i % 2, .time_ns = 1999 + 1000 * i,
+            .period_ns = 1000, .frames = frames + i / 2, .frame_count = 2 - i / 2);
     close_part(writer);
 
     ASSERT_TEXT(TEXT_OF("export", "--to", "folded", "-o", "-"),
-                "[cpu samples];caller;callee 2000\n[cpu samples];caller 1000\n");
-    assert_both_show("", SHAPES("true", ".type, .row, .start, .stack[]"),
-                     "sample main 100 caller callee, sample main 101 caller, "
-                     "sample worker 102 caller callee");
-    ASSERT_TEXT(jq(csv_as_json("--thread 2"), ".[].frames | values | fromjson"),
-                "[\"caller\",\"callee\"]");
+                "[cpu samples];caller;callee 2000\n[cpu samples];caller 2000\n");
+    assert_both_show("", SHAPES("true", ".type, .row, .stack[]"),
+                     "sample main caller callee, sample worker caller callee, "
+                     "sample main caller, sample worker caller");
+    ASSERT_TEXT(jq(view("chrome", ""), SHAPES("true", ".start")), "1999, 2999, 3999, 4999");
+    ASSERT_TEXT(jq(view("perfetto", ""), SHAPES("true", ".start")), "1000, 2000, 3000, 4000");
+    ASSERT_TEXT(jq(csv_as_json("--thread 2"), "map(.frames | values | fromjson)"),
+                "[[\"caller\",\"callee\"],[\"caller\"]]");
 }

@@ -1,4 +1,5 @@
-/* Perfetto's own format: track events on one packet sequence, with names and stacks interned. */
+/* Perfetto's own format: track events on one packet sequence, and each thread's samples on one
+ * of their own, with names and stacks interned. */
 #include "export/json_values.h"
 #include "export/timeline/canvas.h"
 #include "export/timeline/perfetto_fields.h"
@@ -15,7 +16,7 @@ enum {
 
 /* Texts are known by their addresses. It has no padding. */
 struct entry_key {
-    uint64_t table; /* its field in InternedData */
+    uint64_t table; /* its field in InternedData, and in the upper half its sequence */
     uint64_t subject;
     uint64_t detail;
 };
@@ -29,7 +30,9 @@ struct perfetto {
     struct prof_bytes *out;
     struct prof_keyed_list entries;
     uint64_t iid_count;
-    struct prof_bytes interned; /* what the next packet brings */
+    uint32_t sequence;                /* of the next packet */
+    struct prof_map sample_sequences; /* those that have begun */
+    struct prof_bytes interned;       /* what the next packet brings */
     struct prof_bytes scratch;
 };
 
@@ -38,6 +41,7 @@ static void intern(struct perfetto *trace, struct entry_key key, uint64_t *iid, 
 {
     if (trace->entries.list.count >= MOST_INTERNED)
         prof_keyed_free(&trace->entries);
+    key.table |= (uint64_t)trace->sequence << 32;
     uint64_t hash = prof_mix(prof_mix(key.subject) + key.detail) + key.table;
     struct entry *entry = prof_keyed_obtain(&trace->entries, hash, sizeof *entry);
     *start = 0;
@@ -147,7 +151,7 @@ static inline struct packet open_packet(struct perfetto *trace, uint32_t field,
     struct packet packet = {.start = prof_proto_open(trace->out, TRACE_PACKET)};
     if (time_ns)
         prof_proto_varint(trace->out, PACKET_TIMESTAMP, prof_lesser(*time_ns, INT64_MAX));
-    prof_proto_varint(trace->out, PACKET_SEQUENCE_ID, SEQUENCE);
+    prof_proto_varint(trace->out, PACKET_SEQUENCE_ID, trace->sequence);
     packet.body = prof_proto_open(trace->out, field);
     return packet;
 }
@@ -298,16 +302,46 @@ static int put_counter(void *user, const struct prof_track *track, const char *n
     return close_packet(trace, packet, 0);
 }
 
+/* A sample takes its thread and time from its sequence. The time is set anew for each, because
+ * older trace processors sort a sample by the time before its delta, and not after it. */
+static int put_sample_origin(struct perfetto *trace, const struct prof_track *track,
+                             uint64_t time_ns)
+{
+    const bool is_first = !prof_map_get(&trace->sample_sequences, trace->sequence);
+    if (is_first && !prof_map_set(&trace->sample_sequences, trace->sequence, 1))
+        return -ENOMEM;
+    struct packet packet = open_packet(trace, PACKET_THREAD_DESCRIPTOR, NULL);
+    prof_proto_varint(trace->out, THREAD_PID, track->pid);
+    prof_proto_varint(trace->out, THREAD_TID, track->tid);
+    prof_proto_varint(trace->out, THREAD_REFERENCE_TIMESTAMP_US,
+                      prof_lesser(time_ns, INT64_MAX) / 1000);
+    return close_packet(trace, packet, is_first ? INCREMENTAL_STATE_CLEARED : 0);
+}
+
+/* A PerfSample would keep nanoseconds and the CPU's mode, but always brings a `cpu-clock` counter
+ * track with it. A StackSample is unknown before Perfetto 58. */
 static int put_sample(void *user, const struct prof_track *track, const prof_cpu_sample *sample,
                       const struct prof_stack *stack)
 {
     struct perfetto *trace = user;
-    struct packet packet = open_packet(trace, PACKET_PERF_SAMPLE, &sample->time_ns);
-    prof_proto_varint(trace->out, SAMPLE_PID, track->pid);
-    prof_proto_varint(trace->out, SAMPLE_TID, track->tid);
-    prof_proto_varint(trace->out, SAMPLE_CALLSTACK_IID, intern_stack(trace, stack));
-    prof_proto_varint(trace->out, SAMPLE_CPU_MODE, sample->in_kernel ? MODE_KERNEL : MODE_USER);
-    return close_packet(trace, packet, NEEDS_INCREMENTAL_STATE);
+    trace->sequence = SEQUENCE + (uint32_t)track->number;
+    int err = put_sample_origin(trace, track, sample->time_ns);
+    if (!err) {
+        struct packet packet = open_packet(trace, PACKET_STREAMING_PROFILE, NULL);
+        prof_proto_varint(trace->out, PROFILE_CALLSTACK_IID, intern_stack(trace, stack));
+        prof_proto_varint(trace->out, PROFILE_TIMESTAMP_DELTA_US, 0);
+        err = close_packet(trace, packet, NEEDS_INCREMENTAL_STATE);
+    }
+    trace->sequence = SEQUENCE;
+    return err;
+}
+
+/* Samples are always on the monotonic clock. Unless the trace is too, each counts as an error. */
+static void put_clock(struct perfetto *trace)
+{
+    struct packet packet = open_packet(trace, PACKET_CLOCK_SNAPSHOT, NULL);
+    prof_proto_varint(trace->out, SNAPSHOT_PRIMARY_TRACE_CLOCK, BUILTIN_CLOCK_MONOTONIC);
+    close_packet(trace, packet, 0);
 }
 
 static int put_metadata(void *user, const char *key, const char *value)
@@ -341,10 +375,12 @@ static int write_perfetto(struct prof_export_job *job)
         .sample = put_sample,
         .metadata = put_metadata,
     };
-    struct perfetto trace = {.out = &job->out};
+    struct perfetto trace = {.out = &job->out, .sequence = SEQUENCE};
+    put_clock(&trace);
     put_root(&trace);
     int err = prof_canvas_draw(job, &canvas, &trace);
     prof_keyed_free(&trace.entries);
+    prof_map_free(&trace.sample_sequences);
     prof_bytes_free(&trace.interned);
     prof_bytes_free(&trace.scratch);
     return err;
