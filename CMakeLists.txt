@@ -55,6 +55,7 @@ if(PROF_HAVE_TESTS)
 endif()
 
 add_subdirectory(lib)
+prof_optimize_in_quick_build(prof prof_analysis)
 if(PROF_HAVE_TESTS OR PROF_BUILD_EXAMPLES OR PROF_BUILD_BENCH)
     include(ProfRuntimes)
 endif()

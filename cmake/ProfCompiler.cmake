@@ -11,6 +11,17 @@ if(NOT CMAKE_BUILD_TYPE AND NOT prof_is_multi_config)
     endif()
 endif()
 
+# The build type Quick is for runs under a sanitizer, where optimizing takes three times as long as
+# the rest of compiling. It optimizes only what the tests spend their time in.
+foreach(language C CXX Fortran)
+    set(CMAKE_${language}_FLAGS_QUICK -g1)
+endforeach()
+function(prof_optimize_in_quick_build)
+    foreach(target IN LISTS ARGN)
+        target_compile_options(${target} BEFORE PRIVATE $<$<CONFIG:Quick>:-O1>)
+    endforeach()
+endfunction()
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_STANDARD 17)

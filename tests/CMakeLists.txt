@@ -5,6 +5,7 @@ target_include_directories(prof_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}
 target_link_libraries(prof_test_support PUBLIC prof Criterion::Criterion)
 target_compile_definitions(prof_test_support PUBLIC _GNU_SOURCE PROF_HAVE_LMDB=${PROF_HAVE_LMDB}
     PROF_COMMAND="${PROJECT_BINARY_DIR}/bin/prof" PROF_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+prof_optimize_in_quick_build(prof_test_support)
 
 # What an executable with Criterion's main() links.
 add_library(prof_test_runner INTERFACE)
