@@ -70,7 +70,7 @@ static void use_a_writer(const struct paths *paths)
     prof_writer *writer = NULL;
     KEEPS_ERRNO(REQUIRE(prof_writer_open(WRITER_OPTS(.store = paths->impossible), &writer)));
     KEEPS_ERRNO(writer = open_writer(WRITER_OPTS(.store = paths->store), 1));
-    KEEPS_ERRNO(put_region(writer, 1, "region", 1, 2));
+    KEEPS_ERRNO(put_region_on(writer, 1, "region", 1, 2));
     KEEPS_ERRNO(REQUIRE(!prof_writer_flush(writer)));
     KEEPS_ERRNO(REQUIRE(!prof_writer_close(writer)));
 }

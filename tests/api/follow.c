@@ -52,7 +52,7 @@ TEST_EACH_LAYOUT(follow, returns_to_earlier_parts_while_a_plain_cursor_stays_at_
     ASSERT_TEXT(trace_names(trace_of_cursor(plain)), "");
     for (unsigned round = 1; round <= 4; round++) {
         const char *name = scratch_text("round %u", round);
-        put_region(writers[round % 2], 1, name, 1, 2);
+        put_region_on(writers[round % 2], 1, name, 1, 2);
         ASSERT_OK(prof_writer_flush(writers[round % 2]));
         ASSERT_TEXT(trace_names(trace_of_cursor(following)), name);
         ASSERT_EQ(trace_length(trace_of_cursor(plain)), 0);

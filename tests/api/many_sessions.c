@@ -54,7 +54,7 @@ Test(many_sessions, simultaneous_ones_get_identical_records)
     assert_same_records(recording_finish(second), expected, PROF_KINDS_EVENTS);
 }
 
-static void *start_session(void *session)
+static void *start_on_thread(void *session)
 {
     REQUIRE(prof_session_start(session) == 0);
     prof_mark("started");
@@ -71,7 +71,7 @@ Test(many_sessions, each_step_may_come_from_another_thread)
 {
     const char *store = scratch_path("store");
     prof_session *session = create_session(SESSION_OPTS(.store = store));
-    run_threads(1, start_session, session);
+    run_threads(1, start_on_thread, session);
     prof_mark("main");
     run_threads(1, destroy_session, session);
     struct tally tally = tally_store(store);

@@ -97,7 +97,7 @@ Test(own_threads, a_writer_starts_none)
 {
     size_t before = count_matches("/proc/self/task/*");
     prof_writer *writer = open_writer(WRITER_OPTS(.store = scratch_path("store")), 1);
-    put_region(writer, 1, "region", 1, 2);
+    put_region_on(writer, 1, "region", 1, 2);
     ASSERT_OK(prof_writer_flush(writer));
     ASSERT_EQ(count_matches("/proc/self/task/*"), before);
     ASSERT_OK(prof_writer_close(writer));

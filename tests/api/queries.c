@@ -1,6 +1,6 @@
 /* Queries by kind, thread and window, against a plain scan of what was put. */
 #include "helpers/all.h"
-#include "helpers/generator.h"
+#include "support/generator.h"
 
 enum {
     THREADS = 4,
@@ -121,11 +121,11 @@ Test(queries, a_window_includes_both_of_its_ends)
 {
     const char *store = scratch_path("store");
     prof_writer *writer = open_writer(WRITER_OPTS(.store = store), 1);
-    put_region(writer, 1, "early", 100, 200);
+    put_region_on(writer, 1, "early", 100, 200);
     ASSERT_OK(prof_writer_flush(writer));
-    put_region(writer, 1, "instant", 300, 300);
+    put_region_on(writer, 1, "instant", 300, 300);
     ASSERT_OK(prof_writer_flush(writer));
-    put_region(writer, 1, "whole", 0, UINT64_MAX);
+    put_region_on(writer, 1, "whole", 0, UINT64_MAX);
     ASSERT_OK(prof_writer_close(writer));
 
     ASSERT_TEXT(names_in(store, 0, 99), "whole");

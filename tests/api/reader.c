@@ -27,7 +27,7 @@ Test(reader, takes_odd_paths_and_a_store_that_was_moved)
 {
     const char *odd = scratch_path("a b%%s*[ü]\n.prof");
     prof_writer *writer = open_writer(WRITER_OPTS(.store = scratch_text("%s/", odd)), 1);
-    put_region(writer, 1, "kept", 1, 2);
+    put_region_on(writer, 1, "kept", 1, 2);
     ASSERT_OK(prof_writer_close(writer));
     ASSERT_TEXT(trace_names(trace_of_store(odd, NULL)), "kept");
     ASSERT_EQ(rename(odd, scratch_path("moved")), 0);
@@ -77,7 +77,7 @@ static void add_part(const char *store, uint32_t layout, const char *name)
 {
     prof_writer *writer =
         open_writer(WRITER_OPTS(.store = store, .run = "run", .store_layout = layout), 1);
-    put_region(writer, 1, name, 1, 2);
+    put_region_on(writer, 1, name, 1, 2);
     ASSERT_OK(prof_writer_flush(writer));
     prof_track_info late = {HEADER(prof_track_info, TRACK, 0), .id = 1, .name = name};
     ASSERT_OK(prof_writer_put(writer, &late.header));

@@ -1,6 +1,6 @@
 /* Whatever is put into a writer comes out of the reader unchanged. */
 #include "helpers/all.h"
-#include "helpers/generator.h"
+#include "support/generator.h"
 
 static uint32_t random_kind(struct rng *rng)
 {

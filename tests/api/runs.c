@@ -94,7 +94,7 @@ Test(runs, names_stay_apart_and_inside_the_store_whatever_they_hold)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         prof_writer *writer =
             open_writer(WRITER_OPTS(.store = scratch_path("store"), .run = names[i]), 1);
-        put_region(writer, 1, names[i], 1, 2);
+        put_region_on(writer, 1, names[i], 1, 2);
         ASSERT_OK(prof_writer_close(writer));
     }
     ASSERT_EQ(count_runs(scratch_path("store")), COUNT_OF(names));

@@ -1,6 +1,6 @@
 /* What a writer refuses, and when its records become visible. */
 #include "helpers/all.h"
-#include "helpers/generator.h"
+#include "support/generator.h"
 
 enum {
     UNREGISTERED = 4711,
@@ -105,12 +105,12 @@ Test(writer, a_malformed_record_is_refused_and_changes_nothing)
 
     const char *store = scratch_path("store");
     prof_writer *writer = open_writer(WRITER_OPTS(.store = store), 1);
-    put_region(writer, 1, "before", 10, 20);
+    put_region_on(writer, 1, "before", 10, 20);
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         ASSERT_FAILS(prof_writer_put(writer, &bad[i].header), -EINVAL);
     ASSERT_FAILS(prof_writer_put(writer, &without_id.header), -EINVAL);
     ASSERT_FAILS(prof_writer_put(writer, NULL), -EINVAL);
-    put_region(writer, 1, "after", 30, 40);
+    put_region_on(writer, 1, "after", 30, 40);
     ASSERT_OK(prof_writer_close(writer));
 
     struct trace *trace = trace_of_store(store, NULL);
@@ -154,7 +154,7 @@ Test(writer, copies_names_that_come_from_one_reused_buffer)
     char name[] = "?";
     for (const char *letter = "abacc"; *letter; letter++) {
         name[0] = *letter;
-        put_region(writer, 1, name, 1, 2);
+        put_region_on(writer, 1, name, 1, 2);
     }
     name[0] = '?';
     ASSERT_OK(prof_writer_close(writer));
@@ -183,13 +183,13 @@ TEST_EACH_LAYOUT(writer, flush_makes_records_visible_and_close_completes)
     const char *store = scratch_path("store");
     prof_writer *writer = open_writer(WRITER_OPTS(.store = store, .store_layout = layout), 2);
     for (uint32_t round = 1; round <= 4; round++) {
-        put_region(writer, 1 + round % 2, "region", round, round);
+        put_region_on(writer, 1 + round % 2, "region", round, round);
         ASSERT_OK(prof_writer_flush(writer));
         ASSERT_OK(prof_writer_flush(writer));
         ASSERT_EQ(tally_store(store).events, round);
         ASSERT_EQ(only_part(store).state, PROF_PART_RUNNING);
     }
-    put_region(writer, 1, "region", 5, 5);
+    put_region_on(writer, 1, "region", 5, 5);
     ASSERT_OK(prof_writer_close(writer));
     ASSERT_EQ(tally_store(store).events, 5);
     ASSERT_EQ(only_part(store).state, PROF_PART_COMPLETE);
@@ -214,7 +214,7 @@ static void *write_regions(void *argument)
     if (!writer)
         writer = open_writer(WRITER_OPTS(.store = writers->store, .run = "together"), THREADS);
     for (uint64_t i = 0; i < REGIONS_EACH; i++) {
-        put_region(writer, thread, "region", i, i + thread);
+        put_region_on(writer, thread, "region", i, i + thread);
         if (i == REGIONS_EACH / 2)
             REQUIRE(prof_writer_flush(writer) == 0);
     }

@@ -1,6 +1,7 @@
 /* `prof causal`, on experiments that the tests write. */
 #include "json.h"
 #include "support/check.h"
+#include "support/maker.h"
 #include "support/process.h"
 #include "support/scratch.h"
 
@@ -18,16 +19,14 @@ static const char *point = "step";
 static uint64_t now_ns;
 static uint64_t trial;
 
-static void open_part(void)
+static void begin_part(void)
 {
-    store = scratch_path("store");
+    store = the_store();
     trial = 0;
-    ASSERT_OK(prof_writer_open(
-        &(prof_writer_opts){.size = sizeof(prof_writer_opts), .store = store, .run = "job"},
-        &writer));
+    writer = open_part();
 }
 
-TestSuite(command, .init = open_part);
+TestSuite(command, .init = begin_part);
 
 static void put_experiment(const char *name, uint32_t percent, double gain)
 {
@@ -82,7 +81,7 @@ Test(command, ranks_by_verdict_and_impact)
     put_trials("large", 4, 0.6);
     put_trials("noisy", 2, 0.9);
     put_trials("noisy", 1, -0.3);
-    ASSERT_OK(prof_writer_close(writer));
+    close_part(writer);
 
     ASSERT_TEXT(ask(store, RANKING),
                 "large worth_optimising 60, small worth_optimising 20, noisy uncertain 50, "
@@ -100,12 +99,12 @@ Test(command, ranks_by_verdict_and_impact)
 Test(command, pools_the_trials_of_processes_and_keeps_progress_points_apart)
 {
     put_trials("solve", 1, 0.4);
-    ASSERT_OK(prof_writer_close(writer));
-    open_part();
+    close_part(writer);
+    begin_part();
     put_trials("solve", 2, 0.4);
     point = "output";
     put_trials("solve", 1, 0);
-    ASSERT_OK(prof_writer_close(writer));
+    close_part(writer);
     ASSERT_TEXT(ask(store, "[.targets[] | [.progress_point, .trials]]"),
                 "[[\"output\",1],[\"step\",3]]");
 }
@@ -117,7 +116,7 @@ Test(command, scales_a_gain_to_the_part_of_the_run_in_which_the_target_ran)
         put_presence("always", i);
         put_presence(i <= 3 ? "early" : "late", i);
     }
-    ASSERT_OK(prof_writer_close(writer));
+    close_part(writer);
     ASSERT_TEXT(ask(store, RANKING), "early worth_optimising 20");
     ASSERT_TEXT(ask(store, ".targets[0].presence"), "0.25");
 }
@@ -127,7 +126,7 @@ Test(command, makes_nothing_of_a_trial_without_a_baseline_or_of_impossible_recor
     trial = 1;
     put_experiment("cut short", 50, 0.3);
     put_experiment("impossible", 4000, 0.3);
-    ASSERT_OK(prof_writer_close(writer));
+    close_part(writer);
     ASSERT_TEXT(ask(store, "[.enough_data, (.targets[] | .name, .trials, .impact, .gains)]"),
                 "[false,\"cut short\",0,null,[]]");
     ASSERT_CONTAINS(causal_text(store), "too little data");
@@ -135,7 +134,7 @@ Test(command, makes_nothing_of_a_trial_without_a_baseline_or_of_impossible_recor
 
 Test(command, says_how_to_get_experiments)
 {
-    ASSERT_OK(prof_writer_close(writer));
+    close_part(writer);
     ASSERT_CONTAINS(causal_text(store), "prof run --causal");
     ASSERT_TEXT(ask(store, "[.experiments, .enough_data, .targets]"), "[0,false,[]]");
     assert_exit_status(RUN(PROF_COMMAND, "causal", scratch_path("absent")), 1);
@@ -146,7 +145,7 @@ Test(command, keeps_names_as_text)
 {
     point = "\033[2J";
     put_trials("a\"b\033[31m", 3, 0.5);
-    ASSERT_OK(prof_writer_close(writer));
+    close_part(writer);
     ASSERT_TEXT(ask(store, ".targets[0].name"), "a\"b\033[31m");
     ASSERT_EQ(strchr(causal_text(store), '\033'), NULL);
 }

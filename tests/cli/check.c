@@ -1,4 +1,4 @@
-#include "command.h"
+#include "support/command.h"
 
 #include <stdlib.h>
 #include <string.h>

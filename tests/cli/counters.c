@@ -1,5 +1,5 @@
 /* Sampled counters in the report: their agents, their rates, and their growth in regions. */
-#include "command.h"
+#include "support/command.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* prof diff, and its gate. */
-#include "command.h"
+#include "support/command.h"
 
 #include <string.h>
 

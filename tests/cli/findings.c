@@ -1,5 +1,5 @@
 /* The findings that open a report. */
-#include "command.h"
+#include "support/command.h"
 #include "support/random.h"
 
 #include <stdlib.h>

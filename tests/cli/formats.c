@@ -1,5 +1,5 @@
 /* How the report looks as text and CSV, and what becomes of awkward names in each format. */
-#include "command.h"
+#include "support/command.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* CPU samples in the report. Their frames are places in this program, which has debug information.
  */
-#include "command.h"
+#include "support/command.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,5 +1,5 @@
 /* Runtime calls, PC samples and hardware counters in the report. */
-#include "command.h"
+#include "support/command.h"
 
 #include <prof/gpu.h>
 

@@ -1,5 +1,5 @@
 /* GPU time under the regions that launched it. */
-#include "command.h"
+#include "support/command.h"
 
 #include <string.h>
 

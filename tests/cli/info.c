@@ -1,4 +1,4 @@
-#include "command.h"
+#include "support/command.h"
 
 static void put_fact(prof_writer *writer, const char *key, const char *value)
 {

@@ -1,5 +1,5 @@
 /* Runs of plain regions that are long enough for a second thread to sum them. */
-#include "command.h"
+#include "support/command.h"
 
 enum {
     STEPS = 60000,

@@ -1,5 +1,5 @@
 /* Random call trees, against totals that are worked out call by call. */
-#include "command.h"
+#include "support/command.h"
 #include "support/random.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Where output goes: files, pipes, and the progress line. */
-#include "command.h"
+#include "support/command.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The numbers of `prof report`. */
-#include "command.h"
+#include "support/command.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Stores that are extreme in one direction. */
-#include "command.h"
+#include "support/command.h"
 
 #include <stdio.h>
 

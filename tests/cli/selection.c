@@ -1,5 +1,5 @@
 /* Filters, sorting and --top. */
-#include "command.h"
+#include "support/command.h"
 
 #define NAMES(section) "[." section "[].name] | join(\" \")"
 

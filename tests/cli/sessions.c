@@ -1,5 +1,5 @@
 /* The commands on what real sessions record: finished, running and killed. */
-#include "command.h"
+#include "support/command.h"
 #include "support/gate.h"
 
 #include <signal.h>

@@ -1,5 +1,5 @@
 /* What each source could do, and what `prof info` says of threads. */
-#include "command.h"
+#include "support/command.h"
 
 #include <prof/sampling.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Stores that users have handled: copied, renamed, or recorded to many times. */
-#include "command.h"
+#include "support/command.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The command line, and the exit status. */
-#include "command.h"
+#include "support/command.h"
 
 #include <string.h>
 

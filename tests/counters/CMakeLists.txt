@@ -13,7 +13,7 @@ prof_add_test_suite(counters LABELS concurrent DEPENDS counters_test_plugin coun
 
 # A suite of its own, since it has to start inside a user namespace.
 prof_glob(sources devices/*.c)
-add_executable(test_counter_devices ${sources} recording.c)
+add_executable(test_counter_devices ${sources} series.c)
 prof_use_internals(test_counter_devices)
 target_compile_definitions(test_counter_devices PRIVATE PROF_HAVE_PCIACCESS=${PROF_HAVE_PCIACCESS})
 target_link_libraries(test_counter_devices PRIVATE prof_test_runner)

@@ -85,24 +85,24 @@ Test(choosing, a_mistake_in_the_environment_is_a_warning)
 
 Test(choosing, wildcards_pass_over_what_is_opt_in_or_unavailable)
 {
-    struct recording *recording = record_briefly("counters = test.*; counter-interval = never");
+    struct listener *recording = record_briefly("counters = test.*; counter-interval = never");
     ASSERT_EQ(count_values(recording, "test.watts"), 6);
     ASSERT_EQ(count_values(recording, "test.fan"), 2);
     ASSERT_EQ(count_values(recording, "test.risky"), 0);
-    ASSERT_EQ(recording->state, PROF_SOURCE_AVAILABLE);
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_AVAILABLE);
     ASSERT_CONTAINS(refusal_of("counters = test.ris*"), "must be named in full");
     ASSERT_LE(2, count_values(record_briefly("counters = test.risky"), "test.risky"));
 }
 
 Test(choosing, what_is_named_but_unavailable_is_told)
 {
-    struct recording *recording = record_briefly("counters = test.fan");
-    ASSERT_EQ(recording->state, PROF_SOURCE_DEGRADED);
-    ASSERT_TEXT(recording->reason, "test.fan of 0000:c5:00.0: it is cooled by water");
+    struct listener *recording = record_briefly("counters = test.fan");
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_DEGRADED);
+    ASSERT_TEXT(status_of(recording)->reason, "test.fan of 0000:c5:00.0: it is cooled by water");
     ASSERT_TEXT(agent_of(recording, series_of(recording, "test.fan", NULL))->name, "Test GPU");
 
     recording = record_briefly("counters = test.locked");
-    ASSERT_EQ(recording->state, PROF_SOURCE_UNAVAILABLE);
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_UNAVAILABLE);
     ASSERT_CONTAINS(warnings_text(), "test.locked: no key; find the key");
     ASSERT_EQ(warnings_count(), 2);
 }
@@ -110,15 +110,16 @@ Test(choosing, what_is_named_but_unavailable_is_told)
 Test(choosing, a_provider_that_cannot_open_does_not_stop_the_others)
 {
     script.open_error = -EACCES;
-    struct recording *recording = record_briefly("counters = test.watts, process.rss");
-    ASSERT_EQ(recording->state, PROF_SOURCE_DEGRADED);
-    ASSERT_CONTAINS(recording->reason, "test: cannot open its counters: Permission denied");
+    struct listener *recording = record_briefly("counters = test.watts, process.rss");
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_DEGRADED);
+    ASSERT_CONTAINS(status_of(recording)->reason,
+                    "test: cannot open its counters: Permission denied");
     ASSERT_LE(2, count_values(recording, "process.rss"));
 
     script.open_reason = "the lid is closed";
     recording = record_briefly("counters = test.watts");
-    ASSERT_EQ(recording->state, PROF_SOURCE_UNAVAILABLE);
-    ASSERT_TEXT(recording->reason, "test: the lid is closed");
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_UNAVAILABLE);
+    ASSERT_TEXT(status_of(recording)->reason, "test: the lid is closed");
     ASSERT_EQ(script.reads + script.closes, 0);
 }
 
@@ -134,16 +135,16 @@ Test(choosing, a_device_has_one_id_whether_a_runtime_or_a_provider_sees_it_first
     static const struct prof_gpu_vendor runtime;
     prof_agent_info known = {.type = PROF_AGENT_GPU, .name = "gfx", .pci_address = "7fff:c1:00.0"};
     uint32_t early = prof_gpu_agent_add(&runtime, 1, &known);
-    struct recording *recording = recording_start("counters = test.watts");
+    struct listener *recording = counting_start("counters = test.watts");
     known.pci_address = "0000:c5:00.0";
     uint32_t late = prof_gpu_agent_add(&runtime, 2, &known);
-    recording_stop(recording);
+    counting_stop(recording);
 
     ASSERT_EQ(series_of(recording, "test.watts", "7fff:c1:00.0")->agent, early);
     const struct series *second = series_of(recording, "test.watts", "0000:c5:00.0");
     ASSERT_EQ(second->agent, late);
     ASSERT_TEXT(agent_of(recording, second)->name, "gfx");
-    ASSERT_EQ(recording->agent_count, 3);
+    ASSERT_EQ(count_described(recording, PROF_KIND_AGENT), 3);
 }
 
 Test(choosing, malformed_counters_are_left_out_with_a_warning)

@@ -1,7 +1,7 @@
 /* The process and perf counters, on this machine's kernel. */
 #include "base/isolation.h"
 #include "base/sanitizers.h"
-#include "recording.h"
+#include "series.h"
 #include "sources/counters/thread_events.h"
 #include "support/scratch.h"
 #include "support/warnings.h"
@@ -46,7 +46,7 @@ static void burn_ms(uint64_t milliseconds)
         continue;
 }
 
-static double last_of(const struct recording *recording, const char *name)
+static double last_of(const struct listener *recording, const char *name)
 {
     return series_of(recording, name, NULL)->last;
 }
@@ -54,10 +54,10 @@ static double last_of(const struct recording *recording, const char *name)
 Test(process, counts_cpu_time_faults_and_memory)
 {
     uint64_t before_ns = cpu_ns(CLOCK_PROCESS_CPUTIME_ID);
-    struct recording *recording = recording_start("counters=process");
+    struct listener *recording = counting_start("counters=process");
     burn_ms(50);
     touch_pages(8 * (size_t)PAGES);
-    recording_stop(recording);
+    counting_stop(recording);
 
     ASSERT_LE(50e6, last_of(recording, "process.cpu_time") * 1e9);
     ASSERT_LE(last_of(recording, "process.cpu_time") * 1e9,
@@ -70,7 +70,7 @@ Test(process, counts_cpu_time_faults_and_memory)
     ASSERT_LE(rss->values[0] + 4.0 * PAGES * (double)sysconf(_SC_PAGESIZE), rss->last);
     ASSERT_LE(rss->last, last_of(recording, "process.virtual_memory"));
     ASSERT_LE(rss->last / 2, last_of(recording, "process.peak_rss"));
-    ASSERT_TEXT(rss->unit, "bytes");
+    ASSERT_TEXT(rss->info->unit, "bytes");
 }
 
 Test(process, counts_io_without_the_samplers_own)
@@ -79,12 +79,12 @@ Test(process, counts_io_without_the_samplers_own)
         cr_skip_test("this kernel does not account I/O");
     static char block[1 << 20];
     int zeros = open("/dev/zero", O_RDWR);
-    struct recording *recording =
-        recording_start("counters=process.*_bytes,process.*_calls; counter-interval=1ms");
+    struct listener *recording =
+        counting_start("counters=process.*_bytes,process.*_calls; counter-interval=1ms");
     ASSERT_EQ(read(zeros, block, sizeof block), sizeof block);
     ASSERT_EQ(write(zeros, block, 4321), 4321);
     await_values(recording, "process.read_bytes", 100);
-    recording_stop(recording);
+    counting_stop(recording);
 
     const struct series *calls = series_of(recording, "process.read_calls", NULL);
     ASSERT_LE(sizeof block, last_of(recording, "process.read_bytes"));
@@ -106,13 +106,32 @@ Test(process, counts_the_threads_of_the_host_alone)
 {
     pthread_t thread = thread_start(wait_and_touch, NULL);
     size_t threads = count_matches("/proc/self/task/*");
-    struct recording *recording = recording_start("counters=process.threads");
+    struct listener *recording = counting_start("counters=process.threads");
     await_values(recording, "process.threads", 1);
     EVENTUALLY(prof_spawns_pending() == 0);
-    recording_stop(recording);
+    counting_stop(recording);
     gate_open(&go);
     thread_join(thread);
     ASSERT_EQ(last_of(recording, "process.threads"), threads);
+}
+
+static const prof_region *region_named(const struct listener *recording, const char *name)
+{
+    const prof_region *found = NULL;
+    TRACE_FOREACH (prof_region, region, recording->trace, PROF_KIND_REGION)
+        if (!found && strcmp(region->name, name) == 0)
+            found = region;
+    cr_assert_not_null(found, "there is no region %s", name);
+    return found;
+}
+
+static uint64_t argument_of(const prof_region *region, const char *key)
+{
+    for (uint64_t i = 0; i < region->arg_count; i++)
+        if (strcmp(region->args[i].key, key) == 0)
+            return region->args[i].value.u;
+    cr_assert_fail("%s has no %s", region->name, key);
+    return 0;
 }
 
 static void need_perf(void)
@@ -132,13 +151,13 @@ Test(perf, counts_threads_from_before_and_after_the_start)
     need_perf();
     pthread_t early = thread_start(wait_and_touch, NULL);
     size_t descriptors = open_descriptors();
-    struct recording *recording = recording_start("counters=perf.page-faults,perf.task-clock");
+    struct listener *recording = counting_start("counters=perf.page-faults,perf.task-clock");
     pthread_t late = thread_start(wait_and_touch, NULL);
     gate_open(&go);
     thread_join(early);
     thread_join(late);
     burn_ms(20);
-    recording_stop(recording);
+    counting_stop(recording);
 
     ASSERT_LE(2 * PAGES, last_of(recording, "perf.page_faults"));
     ASSERT_LE(last_of(recording, "perf.page_faults"), 2 * PAGES * MOST_FAULTS_PER_PAGE);
@@ -150,10 +169,10 @@ Test(perf, counts_instructions)
 {
     if (strchr(listing_of("perf.instructions", NULL), '!'))
         cr_skip_test("this machine has no hardware events");
-    struct recording *recording = recording_start("counters=perf.instructions");
+    struct listener *recording = counting_start("counters=perf.instructions");
     for (volatile int i = 0; i < 10000000; i++)
         continue;
-    recording_stop(recording);
+    counting_stop(recording);
     ASSERT_LE(1e7, last_of(recording, "perf.instructions"));
 }
 
@@ -180,7 +199,7 @@ Test(regions, get_the_growth_of_their_own_thread)
 {
     need_perf();
     size_t descriptors = open_descriptors();
-    struct recording *recording = recording_start("region-counters = page-faults, perf.task_clock");
+    struct listener *recording = counting_start("region-counters = page-faults, perf.task_clock");
     PROF_BEGIN("outer");
     touch_pages(100);
     prof_begin("inner");
@@ -189,42 +208,43 @@ Test(regions, get_the_growth_of_their_own_thread)
     prof_end();
     thread_join(thread_start(work_in_a_region, NULL));
     PROF_END();
-    recording_stop(recording);
+    counting_stop(recording);
 
-    const struct seen_region *inner = region_named(recording, "inner");
-    const struct seen_region *outer = region_named(recording, "outer");
+    const prof_region *inner = region_named(recording, "inner");
+    const prof_region *outer = region_named(recording, "outer");
     ASSERT_EQ(inner->arg_count, 2);
-    ASSERT_LE(PAGES, inner->page_faults);
-    ASSERT_LE(15e6, inner->task_clock);
-    ASSERT_LE(inner->page_faults + 100, outer->page_faults);
-    ASSERT_LE(inner->task_clock, outer->task_clock);
-    ASSERT_LE(outer->page_faults, MOST_FAULTS_PER_PAGE * PAGES);
-    ASSERT_LE(MOST_FAULTS_PER_PAGE * PAGES, region_named(recording, "elsewhere")->page_faults);
-    ASSERT_EQ(recording->series_count, 2);
+    ASSERT_LE(PAGES, argument_of(inner, "perf.page_faults"));
+    ASSERT_LE(15e6, argument_of(inner, "perf.task_clock"));
+    ASSERT_LE(argument_of(inner, "perf.page_faults") + 100, argument_of(outer, "perf.page_faults"));
+    ASSERT_LE(argument_of(inner, "perf.task_clock"), argument_of(outer, "perf.task_clock"));
+    ASSERT_LE(argument_of(outer, "perf.page_faults"), MOST_FAULTS_PER_PAGE * PAGES);
+    ASSERT_LE(MOST_FAULTS_PER_PAGE * PAGES,
+              argument_of(region_named(recording, "elsewhere"), "perf.page_faults"));
+    ASSERT_EQ(count_described(recording, PROF_KIND_COUNTER), 2);
     ASSERT_EQ(open_descriptors(), descriptors);
 }
 
 Test(regions, keep_their_own_counts_when_an_outer_one_ends_first)
 {
     need_perf();
-    struct recording *recording = recording_start("region-counters = page_faults");
+    struct listener *recording = counting_start("region-counters = page_faults");
     PROF_BEGIN("outer");
     touch_pages(PAGES);
     PROF_BEGIN("inner");
     prof_end_outer(1);
     PROF_END();
-    recording_stop(recording);
+    counting_stop(recording);
     ASSERT_EQ(region_named(recording, "outer")->arg_count, 0);
     ASSERT_EQ(region_named(recording, "inner")->arg_count, 1);
-    ASSERT_LE(region_named(recording, "inner")->page_faults, PAGES / 2);
+    ASSERT_LE(argument_of(region_named(recording, "inner"), "perf.page_faults"), PAGES / 2);
 }
 
 Test(regions, that_began_before_counting_or_end_after_it_get_nothing)
 {
     need_perf();
-    struct recording *watcher = recording_start(NULL);
+    struct listener *watcher = counting_start(NULL);
     PROF_BEGIN("before");
-    struct recording *counting = recording_start("region-counters = page_faults");
+    struct listener *counting = counting_start("region-counters = page_faults");
     PROF_BEGIN("within");
     PROF_END();
     PROF_END();
@@ -233,8 +253,8 @@ Test(regions, that_began_before_counting_or_end_after_it_get_nothing)
     ASSERT_OK(prof_session_stop(counting->session));
     ASSERT_OK(prof_session_start(counting->session));
     PROF_END();
-    recording_stop(counting);
-    recording_stop(watcher);
+    counting_stop(counting);
+    counting_stop(watcher);
 
     ASSERT_EQ(region_named(watcher, "within")->arg_count, 1);
     ASSERT_EQ(region_named(watcher, "before")->arg_count, 0);
@@ -254,7 +274,7 @@ Test(regions, need_no_descriptors_for_software_events)
     need_perf();
     warnings_capture();
     ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64}), 0);
-    struct recording *recording = recording_start("region-counters = page_faults, task_clock");
+    struct listener *recording = counting_start("region-counters = page_faults, task_clock");
     pthread_t threads[20];
     for (unsigned i = 0; i < COUNT_OF(threads); i++) {
         threads[i] = thread_start(wait_in_a_region, NULL);
@@ -263,11 +283,11 @@ Test(regions, need_no_descriptors_for_software_events)
     gate_open(&go);
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         thread_join(threads[i]);
-    recording_stop(recording);
+    counting_stop(recording);
 
     uint64_t arguments = 0;
-    for (size_t i = 0; i < recording->region_count; i++)
-        arguments += recording->regions[i].arg_count;
+    TRACE_FOREACH (prof_region, region, recording->trace, PROF_KIND_REGION)
+        arguments += region->arg_count;
     ASSERT_EQ(arguments, 2 * COUNT_OF(threads));
     ASSERT_EQ(warnings_count(), 0);
 }
@@ -280,7 +300,7 @@ Test(perf, takes_a_quarter_of_the_descriptors_at_most_and_says_so)
     pthread_t threads[64 / 4];
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         threads[i] = thread_start(wait_in_a_region, NULL);
-    recording_stop(recording_start("counters = perf.page_faults"));
+    counting_stop(counting_start("counters = perf.page_faults"));
     gate_open(&go);
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         thread_join(threads[i]);

@@ -2,7 +2,7 @@
 #ifndef TESTS_COUNTERS_SCRIPTED_H
 #define TESTS_COUNTERS_SCRIPTED_H
 
-#include "recording.h"
+#include "series.h"
 
 #include <stdatomic.h>
 

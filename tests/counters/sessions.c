@@ -14,12 +14,12 @@ Test(sessions, two_that_ask_for_the_same_get_each_value_once)
 {
     script_register(&script);
     const char *settings = "counters=test.calls; counter-interval=1ms";
-    struct recording *first = recording_start(settings);
-    struct recording *second = recording_start(settings);
+    struct listener *first = counting_start(settings);
+    struct listener *second = counting_start(settings);
     await_values(first, "test.calls", 3);
-    recording_stop(first);
+    counting_stop(first);
     await_values(second, "test.calls", 3);
-    recording_stop(second);
+    counting_stop(second);
 
     ASSERT_EQ(script.opens, 1);
     ASSERT_EQ(script.closes, 1);
@@ -37,15 +37,15 @@ Test(sessions, two_that_differ_share_the_thread_but_not_the_ids)
 {
     script.read = read_thread_id;
     script_register(&script);
-    struct recording *first = recording_start("counters=test.calls; counter-interval=1h");
-    struct recording *second = recording_start("counters=test.calls; counter-interval=2h");
+    struct listener *first = counting_start("counters=test.calls; counter-interval=1h");
+    struct listener *second = counting_start("counters=test.calls; counter-interval=2h");
     ASSERT_EQ(script.opens, 2);
-    recording_stop(second);
-    recording_stop(first);
-    ASSERT_EQ(first->series_count, 2);
-    ASSERT_EQ(first->series[0].count, 2);
-    ASSERT_EQ(first->series[1].count, 2);
-    ASSERT_EQ(first->series[0].last, first->series[1].last);
+    counting_stop(second);
+    counting_stop(first);
+    ASSERT_EQ(count_described(first, PROF_KIND_COUNTER), 2);
+    ASSERT_EQ(series_at(first, 0)->count, 2);
+    ASSERT_EQ(series_at(first, 1)->count, 2);
+    ASSERT_EQ(series_at(first, 0)->last, series_at(first, 1)->last);
 }
 
 static _Atomic uint64_t odometer = 1000;
@@ -62,13 +62,13 @@ Test(sessions, a_total_goes_on_after_a_restart_without_what_came_between)
                                                  {0}};
     script = (struct script){.counters = counters, .read = read_odometer};
     script_register(&script);
-    struct recording *recording = recording_start("counters=test.km");
+    struct listener *recording = counting_start("counters=test.km");
     odometer += 5;
     ASSERT_OK(prof_session_stop(recording->session));
     odometer += 100;
     ASSERT_OK(prof_session_start(recording->session));
     odometer += 7;
-    recording_stop(recording);
+    counting_stop(recording);
     ASSERT_EQ(series_of(recording, "test.km", NULL)->last, 12);
     ASSERT_EQ(script.closes, 2);
 }
@@ -95,14 +95,14 @@ Test(sessions, many_at_once_close_all_they_open_and_reuse_their_descriptions)
     ASSERT_EQ(prof_own_thread_count(), 0);
     /* For each thread: two of test.calls (one may outlive its session), page faults, missed ticks.
      */
-    ASSERT_LE(record_briefly("counters=test.calls")->series_count, 4 * 4);
+    ASSERT_LE(count_described(record_briefly("counters=test.calls"), PROF_KIND_COUNTER), 4 * 4);
 }
 
 Test(sessions, a_forked_child_is_not_sampled_until_it_starts_its_own)
 {
     script_register(&script);
     const char *settings = "counters=test.calls; counter-interval=1h";
-    struct recording *recording = recording_start(settings);
+    struct listener *recording = counting_start(settings);
     ASSERT_OK(prof_session_flush(recording->session));
     pid_t child = fork();
     if (child == 0) {
@@ -116,7 +116,7 @@ Test(sessions, a_forked_child_is_not_sampled_until_it_starts_its_own)
     int status;
     ASSERT_EQ(waitpid(child, &status, 0), child);
     ASSERT_EQ(status, 0);
-    recording_stop(recording);
+    counting_stop(recording);
     ASSERT_EQ(count_values(recording, "test.calls"), 2);
 }
 

@@ -43,7 +43,7 @@ Test(schedule, ends_between_ticks_and_survives_endless_times)
     ASSERT_EQ(prof_schedule_deadline(&schedule), PROF_FOREVER);
 }
 
-static size_t missed_ticks(struct recording *recording)
+static size_t missed_ticks(struct listener *recording)
 {
     const char *name = "sampler.missed_ticks";
     return count_values(recording, name) ? (size_t)series_of(recording, name, NULL)->last : 0;
@@ -61,10 +61,10 @@ Test(timing, each_tick_of_the_duration_is_read_or_counted_as_missed)
     script.read = read_slowly_once;
     script_register(&script);
     uint64_t before_ns = prof_now();
-    struct recording *recording = recording_start(
+    struct listener *recording = counting_start(
         "counters=test.calls; counter-delay=20ms; counter-interval=1ms; counter-duration=200ms");
     EVENTUALLY(script.closes == 1);
-    recording_stop(recording);
+    counting_stop(recording);
 
     const struct series *calls = series_of(recording, "test.calls", NULL);
     ASSERT_EQ(calls->count + missed_ticks(recording), 201);
@@ -73,7 +73,7 @@ Test(timing, each_tick_of_the_duration_is_read_or_counted_as_missed)
     for (size_t i = 0; i < calls->count; i++)
         ASSERT_LE(before_ns + (20 + i) * PROF_MILLISECOND, calls->times[i]);
     ASSERT_EQ(script.closes, 1);
-    ASSERT_EQ(recording->state, PROF_SOURCE_AVAILABLE);
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_AVAILABLE);
 }
 
 Test(timing, missed_ticks_reach_the_store)
@@ -97,11 +97,11 @@ Test(timing, missed_ticks_reach_the_store)
 Test(timing, stop_does_not_wait_for_the_interval_and_takes_a_last_reading, .timeout = 60)
 {
     script_register(&script);
-    struct recording *recording = recording_start("counters=test.calls; counter-interval=1h");
+    struct listener *recording = counting_start("counters=test.calls; counter-interval=1h");
     ASSERT_EQ(script.reads, 1);
-    recording_stop(recording);
+    counting_stop(recording);
     ASSERT_EQ(count_values(recording, "test.calls"), 2);
-    ASSERT_EQ(recording->state, PROF_SOURCE_AVAILABLE);
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_AVAILABLE);
     ASSERT_EQ(script.closes, 1);
     ASSERT_EQ(prof_own_thread_count(), 0);
 }
@@ -109,10 +109,10 @@ Test(timing, stop_does_not_wait_for_the_interval_and_takes_a_last_reading, .time
 Test(timing, a_stop_within_the_delay_says_why_there_are_no_values, .timeout = 60)
 {
     script_register(&script);
-    struct recording *recording = record_briefly("counters=test.calls; counter-delay=1h");
+    struct listener *recording = record_briefly("counters=test.calls; counter-delay=1h");
     ASSERT_EQ(script.reads, 0);
-    ASSERT_EQ(recording->state, PROF_SOURCE_DEGRADED);
-    ASSERT_CONTAINS(recording->reason, "counter-delay");
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_DEGRADED);
+    ASSERT_CONTAINS(status_of(recording)->reason, "counter-delay");
 }
 
 static struct gate blocker = GATE_INIT;
@@ -129,11 +129,11 @@ Test(timing, stop_leaves_a_blocked_provider_behind)
     warnings_capture();
     script.read = block_after_the_first;
     script_register(&script);
-    struct recording *recording = recording_start("counters=test.calls; counter-interval=1ms");
+    struct listener *recording = counting_start("counters=test.calls; counter-interval=1ms");
     gate_await_arrivals(&blocker, 1);
-    recording_stop(recording);
+    counting_stop(recording);
     ASSERT_CONTAINS(warnings_text(), "did not stop in time");
-    ASSERT_EQ(recording->state, PROF_SOURCE_DEGRADED);
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_DEGRADED);
 
     gate_open(&blocker);
     EVENTUALLY(script.closes == 1);

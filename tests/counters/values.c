@@ -90,21 +90,21 @@ Test(values, reach_a_session_described_unwrapped_and_scaled)
     script = (struct script){.counters = counters, .read = read_a_bit_of_everything};
     script_register(&script);
     warnings_capture();
-    struct recording *recording = recording_start("counters=test; counter-interval=1ms");
+    struct listener *recording = counting_start("counters=test; counter-interval=1ms");
     await_values(recording, "test.narrow", 10);
-    recording_stop(recording);
+    counting_stop(recording);
 
     const struct series *narrow = series_of(recording, "test.narrow", NULL);
-    ASSERT_TEXT(narrow->unit, "beats");
-    ASSERT_TEXT(narrow->description, "Eight bits");
-    cr_assert(narrow->is_cumulative);
+    ASSERT_TEXT(narrow->info->unit, "beats");
+    ASSERT_TEXT(narrow->info->description, "Eight bits");
+    cr_assert(narrow->info->cumulative);
     ASSERT_EQ(narrow->last, 100 * (narrow->count - 1));
     const struct series *cold = series_of(recording, "test.cold", NULL);
-    cr_assert_not(cold->is_cumulative);
+    cr_assert_not(cold->info->cumulative);
     ASSERT_NEAR(cold->last, -2.5);
 
     ASSERT_EQ(count_values(recording, "test.absent"), 0);
-    ASSERT_EQ(recording->state, PROF_SOURCE_DEGRADED);
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_DEGRADED);
     ASSERT_CONTAINS(warnings_text(), "test.absent: it gave no reading");
 }
 
@@ -119,8 +119,8 @@ Test(values, a_gap_is_noted_without_a_warning)
     script.read = skip_the_first;
     script_register(&script);
     warnings_capture();
-    struct recording *recording = record_briefly("counters=test.calls");
+    struct listener *recording = record_briefly("counters=test.calls");
     ASSERT_EQ(count_values(recording, "test.calls"), script.reads - 1);
-    ASSERT_TEXT(recording->reason, "test.calls: some readings are missing");
+    ASSERT_TEXT(status_of(recording)->reason, "test.calls: some readings are missing");
     ASSERT_EQ(warnings_count(), 0);
 }

@@ -7,7 +7,7 @@ if(NOT PROF_HAVE_CUDA)
     return()
 endif()
 
-add_library(cuda_test_support STATIC support/trace.c)
+add_library(cuda_test_support STATIC support/recorded.c)
 prof_use_internals(cuda_test_support)
 target_link_libraries(cuda_test_support PUBLIC prof_test_support)
 target_include_directories(cuda_test_support SYSTEM PUBLIC ${PROF_CUDA_INCLUDE_DIRS})

@@ -1,9 +1,5 @@
 # The real command exports stores made with the writer, and protoc, jq and sqlite3 read the result.
-prof_glob(sources *.c)
-prof_add_test_suite(export
-    SOURCES ${sources} ../cli/command.c ../cli/maker.c ../api/helpers/generator.c
-        ../api/helpers/fields.c
-    LIBRARIES prof_analysis)
+prof_add_test_suite(export LIBRARIES prof_analysis)
 
 # samples.c makes samples of the test program itself, whose symbols the command then reads.
 set(build_id 89abcdef0123456789abcdef0123456789abcdef)

@@ -1,5 +1,5 @@
 /* Whatever a writer accepts, with any times and numbers, exports to something well-formed. */
-#include "../api/helpers/generator.h"
+#include "support/generator.h"
 #include "viewing.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_EXPORT_VIEWING_H
 #define TESTS_EXPORT_VIEWING_H
 
-#include "../cli/command.h"
+#include "support/command.h"
 
 /** A perfetto or chrome export, as JSON with `metadata` and `shapes`. Those come by `start` and
  * `row`, with `type` (slice, instant, counter or sample), `process`, `row`, `pid`, `tid`, `track`,

@@ -47,8 +47,7 @@ endif()
 set(leaks "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0")
 prof_glob(sources *.c helpers/*.c)
 prof_add_test_suite(hsa
-    SOURCES ${sources} ../api/helpers/fields.c ../api/helpers/listener.c ../api/helpers/trace.c
-        ../cli/command.c ../cli/maker.c
+    SOURCES ${sources}
     LIBRARIES hsa_host ${CMAKE_DL_LIBS} DEFINITIONS ${definitions} DEPENDS ${companions}
     ENVIRONMENT "LD_LIBRARY_PATH=${PROF_HSA_RIG_DIR}/device" "${leaks}")
 

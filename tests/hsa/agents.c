@@ -91,8 +91,8 @@ Test(agents, without_a_gpu_the_source_says_so_and_regions_are_recorded)
     struct trace *trace = recording_finish(recording);
 
     ASSERT_EQ(trace_count(trace, PROF_KIND_REGION), 3);
-    ASSERT_EQ(source_named(trace, "hsa")->state, PROF_SOURCE_UNAVAILABLE);
-    ASSERT_CONTAINS(source_named(trace, "hsa")->reason, "GPU");
+    ASSERT_EQ(trace_source(trace, "hsa")->state, PROF_SOURCE_UNAVAILABLE);
+    ASSERT_CONTAINS(trace_source(trace, "hsa")->reason, "GPU");
 }
 
 Test(agents, without_a_driver_the_program_gets_the_runtimes_own_error)
@@ -103,6 +103,6 @@ Test(agents, without_a_driver_the_program_gets_the_runtimes_own_error)
                                    STRINGS("LD_LIBRARY_PATH", "LD_PRELOAD")),
                        0);
     struct trace *trace = trace_of_store(the_store(), NULL);
-    ASSERT_EQ(source_named(trace, "hsa")->state, PROF_SOURCE_UNAVAILABLE);
-    ASSERT_LE(1, strlen(source_named(trace, "hsa")->reason));
+    ASSERT_EQ(trace_source(trace, "hsa")->state, PROF_SOURCE_UNAVAILABLE);
+    ASSERT_LE(1, strlen(trace_source(trace, "hsa")->reason));
 }

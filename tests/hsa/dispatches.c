@@ -13,7 +13,7 @@ Test(dispatches, have_every_field_of_their_packet)
     LAUNCH_TAGGED(rig.queue, .kernel = REDUCE, .job.tag = 2);
     struct trace *trace = rig_finish(rig);
     ASSERT_TEXT(dispatch_tags(trace), "1 2");
-    ASSERT_EQ(source_named(trace, "hsa")->state, PROF_SOURCE_AVAILABLE);
+    ASSERT_EQ(trace_source(trace, "hsa")->state, PROF_SOURCE_AVAILABLE);
     ASSERT_TEXT(warnings_text(), "");
 
     const prof_dispatch *stencil = dispatch_of(trace, 1);

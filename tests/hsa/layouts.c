@@ -2,8 +2,8 @@
  * checks every slot, for the releases whose headers are at hand. */
 #include "sources/hsa/layout.h"
 
-#include "api/helpers/fields.h"
 #include "support/check.h"
+#include "support/fields.h"
 #include "support/scratch.h"
 
 enum {

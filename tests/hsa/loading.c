@@ -27,7 +27,7 @@ static void need_runtime_on_demand(void)
 Test(loading, the_runtime_after_the_session_is_traced_in_silence)
 {
     ASSERT_TEXT(RUN_STEPS("start", "open", "launch", "wait", "close", "stop").err, "");
-    ASSERT_EQ(source_named(stored(), "hsa")->state, PROF_SOURCE_AVAILABLE);
+    ASSERT_EQ(trace_source(stored(), "hsa")->state, PROF_SOURCE_AVAILABLE);
     assert_dispatch_times(dispatch_of(stored(), 1), 1);
 }
 
@@ -35,7 +35,7 @@ Test(loading, too_late_is_reported_with_its_remedy_and_the_program_goes_on)
 {
     need_runtime_on_demand();
     struct outcome outcome = RUN_STEPS("open", "start", "launch", "wait", "stop", "close");
-    const prof_source_info *source = source_named(stored(), "hsa");
+    const prof_source_info *source = trace_source(stored(), "hsa");
     ASSERT_EQ(source->state, PROF_SOURCE_UNAVAILABLE);
     ASSERT_CONTAINS(source->reason, "before");
     ASSERT_CONTAINS(source->remedy, "hsa_init");
@@ -57,8 +57,8 @@ Test(loading, no_runtime_at_all_gives_a_reason_and_no_warning)
     struct outcome outcome = checked(
         process_run(STRINGS(LOADER_PROGRAM, the_store(), "start", "stop"), STRINGS("LD_PRELOAD")));
     ASSERT_TEXT(outcome.err, "");
-    ASSERT_EQ(source_named(stored(), "hsa")->state, PROF_SOURCE_UNAVAILABLE);
-    ASSERT_LE(1, strlen(source_named(stored(), "hsa")->reason));
+    ASSERT_EQ(trace_source(stored(), "hsa")->state, PROF_SOURCE_UNAVAILABLE);
+    ASSERT_LE(1, strlen(trace_source(stored(), "hsa")->reason));
 }
 
 Test(loading, exit_records_a_kernel_that_is_about_to_end)

@@ -55,8 +55,8 @@ static struct trace *sample_each_gpu(const char *settings, unsigned microseconds
 
 static void assert_unavailable(struct trace *trace, const char *reason)
 {
-    ASSERT_EQ(source_named(trace, "hsa-pc")->state, PROF_SOURCE_UNAVAILABLE);
-    ASSERT_CONTAINS(source_named(trace, "hsa-pc")->reason, reason);
+    ASSERT_EQ(trace_source(trace, "hsa-pc")->state, PROF_SOURCE_UNAVAILABLE);
+    ASSERT_CONTAINS(trace_source(trace, "hsa-pc")->reason, reason);
     ASSERT_EQ(trace_count(trace, PROF_KIND_PC_SAMPLE), 0);
     ASSERT_EQ(trace_count(trace, PROF_KIND_DISPATCH), gpus_count() * KERNEL_COUNT);
 }
@@ -86,7 +86,7 @@ Test(sampling, of_one_gpu_in_two_is_degraded)
 {
     simulate_samplers("-h");
     struct trace *trace = sample_each_gpu("gpu-pc-sample; gpu-pc-interval = 100us", 1000);
-    ASSERT_EQ(source_named(trace, "hsa-pc")->state, PROF_SOURCE_DEGRADED);
+    ASSERT_EQ(trace_source(trace, "hsa-pc")->state, PROF_SOURCE_DEGRADED);
     ASSERT_EQ(trace_count(trace, PROF_KIND_PC_SAMPLE), 10 + 20 + 30);
 }
 
@@ -178,7 +178,7 @@ Test(sampling, samples_lead_to_their_dispatch_kernel_and_region)
 {
     need_sampling();
     struct trace *trace = sample_each_gpu("gpu-pc-sample; gpu-pc-interval = 500us", 10000);
-    ASSERT_EQ(source_named(trace, "hsa-pc")->state, PROF_SOURCE_AVAILABLE);
+    ASSERT_EQ(trace_source(trace, "hsa-pc")->state, PROF_SOURCE_AVAILABLE);
     assert_all_belong(trace);
 }
 

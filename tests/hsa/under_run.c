@@ -17,7 +17,7 @@ TestSuite(under_run, .init = set_up, .fini = rig_tear_down);
 static void assert_kernels(const char *count)
 {
     struct trace *trace = trace_of_store(the_store(), NULL);
-    ASSERT_EQ(source_named(trace, "hsa")->state, PROF_SOURCE_AVAILABLE);
+    ASSERT_EQ(trace_source(trace, "hsa")->state, PROF_SOURCE_AVAILABLE);
     ASSERT_TEXT(jq(JSON_OF("report"), "[.kernels[].calls] | add"), count);
 }
 
@@ -65,7 +65,7 @@ Test(under_run, the_users_tools_stay_first)
 Test(under_run, a_runtime_that_never_starts_is_reported)
 {
     TRACED(UNMODIFIED_PROGRAM);
-    const prof_source_info *source = source_named(trace_of_store(the_store(), NULL), "hsa");
+    const prof_source_info *source = trace_source(trace_of_store(the_store(), NULL), "hsa");
     ASSERT_EQ(source->state, PROF_SOURCE_UNAVAILABLE);
     ASSERT_LE(1, strlen(source->reason));
 }

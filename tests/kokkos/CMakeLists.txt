@@ -9,7 +9,7 @@ target_compile_definitions(kokkos_workload PRIVATE CONNECTOR="$<TARGET_FILE:prof
 add_dependencies(kokkos_workload prof_kokkos_module)
 
 prof_add_test_suite(kokkos
-    SOURCES connector.c ../api/helpers/fields.c ../api/helpers/listener.c ../api/helpers/trace.c
+    SOURCES connector.c
     LIBRARIES kokkos_workload)
 
 if(TARGET cuda_simulated)

@@ -1,6 +1,6 @@
 /* The test has a session and a copy of libprof.a, and the connector has another copy. */
-#include "api/helpers/listener.h"
 #include "support/check.h"
+#include "support/listener.h"
 #include "workload.h"
 
 TestSuite(kokkos, .init = workload_start, .fini = workload_finish);

@@ -12,10 +12,10 @@ Test(kokkos_gpu, a_gpu_kernel_is_tied_to_the_label, .init = workload_start, .fin
 {
     struct recording recording = record_device("gpu = on");
     workload_kernels(launch);
-    recording_finish(recording);
+    finish_and_read(recording);
 
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 1);
-    const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, 0);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 1);
+    const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, 0);
     ASSERT_TEXT(dispatch->region, "fill");
 }

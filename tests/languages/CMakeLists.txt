@@ -1,5 +1,5 @@
 # A program in each language records, and the suite reads the store.
-set(sources ../api/helpers/fields.c ../api/helpers/trace.c)
+set(sources)
 set(programs)
 set(definitions)
 macro(add_language language source)

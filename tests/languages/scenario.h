@@ -2,10 +2,10 @@
 #ifndef TESTS_LANGUAGES_SCENARIO_H
 #define TESTS_LANGUAGES_SCENARIO_H
 
-#include "api/helpers/trace.h"
 #include "support/check.h"
 #include "support/process.h"
 #include "support/scratch.h"
+#include "support/trace.h"
 
 /** What it stored, which must be balanced. `out` may be NULL. */
 static inline struct trace *run_scenario(const char *program, const char *name, const char **out)

@@ -8,8 +8,7 @@ if(PROF_HAVE_MPI)
 endif()
 # Some samples are of the test program itself, whose symbols the command then reads.
 set(build_id 76543210fedcba9876543210fedcba9876543210)
-prof_glob(sources *.c)
-prof_add_test_suite(ranks SOURCES ${sources} ../cli/command.c ../cli/maker.c
+prof_add_test_suite(ranks
     LIBRARIES prof_analysis DEFINITIONS "MPI_LAUNCHER=\"${launcher}\""
     "OWN_BUILD_ID=\"${build_id}\"" "PROF_HAVE_ELFUTILS=$<BOOL:${PROF_HAVE_ELFUTILS}>")
 target_compile_options(test_ranks PRIVATE -g)

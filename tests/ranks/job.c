@@ -7,17 +7,11 @@
 
 static prof_writer *open_described(uint32_t rank, uint32_t job_size, const char *host)
 {
-    const prof_writer_opts opts = {
-        .size = sizeof opts, .store = the_store(), .run = "job", .store_layout = PROF_LAYOUT_LOG};
-    prof_writer *writer = NULL;
     setenv("OMPI_COMM_WORLD_RANK", scratch_text("%u", rank), 1);
-    ASSERT_OK(prof_writer_open(&opts, &writer));
+    prof_writer *writer = open_part_from(
+        WRITER_OPTS(.store = the_store(), .run = "job", .store_layout = PROF_LAYOUT_LOG),
+        (struct origin){.host = host, .rank = rank, .rank_count = job_size, .threads = 2});
     unsetenv("OMPI_COMM_WORLD_RANK");
-    PUT(writer, prof_node_info, PROF_KIND_NODE, 0, .id = 1, .hostname = host);
-    PUT(writer, prof_process_info, PROF_KIND_PROCESS, 0, .id = 1, .node = 1, .pid = 101,
-        .rank = rank, .rank_count = job_size);
-    put_thread(writer, 1, "main");
-    put_thread(writer, 2, "worker");
     for (uint32_t id = WORLD; id <= OTHER_WORLD; id++)
         PUT(writer, prof_communicator_info, PROF_KIND_COMMUNICATOR, 0, .id = id, .rank = rank,
             .member_count = job_size, .global_id = 100 + id);

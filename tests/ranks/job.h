@@ -2,7 +2,7 @@
 #ifndef TESTS_RANKS_JOB_H
 #define TESTS_RANKS_JOB_H
 
-#include "../cli/command.h"
+#include "support/command.h"
 
 #define WAITS ROWS("ranks", ".rank, .late_sender_wait_ns, .collective_wait_ns, .caused_wait_ns")
 

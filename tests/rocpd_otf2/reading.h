@@ -2,7 +2,7 @@
 #ifndef TESTS_ROCPD_OTF2_READING_H
 #define TESTS_ROCPD_OTF2_READING_H
 
-#include "../cli/command.h"
+#include "support/command.h"
 
 /** Each skips the test if the format is not built. */
 void need_rocpd(void);

@@ -1,42 +1,38 @@
 #include "stores.h"
 
-#define PUT_ON_GPU(writer, type, kind, thread, ...) \
-    ASSERT_OK(prof_writer_put(                      \
-        (writer), &(type){.header = {sizeof(type), (kind), 0, (thread), 1}, __VA_ARGS__}.header))
-
 static prof_writer *open_part_with_gpu(void)
 {
     prof_writer *writer = open_part();
     const prof_arg clock = {"mhz", PROF_ARG_UINT, {.u = 1700}};
     PUT(writer, prof_agent_info, PROF_KIND_AGENT, 0, .id = 1, .node = 1, .type = PROF_AGENT_GPU,
         .name = "MI250", .vendor = "AMD", .properties = &clock, .property_count = 1);
-    PUT_ON_GPU(writer, prof_queue_info, PROF_KIND_QUEUE, 0, .id = 1, .process = 1, .name = "first");
-    PUT_ON_GPU(writer, prof_code_object_info, PROF_KIND_CODE_OBJECT, 0, .id = 1, .process = 1,
-               .uri = "file:///kernels");
-    PUT_ON_GPU(writer, prof_kernel_info, PROF_KIND_KERNEL, 0, .id = 1, .code_object = 1,
-               .name = "axpy()", .mangled_name = "_Z4axpyv", .vector_registers = 24);
+    PUT_ON(writer, 1, prof_queue_info, PROF_KIND_QUEUE, 0, .id = 1, .process = 1, .name = "first");
+    PUT_ON(writer, 1, prof_code_object_info, PROF_KIND_CODE_OBJECT, 0, .id = 1, .process = 1,
+           .uri = "file:///kernels");
+    PUT_ON(writer, 1, prof_kernel_info, PROF_KIND_KERNEL, 0, .id = 1, .code_object = 1,
+           .name = "axpy()", .mangled_name = "_Z4axpyv", .vector_registers = 24);
     return writer;
 }
 
 void make_gpu_store(void)
 {
     prof_writer *writer = open_part_with_gpu();
-    PUT_ON_GPU(writer, prof_dispatch_counter, PROF_KIND_DISPATCH_COUNTER, 1, .time_ns = 700,
-               .name = "waves", .value = 64, .dispatch = 7);
-    PUT_ON_GPU(writer, prof_dispatch, PROF_KIND_DISPATCH, 1, .start_ns = 500, .end_ns = 700,
-               .id = 7, .kernel = 1, .queue = 1, .grid = {256, 2, 1}, .workgroup = {64, 1, 1},
-               .launch_ns = 115, .region = "step");
-    PUT_ON_GPU(writer, prof_dispatch, PROF_KIND_DISPATCH, 1, .start_ns = 600, .end_ns = 650,
-               .id = 8, .name = "dot", .queue = 1, .launch_ns = 130);
+    PUT_ON(writer, 1, prof_dispatch_counter, PROF_KIND_DISPATCH_COUNTER, 1, .time_ns = 700,
+           .name = "waves", .value = 64, .dispatch = 7);
+    PUT_ON(writer, 1, prof_dispatch, PROF_KIND_DISPATCH, 1, .start_ns = 500, .end_ns = 700, .id = 7,
+           .kernel = 1, .queue = 1, .grid = {256, 2, 1}, .workgroup = {64, 1, 1}, .launch_ns = 115,
+           .region = "step");
+    PUT_ON(writer, 1, prof_dispatch, PROF_KIND_DISPATCH, 1, .start_ns = 600, .end_ns = 650, .id = 8,
+           .name = "dot", .queue = 1, .launch_ns = 130);
     PUT(writer, prof_api_call, PROF_KIND_API_CALL, 1, .start_ns = 110, .end_ns = 120,
         .name = "launch", .category = "hsa", .id = 7);
-    PUT_ON_GPU(writer, prof_allocation, PROF_KIND_ALLOCATION, 1, .start_ns = 140, .end_ns = 150,
-               .address = 4096, .bytes = 512, .operation = PROF_ALLOCATION_ALLOCATE);
+    PUT_ON(writer, 1, prof_allocation, PROF_KIND_ALLOCATION, 1, .start_ns = 140, .end_ns = 150,
+           .address = 4096, .bytes = 512, .operation = PROF_ALLOCATION_ALLOCATE);
     put_region(writer, "step", 0, 100, 200);
-    PUT_ON_GPU(writer, prof_copy, PROF_KIND_COPY, 1, .start_ns = 800, .end_ns = 850, .bytes = 512,
-               .direction = PROF_COPY_HOST_TO_DEVICE);
-    PUT_ON_GPU(writer, prof_copy, PROF_KIND_COPY, 2, .start_ns = 900, .end_ns = 950, .bytes = 8,
-               .direction = PROF_COPY_DEVICE_TO_HOST);
+    PUT_ON(writer, 1, prof_copy, PROF_KIND_COPY, 1, .start_ns = 800, .end_ns = 850, .bytes = 512,
+           .direction = PROF_COPY_HOST_TO_DEVICE);
+    PUT_ON(writer, 1, prof_copy, PROF_KIND_COPY, 2, .start_ns = 900, .end_ns = 950, .bytes = 8,
+           .direction = PROF_COPY_DEVICE_TO_HOST);
     close_part(writer);
 }
 
@@ -94,8 +90,8 @@ void make_sampled_store(void)
         PUT(writer, prof_cpu_sample, PROF_KIND_CPU_SAMPLE, 1, .time_ns = 20 + 10 * i,
             .period_ns = 1000, .frames = frames + !i, .frame_count = 2 - !i);
     put_region(writer, "solve", 0, 10, 35);
-    PUT_ON_GPU(writer, prof_pc_sample, PROF_KIND_PC_SAMPLE, 0, .time_ns = 50, .name = "axpy()",
-               .count = 5, .offset = 16, .kernel = 1, .stall_reason = "memory");
+    PUT_ON(writer, 1, prof_pc_sample, PROF_KIND_PC_SAMPLE, 0, .time_ns = 50, .name = "axpy()",
+           .count = 5, .offset = 16, .kernel = 1, .stall_reason = "memory");
     close_part(writer);
 }
 

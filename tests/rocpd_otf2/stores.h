@@ -2,7 +2,7 @@
 #ifndef TESTS_ROCPD_OTF2_STORES_H
 #define TESTS_ROCPD_OTF2_STORES_H
 
-#include "../cli/maker.h"
+#include "support/maker.h"
 
 /** In "step", a call launches two kernels that overlap, the first with a counter. Then come an
  *  allocation, and copies to and from the GPU. */

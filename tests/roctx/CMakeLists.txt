@@ -4,7 +4,7 @@ if(NOT PROF_HAVE_ROCTX)
 endif()
 
 prof_add_test_suite(roctx
-    SOURCES api.c ../api/helpers/fields.c ../api/helpers/listener.c ../api/helpers/trace.c
+    SOURCES api.c
     LIBRARIES prof::roctx LABELS concurrent)
 
 if(NOT TARGET example_roctx OR PROF_SANITIZE_FLAG)

@@ -1,5 +1,5 @@
-#include "api/helpers/listener.h"
 #include "support/check.h"
+#include "support/listener.h"
 
 #include <rocprofiler-sdk-roctx/roctx.h>
 #include <rocprofiler-sdk-roctx/types.h>

@@ -34,16 +34,16 @@ static void *churn(void *unused)
 TEST_BOTH_METHODS(host, survives_loops_of_malloc_dlopen_and_exceptions)
 {
     need_elfutils();
-    struct collector *collector = sample_by(method);
+    struct listener *listener = sample_by(method);
     pthread_t threads[3];
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         ASSERT_OK(pthread_create(&threads[i], NULL, churn, NULL));
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         ASSERT_OK(pthread_join(threads[i], NULL));
-    collector_stop(collector);
+    sampling_stop(listener);
     size_t throwing = 0;
-    FOR_EACH_SAMPLE(sample, collector)
-    throwing += strstr(stack_text(collector, sample), "<workload::throw_and_catch(int)<") != NULL;
+    FOR_EACH_SAMPLE (sample, listener)
+        throwing += strstr(stack_text(sample), "<workload::throw_and_catch(int)<") != NULL;
     ASSERT_LE(1, throwing);
 }
 
@@ -58,21 +58,21 @@ static void count_tick(int number)
 TEST_BOTH_METHODS(host, keeps_its_own_sigprof)
 {
     sigaction(SIGPROF, &(struct sigaction){.sa_handler = count_tick, .sa_flags = SA_RESTART}, NULL);
-    struct collector *collector = sample_by(method);
+    struct listener *listener = sample_by(method);
     BURN(50000);
     ASSERT_EQ(host_ticks, 0);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 5000}, {0, 5000}}, NULL);
     while (host_ticks < 10)
         BURN(10000);
     setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
-    collector_stop(collector);
-    ASSERT_LE(3, collector->samples.count);
+    sampling_stop(listener);
+    ASSERT_LE(3, count_samples(listener));
 }
 
 TEST_BOTH_METHODS(host, sees_no_added_eintr)
 {
     int timer = timerfd_create(CLOCK_MONOTONIC, 0);
-    struct collector *collector = sample_by(method);
+    struct listener *listener = sample_by(method);
     int interruptions = 0;
     for (int round = 0; round < 200; round++) {
         BURN(300);
@@ -84,9 +84,9 @@ TEST_BOTH_METHODS(host, sees_no_added_eintr)
         timerfd_settime(timer, 0, &(struct itimerspec){.it_value = {0, 50000}}, NULL);
         interruptions += read(timer, &expirations, sizeof expirations) < 0 && errno == EINTR;
     }
-    collector_stop(collector);
+    sampling_stop(listener);
     ASSERT_EQ(interruptions, 0);
-    ASSERT_LE(1, collector->samples.count);
+    ASSERT_LE(1, count_samples(listener));
 }
 
 static void *burn_as(void *name)
@@ -110,7 +110,7 @@ static uint64_t run_thread(const char *name)
 
 TEST_BOTH_METHODS(host, chooses_the_threads_that_are_sampled)
 {
-    struct collector *collector = sample_by(method);
+    struct listener *listener = sample_by(method);
     run_thread("sampled");
     uint64_t excluded_ns = run_thread("excluded");
     ASSERT_OK(prof_sampling_exclude_children_begin());
@@ -118,12 +118,12 @@ TEST_BOTH_METHODS(host, chooses_the_threads_that_are_sampled)
     ASSERT_OK(prof_sampling_exclude_children_end());
     ASSERT_FAILS(prof_sampling_exclude_children_end(), -EINVAL);
     run_thread("after scope");
-    collector_stop(collector);
+    sampling_stop(listener);
 
-    ASSERT_LE(1, samples_of_thread(collector, "sampled"));
-    ASSERT_LE(1, samples_of_thread(collector, "after scope"));
-    ASSERT_EQ(samples_of_thread(collector, "in scope"), 0);
-    uint32_t excluded = collector_thread(collector, "excluded")->id;
-    FOR_EACH_SAMPLE(sample, collector)
-    cr_assert(sample->header.thread != excluded || sample->time_ns < excluded_ns);
+    ASSERT_LE(1, samples_of_thread(listener, "sampled"));
+    ASSERT_LE(1, samples_of_thread(listener, "after scope"));
+    ASSERT_EQ(samples_of_thread(listener, "in scope"), 0);
+    uint32_t excluded = thread_named(listener, "excluded")->id;
+    FOR_EACH_SAMPLE (sample, listener)
+        cr_assert(sample->header.thread != excluded || sample->time_ns < excluded_ns);
 }

@@ -10,12 +10,12 @@
 #include <errno.h>
 #include <sys/syscall.h>
 
-struct collector *sample_by(const char *method)
+struct listener *sample_by(const char *method)
 {
     if (strcmp(method, "perf") == 0 &&
         prof_perf_negotiate(&(struct prof_sample_plan){.period_ns = 1000000}) != 0)
         cr_skip_test("perf_event_open is refused here");
-    return collector_start(scratch_text("cpu-sample = 1 kHz; cpu-sample-method = %s", method));
+    return sampling_start(scratch_text("cpu-sample = 1 kHz; cpu-sample-method = %s", method));
 }
 
 void need_elfutils(void)
@@ -28,23 +28,23 @@ Test(methods, timers_take_over_where_perf_is_refused)
 {
     refuse_system_call(SYS_perf_event_open, EPERM);
     warnings_capture();
-    struct collector *collector = collector_start("cpu-sample=1000");
+    struct listener *listener = sampling_start("cpu-sample=1000");
     BURN(200000);
-    collector_stop(collector);
-    ASSERT_EQ(collector->sampling.state, PROF_SOURCE_DEGRADED);
+    sampling_stop(listener);
+    ASSERT_EQ(trace_source(listener->trace, "sampling")->state, PROF_SOURCE_DEGRADED);
     ASSERT_CONTAINS(warnings_text(), "perf_event_open is refused");
-    ASSERT_LE(5, collector->samples.count);
+    ASSERT_LE(5, count_samples(listener));
 }
 
 Test(methods, no_timer_is_used_if_perf_was_demanded)
 {
     refuse_system_call(SYS_perf_event_open, EPERM);
     warnings_capture();
-    struct collector *collector = collector_start("cpu-sample=1000; cpu-sample-method=PERF");
+    struct listener *listener = sampling_start("cpu-sample=1000; cpu-sample-method=PERF");
     BURN(30000);
-    collector_stop(collector);
-    ASSERT_EQ(collector->sampling.state, PROF_SOURCE_UNAVAILABLE);
-    ASSERT_EQ(collector->samples.count, 0);
+    sampling_stop(listener);
+    ASSERT_EQ(trace_source(listener->trace, "sampling")->state, PROF_SOURCE_UNAVAILABLE);
+    ASSERT_EQ(count_samples(listener), 0);
 }
 
 static int try_settings(const char *settings)
@@ -70,21 +70,20 @@ Test(methods, rates_are_read_as_people_type_them)
 
 Test(methods, sampling_goes_on_for_the_session_that_remains)
 {
-    struct collector *first = sample_by("perf");
-    struct collector *second = sample_by("perf");
+    struct listener *first = sample_by("perf");
+    struct listener *second = sample_by("perf");
     BURN(50000);
-    collector_stop(first);
+    sampling_stop(first);
     uint64_t between_ns = prof_now();
     BURN(50000);
-    collector_stop(second);
+    sampling_stop(second);
     size_t later = 0;
     uint64_t previous_ns = 0;
-    FOR_EACH_SAMPLE(sample, second)
-    {
+    FOR_EACH_SAMPLE (sample, second) {
         later += sample->time_ns > between_ns;
         cr_assert_neq(sample->time_ns, previous_ns, "a sample came twice");
         previous_ns = sample->time_ns;
     }
-    ASSERT_LE(1, first->samples.count);
+    ASSERT_LE(1, count_samples(first));
     ASSERT_LE(1, later);
 }

@@ -20,24 +20,23 @@ PART(ten, 40000)
 TEST_BOTH_METHODS(stacks, a_known_split_is_found_within_three_points)
 {
     need_elfutils();
-    struct collector *collector = sample_by(method);
+    struct listener *listener = sample_by(method);
     for (int round = 0; round < 3; round++) {
         sixty();
         thirty();
         ten();
     }
-    collector_stop(collector);
-    if (collector->lost_samples > 20)
+    sampling_stop(listener);
+    if (trace_dropped(listener->trace) > 20)
         cr_skip_test("the machine is too busy: samples were lost, and counted");
 
     static const char *const functions[] = {"<sixty<", "<thirty<", "<ten<"};
     static const double expected[] = {60, 30, 10};
     double total_ns = 0;
     double part_ns[3] = {0};
-    FOR_EACH_SAMPLE(sample, collector)
-    {
+    FOR_EACH_SAMPLE (sample, listener) {
         total_ns += (double)sample->period_ns;
-        const char *stack = stack_text(collector, sample);
+        const char *stack = stack_text(sample);
         for (size_t i = 0; i < 3; i++)
             part_ns[i] += strstr(stack, functions[i]) ? (double)sample->period_ns : 0;
     }
@@ -61,7 +60,7 @@ static NOT_INLINED void outside(void)
 TEST_BOTH_METHODS(stacks, each_sample_knows_its_region)
 {
     need_elfutils();
-    struct collector *collector = sample_by(method);
+    struct listener *listener = sample_by(method);
     prof_correlation_push(7);
     for (uint64_t end_us = thread_cpu_us() + 400000; thread_cpu_us() < end_us;) {
         PROF_BEGIN("short");
@@ -69,12 +68,11 @@ TEST_BOTH_METHODS(stacks, each_sample_knows_its_region)
         PROF_END();
         outside();
     }
-    collector_stop(collector);
+    sampling_stop(listener);
     size_t seen = 0;
     size_t wrong = 0;
-    FOR_EACH_SAMPLE(sample, collector)
-    {
-        const char *stack = stack_text(collector, sample);
+    FOR_EACH_SAMPLE (sample, listener) {
+        const char *stack = stack_text(sample);
         bool is_inside = strstr(stack, "<inside<") != NULL;
         if (!is_inside && !strstr(stack, "<outside<"))
             continue;
@@ -115,20 +113,19 @@ TEST_BOTH_METHODS(stacks, lead_through_the_c_library_a_signal_and_inlined_code)
 {
     need_elfutils();
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, NULL);
-    struct collector *collector = sample_by(method);
+    struct listener *listener = sample_by(method);
     sorter();
-    collector_stop(collector);
+    sampling_stop(listener);
     size_t seen = 0;
     size_t whole = 0;
-    FOR_EACH_SAMPLE(sample, collector)
-    {
-        const char *stack = stack_text(collector, sample);
+    FOR_EACH_SAMPLE (sample, listener) {
+        const char *stack = stack_text(sample);
         if (strstr(stack, "<inlined_leaf<handler<") != stack)
             continue;
         const char *rest = strstr(stack, "<compare<");
         cr_assert(rest && strstr(rest, "<sorter<"), "%s", stack);
         const struct prof_location *locations;
-        ASSERT_EQ(prof_symbols_resolve(collector->symbols, 0, sample->frames[0], &locations), 2);
+        ASSERT_EQ(prof_symbols_resolve(sampled_symbols(), 0, sample->frames[0], &locations), 2);
         cr_assert(locations[0].is_inlined && !locations[1].is_inlined);
         ASSERT_CONTAINS(locations[1].file, "stacks.c");
         ASSERT_LE(locations[0].line + 1, locations[1].line);
@@ -151,13 +148,12 @@ __attribute__((no_sanitize_address)) static NOT_INLINED void beneath_a_large_fra
 Test(stacks, say_when_they_are_cut_short)
 {
     need_elfutils();
-    struct collector *collector = sample_by("perf");
+    struct listener *listener = sample_by("perf");
     beneath_a_large_frame();
-    collector_stop(collector);
+    sampling_stop(listener);
     size_t cut = 0;
-    FOR_EACH_SAMPLE(sample, collector)
-    cut +=
-        sample->truncated && strcmp(stack_text(collector, sample), "<beneath_a_large_frame<") == 0;
+    FOR_EACH_SAMPLE (sample, listener)
+        cut += sample->truncated && strcmp(stack_text(sample), "<beneath_a_large_frame<") == 0;
     ASSERT_LE(5, cut);
 }
 
@@ -176,16 +172,15 @@ static void visit_library(const char *path, const char *function, uint64_t micro
 Test(stacks, tell_apart_unloaded_libraries_that_shared_an_address)
 {
     need_elfutils();
-    struct collector *collector = sample_by("perf");
+    struct listener *listener = sample_by("perf");
     for (int round = 0; round < 40; round++) {
         visit_library(FIRST_LIBRARY, "spin_first", 2000);
         visit_library(SECOND_LIBRARY, "spin_second", 2000);
     }
-    collector_stop(collector);
+    sampling_stop(listener);
     size_t seen = 0;
-    FOR_EACH_SAMPLE(sample, collector)
-    {
-        const char *stack = stack_text(collector, sample);
+    FOR_EACH_SAMPLE (sample, listener) {
+        const char *stack = stack_text(sample);
         if (strncmp(stack, "<spin_", 6) != 0)
             continue;
         cr_assert(sample->region && strstr(stack, sample->region), "%s", stack);

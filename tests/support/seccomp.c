@@ -1,6 +1,6 @@
-#include "support/seccomp.h"
+#include "seccomp.h"
 
-#include "support/check.h"
+#include "check.h"
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>

@@ -1,4 +1,4 @@
-#include "sampling/collector.h"
+#include "sampling/samples.h"
 #include "sources/threads/roster.h"
 
 #include <pthread.h>
@@ -43,33 +43,33 @@ Test(threads, older_ones_are_found_and_living_ones_closed_at_stop)
     struct worker older;
     struct worker newer;
     begin(&older, "older (1) x");
-    struct collector *collector = collector_start("threads");
+    struct listener *listener = sampling_start("threads");
     begin(&newer, "newer");
     uint64_t stop_ns = prof_now();
-    collector_stop(collector);
+    sampling_stop(listener);
     finish(&older);
     finish(&newer);
 
     for (int i = 0; i < 2; i++) {
-        const prof_thread_info *thread = collector_thread(collector, i ? newer.name : older.name);
+        const prof_thread_info *thread = thread_named(listener, i ? newer.name : older.name);
         ASSERT_LE(stop_ns, thread->end_ns);
         ASSERT_EQ(thread->header.flags, PROF_RECORD_OPEN);
     }
-    const prof_thread_info *threads = collector->threads.items;
-    for (size_t i = 0; i < collector->threads.count; i++)
-        cr_assert(!threads[i].name || strncmp(threads[i].name, "prof-", 5) != 0, "%s is listed",
-                  threads[i].name);
+    struct trace *threads = trace_latest(listener->trace, PROF_KIND_THREAD);
+    TRACE_FOREACH (prof_thread_info, thread, threads, PROF_KIND_THREAD)
+        cr_assert(!thread->name || strncmp(thread->name, "prof-", 5) != 0, "%s is listed",
+                  thread->name);
 }
 
 Test(threads, a_name_given_through_prof_outlasts_the_thread)
 {
-    struct collector *collector = collector_start("threads");
+    struct listener *listener = sampling_start("threads");
     struct worker worker;
     begin(&worker, "kernel's name");
-    ASSERT_OK(prof_session_flush(collector->session));
+    ASSERT_OK(prof_session_flush(listener->session));
     finish(&worker);
-    collector_stop(collector);
-    const prof_thread_info *thread = collector_thread(collector, "its own name");
+    sampling_stop(listener);
+    const prof_thread_info *thread = thread_named(listener, "its own name");
     ASSERT_LE(thread->start_ns + 1, thread->end_ns);
     ASSERT_EQ(thread->header.flags, 0);
 }
@@ -95,10 +95,10 @@ Test(threads, a_scope_before_the_session_excludes_only_its_own)
     begin(&workers[1], "within");
     ASSERT_OK(prof_sampling_exclude_children_end());
     begin(&workers[2], "after");
-    struct collector *collector = collector_start("threads");
-    collector_stop(collector);
+    struct listener *listener = sampling_start("threads");
+    sampling_stop(listener);
     for (size_t i = 0; i < COUNT_OF(workers); i++)
-        ASSERT_EQ(is_excluded(collector_thread(collector, workers[i].name)->id), i == 1);
+        ASSERT_EQ(is_excluded(thread_named(listener, workers[i].name)->id), i == 1);
     for (size_t i = 0; i < COUNT_OF(workers); i++)
         finish(&workers[i]);
 }
@@ -114,20 +114,21 @@ static void *leave_early(void *value)
 Test(threads, a_child_has_its_parent_and_the_region_it_was_created_in)
 {
     prof_thread_name("parent");
-    struct collector *collector = collector_start("threads");
+    struct listener *listener = sampling_start("threads");
     pthread_t thread;
     void *result;
     PROF_BEGIN("spawn");
-    ASSERT_OK(pthread_create(&thread, NULL, leave_early, collector));
+    ASSERT_OK(pthread_create(&thread, NULL, leave_early, listener));
     PROF_END();
     ASSERT_OK(pthread_join(thread, &result));
-    collector_stop(collector);
+    sampling_stop(listener);
 
-    cr_assert_eq(result, collector);
-    const prof_thread_info *child = collector_thread(collector, "child");
-    ASSERT_EQ(child->parent, collector_thread(collector, "parent")->id);
-    ASSERT_EQ(collector->creates.count, 1);
-    const prof_thread_create_record *create = collector->creates.items;
+    cr_assert_eq(result, listener);
+    const prof_thread_info *child = thread_named(listener, "child");
+    ASSERT_EQ(child->parent, thread_named(listener, "parent")->id);
+    ASSERT_EQ(trace_count(listener->trace, PROF_KIND_THREAD_CREATE), 1);
+    const prof_thread_create_record *create =
+        trace_nth(listener->trace, PROF_KIND_THREAD_CREATE, 0);
     ASSERT_EQ(create->header.thread, child->parent);
     ASSERT_EQ(create->child, child->id);
     ASSERT_TEXT(create->region, "spawn");
@@ -141,19 +142,19 @@ Test(threads, each_of_many_short_ones_is_recorded_once)
     enum {
         COUNT = 200
     };
-    struct collector *collector = collector_start("threads");
+    struct listener *listener = sampling_start("threads");
     for (int i = 0; i < COUNT; i++) {
         pthread_t thread;
         ASSERT_OK(pthread_create(&thread, NULL, leave_early, NULL));
         ASSERT_OK(pthread_join(thread, NULL));
     }
-    collector_stop(collector);
+    sampling_stop(listener);
     size_t children = 0;
-    const prof_thread_info *threads = collector->threads.items;
-    for (size_t i = 0; i < collector->threads.count; i++)
-        children += threads[i].name && strcmp(threads[i].name, "child") == 0;
+    struct trace *threads = trace_latest(listener->trace, PROF_KIND_THREAD);
+    TRACE_FOREACH (prof_thread_info, thread, threads, PROF_KIND_THREAD)
+        children += thread->name && strcmp(thread->name, "child") == 0;
     ASSERT_EQ(children, COUNT);
-    ASSERT_EQ(collector->creates.count, COUNT);
+    ASSERT_EQ(trace_count(listener->trace, PROF_KIND_THREAD_CREATE), COUNT);
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* amdgpu's files. The tables are built field by field, as the kernel's structs are laid out, so
  * that they check the provider's offsets. */
-#include "counters/recording.h"
+#include "counters/series.h"
 #include "fake_tree.h"
 #include "sources/counters/providers/amdgpu_metrics.h"
 #include "support/scratch.h"
@@ -124,7 +124,7 @@ static void add_gpu(const char *address, unsigned version, struct state state)
     set_metrics(address, version, state);
 }
 
-static double value_of(const struct recording *recording, const char *name)
+static double value_of(const struct listener *recording, const char *name)
 {
     return series_of(recording, scratch_text("amdgpu.%s", name), FAKE_GPU)->last;
 }
@@ -171,11 +171,11 @@ Test(amdgpu, levels_and_totals_come_in_their_units)
 {
     fake_tree_mount();
     add_gpu(FAKE_GPU, 5, (struct state){300, 1 << 20, 1000});
-    struct recording *recording = recording_start("counters = amdgpu");
+    struct listener *recording = counting_start("counters = amdgpu");
     set_metrics(FAKE_GPU, 5, (struct state){450, (1 << 20) + 3 * 65536, 1100});
-    recording_stop(recording);
+    counting_stop(recording);
 
-    ASSERT_EQ(recording->state, PROF_SOURCE_AVAILABLE);
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_AVAILABLE);
     ASSERT_EQ(value_of(recording, "power"), 450);
     ASSERT_NEAR(value_of(recording, "energy"), 3.0);
     ASSERT_EQ(value_of(recording, "temperature"), 55);
@@ -184,7 +184,8 @@ Test(amdgpu, levels_and_totals_come_in_their_units)
     ASSERT_EQ(value_of(recording, "xgmi_read_link2"), 200);
     ASSERT_EQ(value_of(recording, "xgmi_read"), 300);
     ASSERT_EQ(count_values(recording, "amdgpu.xgmi_read_link0"), 0);
-    ASSERT_TEXT(recording->agents[0].name, "AMD Instinct");
+    ASSERT_TEXT(agent_of(recording, series_of(recording, "amdgpu.power", FAKE_GPU))->name,
+                "AMD Instinct");
 }
 
 Test(amdgpu, the_second_die_of_an_mi250_has_no_power_and_neither_has_xgmi)
@@ -197,7 +198,7 @@ Test(amdgpu, the_second_die_of_an_mi250_has_no_power_and_neither_has_xgmi)
                 "amdgpu.power@" OTHER_FAKE_GPU "! amdgpu.busy@" OTHER_FAKE_GPU
                 " amdgpu.xgmi_read@" OTHER_FAKE_GPU "!");
 
-    struct recording *recording = record_briefly("counters = amdgpu.*");
+    struct listener *recording = record_briefly("counters = amdgpu.*");
     ASSERT_EQ(series_of(recording, "amdgpu.power", NULL)->last, 300);
     ASSERT_EQ(series_of(recording, "amdgpu.busy", OTHER_FAKE_GPU)->last, 97);
 }
@@ -206,11 +207,11 @@ Test(amdgpu, a_value_that_turns_into_the_sentinel_is_left_out)
 {
     fake_tree_mount();
     add_gpu(FAKE_GPU, 4, (struct state){.power = 300});
-    struct recording *recording = recording_start("counters = amdgpu.power");
+    struct listener *recording = counting_start("counters = amdgpu.power");
     set_metrics(FAKE_GPU, 4, (struct state){.power = UINT16_MAX});
-    recording_stop(recording);
+    counting_stop(recording);
     ASSERT_EQ(value_of(recording, "power"), 300);
-    ASSERT_CONTAINS(recording->reason, "some readings are missing");
+    ASSERT_CONTAINS(status_of(recording)->reason, "some readings are missing");
 }
 
 Test(amdgpu, without_a_known_table_single_files_serve)
@@ -222,7 +223,7 @@ Test(amdgpu, without_a_known_table_single_files_serve)
     fake_file(FAKE_GPU, "hwmon/hwmon3/temp2_input", "61000\n");
     fake_file(FAKE_GPU, "hwmon/hwmon3/freq1_input", "2100000000\n");
     fake_file(FAKE_GPU, "pcie_bw", "1234 567 256\n");
-    struct recording *recording = record_briefly("counters = amdgpu.*, amdgpu.pcie_packets_sent");
+    struct listener *recording = record_briefly("counters = amdgpu.*, amdgpu.pcie_packets_sent");
     ASSERT_EQ(value_of(recording, "busy"), 12);
     ASSERT_NEAR(value_of(recording, "power"), 212.5);
     ASSERT_EQ(value_of(recording, "temperature"), 61);

@@ -1,6 +1,6 @@
 /* The MI200 provider through the real libpciaccess. The BAR is a plain file, so every register
  * reads as the word last put at the data offset; ../registers.c checks the sequences. */
-#include "counters/recording.h"
+#include "counters/series.h"
 #include "fake_tree.h"
 #include "support/scratch.h"
 #include "support/warnings.h"
@@ -65,13 +65,13 @@ static bool is_mapped(void)
 Test(mi200, a_pcie_event_is_started_read_and_stopped)
 {
     add_gpu(0x740c);
-    struct recording *recording =
-        recording_start("counters = " TRANSACTIONS "; counter-interval = never");
+    struct listener *recording =
+        counting_start("counters = " TRANSACTIONS "; counter-interval = never");
     cr_assert(is_mapped(), "%s", warnings_text());
     ASSERT_EQ(word_at(DATA), 5);
     const uint32_t later = 0x00020009;
     ASSERT_EQ(pwrite(bar, &later, sizeof later, DATA), sizeof later);
-    recording_stop(recording);
+    counting_stop(recording);
 
     ASSERT_EQ(series_of(recording, TRANSACTIONS, FAKE_GPU)->last, 0x900020009 - 0x500000005);
     ASSERT_EQ(word_at(INDEX), 0x11180200);
@@ -82,7 +82,7 @@ Test(mi200, a_pcie_event_is_started_read_and_stopped)
 Test(mi200, xgmi_links_are_read_without_touching_the_pcie_counter)
 {
     add_gpu(0x7408);
-    struct recording *recording = record_briefly("counters = mi200.xgmi_link3_data_outbound");
+    struct listener *recording = record_briefly("counters = mi200.xgmi_link3_data_outbound");
     ASSERT_LE(2, series_of(recording, "mi200.xgmi_link3_data_outbound", FAKE_GPU)->count);
     ASSERT_EQ(word_at(DATA), 0x4e1af5);
     ASSERT_EQ(word_at(INDEX), 0x1d09c);
@@ -93,16 +93,16 @@ Test(mi200, nothing_is_touched_unless_a_counter_is_named_in_full)
     add_gpu(0x740f);
     ASSERT_TEXT(listing_of(TRANSACTIONS, NULL), TRANSACTIONS "@" FAKE_GPU);
     ASSERT_CONTAINS(refusal_of("counters = mi200.*"), "must be named in full");
-    struct recording *recording = recording_start("counters = process.rss, *link*");
+    struct listener *recording = counting_start("counters = process.rss, *link*");
     cr_assert_not(is_mapped());
-    recording_stop(recording);
+    counting_stop(recording);
     ASSERT_EQ(word_at(INDEX), 0);
 }
 
 Test(mi200, another_gpu_is_never_touched)
 {
     add_gpu(0x74a1);
-    ASSERT_CONTAINS(record_briefly("counters = " TRANSACTIONS)->reason, "no MI200 GPU");
+    ASSERT_CONTAINS(status_of(record_briefly("counters = " TRANSACTIONS))->reason, "no MI200 GPU");
     ASSERT_EQ(word_at(INDEX), 0);
 }
 
@@ -117,11 +117,12 @@ Test(mi200, two_pcie_events_at_once_are_refused)
 Test(mi200, one_session_at_a_time_has_the_registers)
 {
     add_gpu(0x740c);
-    struct recording *first = recording_start("counters = " TRANSACTIONS);
+    struct listener *first = counting_start("counters = " TRANSACTIONS);
     const char *other = "counters = mi200.CI_PERF_slv_totalMemTx";
-    ASSERT_CONTAINS(record_briefly(other)->reason, "another session or process is using");
-    recording_stop(first);
-    ASSERT_EQ(record_briefly(other)->state, PROF_SOURCE_AVAILABLE);
+    ASSERT_CONTAINS(status_of(record_briefly(other))->reason,
+                    "another session or process is using");
+    counting_stop(first);
+    ASSERT_EQ(status_of(record_briefly(other))->state, PROF_SOURCE_AVAILABLE);
 }
 
 Test(mi200, without_privilege_it_says_what_to_do)
@@ -132,10 +133,10 @@ Test(mi200, without_privilege_it_says_what_to_do)
     struct __user_cap_data_struct none[2] = {{0}};
     ASSERT_EQ(syscall(SYS_capset, &header, none), 0);
 
-    struct recording *recording = record_briefly("counters = " TRANSACTIONS);
-    ASSERT_EQ(recording->state, PROF_SOURCE_UNAVAILABLE);
-    ASSERT_CONTAINS(recording->reason, "no permission");
-    ASSERT_CONTAINS(recording->remedy, "run as root");
+    struct listener *recording = record_briefly("counters = " TRANSACTIONS);
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_UNAVAILABLE);
+    ASSERT_CONTAINS(status_of(recording)->reason, "no permission");
+    ASSERT_CONTAINS(status_of(recording)->remedy, "run as root");
 }
 
 Test(mi200, a_device_without_a_fitting_bar_is_not_mapped)
@@ -143,7 +144,7 @@ Test(mi200, a_device_without_a_fitting_bar_is_not_mapped)
     add_gpu(0x740c);
     fake_file(FAKE_GPU, "resource",
               NO_BAR NO_BAR NO_BAR NO_BAR NO_BAR "0xf0000000 0xf0000fff 0x40200\n" NO_BAR);
-    ASSERT_CONTAINS(record_briefly("counters = " TRANSACTIONS)->reason, "no BAR");
+    ASSERT_CONTAINS(status_of(record_briefly("counters = " TRANSACTIONS))->reason, "no BAR");
     ASSERT_EQ(word_at(INDEX), 0);
 }
 

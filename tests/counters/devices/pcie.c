@@ -1,5 +1,5 @@
 /* Link speed and width. */
-#include "counters/recording.h"
+#include "counters/series.h"
 #include "fake_tree.h"
 #include "support/process.h"
 #include "support/warnings.h"
@@ -26,14 +26,14 @@ static void add_devices(void)
 Test(pcie, every_device_with_a_link_is_an_agent)
 {
     add_devices();
-    struct recording *recording = record_briefly("counters = pcie");
+    struct listener *recording = record_briefly("counters = pcie");
     const struct series *speed = series_of(recording, "pcie.link_speed", FAKE_CARD);
     ASSERT_NEAR(speed->last, 2.5);
     ASSERT_EQ(series_of(recording, "pcie.link_width", FAKE_CARD)->last, 8);
     ASSERT_EQ(series_of(recording, "pcie.max_link_speed", FAKE_CARD)->last, 32);
     ASSERT_EQ(agent_of(recording, speed)->type, PROF_AGENT_OTHER);
     ASSERT_TEXT(agent_of(recording, speed)->name, "PCI 15b3:101b mlx5_core");
-    ASSERT_EQ(recording->agent_count, 2);
+    ASSERT_EQ(count_described(recording, PROF_KIND_AGENT), 2);
     ASSERT_TEXT(listing_of("pcie.link_speed", "gpu0"), "pcie.link_speed@" FAKE_GPU);
 }
 
@@ -42,7 +42,7 @@ Test(pcie, a_link_that_is_down_gives_no_value)
     add_devices();
     warnings_capture();
     add_link(FAKE_CARD, "Unknown\n", "63\n");
-    struct recording *recording =
+    struct listener *recording =
         record_briefly("counters = pcie.link_*; counter-agents = " FAKE_CARD);
     ASSERT_EQ(count_values(recording, "pcie.link_speed"), 0);
     ASSERT_EQ(count_values(recording, "pcie.link_width"), 0);
@@ -65,8 +65,8 @@ Test(pcie, missing_hardware_is_a_status_and_no_mistake)
 {
     fake_tree_mount();
     warnings_capture();
-    struct recording *recording = record_briefly("counters = pcie.link_speed, amdgpu.*");
-    ASSERT_EQ(recording->state, PROF_SOURCE_UNAVAILABLE);
+    struct listener *recording = record_briefly("counters = pcie.link_speed, amdgpu.*");
+    ASSERT_EQ(status_of(recording)->state, PROF_SOURCE_UNAVAILABLE);
     ASSERT_CONTAINS(warnings_text(), "no device here has a PCIe link");
     ASSERT_CONTAINS(warnings_text(), "no device here uses the amdgpu driver");
 }

@@ -11,7 +11,7 @@ void need_gpu(void)
 
 void need_permission(void)
 {
-    const char *reason = trace_status()->reason;
+    const char *reason = cuda_status()->reason;
     if (reason && strstr(reason, "permission"))
         cr_skip_test("%s", reason);
 }

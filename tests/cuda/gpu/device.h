@@ -2,7 +2,7 @@
 #ifndef TESTS_CUDA_DEVICE_H
 #define TESTS_CUDA_DEVICE_H
 
-#include "../support/trace.h"
+#include "../support/recorded.h"
 #include "kernels.h"
 
 #include <stdio.h>

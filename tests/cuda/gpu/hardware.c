@@ -12,21 +12,21 @@ TestSuite(hardware, .init = need_gpu, .timeout = 60);
 
 static void sample_hot_kernel(bool resets_device, bool knows_lines)
 {
-    struct recording recording = recording_start("gpu-pc-sample = on");
+    struct recording recording = record_to_store("gpu-pc-sample = on");
     float *data = device_memory(HOT_BYTES);
     for (int i = 0; i < 10; i++)
         launch_hot(data, 4000000);
     CUDA(cudaDeviceSynchronize());
     if (resets_device)
         CUDA(cudaDeviceReset());
-    recording_finish(recording);
+    finish_and_read(recording);
     need_permission();
 
     uint64_t total = 0;
     uint64_t in_loop = 0;
     uint64_t stalled = 0;
-    for (size_t i = 0; i < trace_count(PROF_KIND_PC_SAMPLE); i++) {
-        const prof_pc_sample *sample = trace_at(PROF_KIND_PC_SAMPLE, i);
+    for (size_t i = 0; i < trace_count(recorded, PROF_KIND_PC_SAMPLE); i++) {
+        const prof_pc_sample *sample = trace_nth(recorded, PROF_KIND_PC_SAMPLE, i);
         ASSERT_TEXT(sample->name, "hot(float*, int)");
         ASSERT_EQ(sample->issue == PROF_ISSUE_STALLED, sample->stall_reason != NULL);
         total += sample->count;
@@ -36,10 +36,10 @@ static void sample_hot_kernel(bool resets_device, bool knows_lines)
             in_loop += sample->count;
     }
     MEASURED("%ju PC samples in %zu records: %ju in the hot loop, %ju stalled; %zu dispatches",
-             total, trace_count(PROF_KIND_PC_SAMPLE), in_loop, stalled,
-             trace_count(PROF_KIND_DISPATCH));
+             total, trace_count(recorded, PROF_KIND_PC_SAMPLE), in_loop, stalled,
+             trace_count(recorded, PROF_KIND_DISPATCH));
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 10);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 10);
     ASSERT_LE(10000, total);
     if (knows_lines)
         ASSERT_LE(total / 100 * 99, in_loop);
@@ -82,8 +82,8 @@ static void *launch_hot_twice(void *region)
 static uint64_t samples_of(const prof_dispatch *dispatch)
 {
     uint64_t count = 0;
-    for (size_t i = 0; i < trace_count(PROF_KIND_PC_SAMPLE); i++) {
-        const prof_pc_sample *sample = trace_at(PROF_KIND_PC_SAMPLE, i);
+    for (size_t i = 0; i < trace_count(recorded, PROF_KIND_PC_SAMPLE); i++) {
+        const prof_pc_sample *sample = trace_nth(recorded, PROF_KIND_PC_SAMPLE, i);
         ASSERT_LE(1, sample->dispatch);
         if (sample->dispatch != dispatch->id)
             continue;
@@ -98,21 +98,21 @@ static uint64_t samples_of(const prof_dispatch *dispatch)
 
 Test(hardware, serialized_pc_samples_belong_to_their_dispatch)
 {
-    struct recording recording = recording_start("gpu-pc-sample = serialized; gpu-kernels = hot");
+    struct recording recording = record_to_store("gpu-pc-sample = serialized; gpu-kernels = hot");
     pthread_t other;
     REQUIRE(pthread_create(&other, NULL, launch_hot_twice, "other") == 0);
     launch_hot_twice("main");
     pthread_join(other, NULL);
-    recording_finish(recording);
+    finish_and_read(recording);
     need_permission();
 
-    MEASURED("%zu dispatches, %zu records of PC samples", trace_count(PROF_KIND_DISPATCH),
-             trace_count(PROF_KIND_PC_SAMPLE));
+    MEASURED("%zu dispatches, %zu records of PC samples", trace_count(recorded, PROF_KIND_DISPATCH),
+             trace_count(recorded, PROF_KIND_PC_SAMPLE));
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 4);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 4);
     double first_rate = 0;
     for (size_t i = 0; i < 4; i++) {
-        const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, i);
+        const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, i);
         uint64_t count = samples_of(dispatch);
         MEASURED("%ju million iterations in %.1f ms: %ju samples", dispatch->correlation,
                  (double)(dispatch->end_ns - dispatch->start_ns) / 1e6, count);
@@ -135,7 +135,7 @@ static cudaGraphExec_t capture_spin(cudaStream_t stream, uint64_t ns)
 
 Test(hardware, graphs_run_between_serialized_kernels)
 {
-    struct recording recording = recording_start("gpu-pc-sample = serialized");
+    struct recording recording = record_to_store("gpu-pc-sample = serialized");
     cudaStream_t stream = new_stream();
     cudaGraphExec_t graph = capture_spin(stream, MILLISECOND);
     float *data = device_memory(HOT_BYTES);
@@ -146,15 +146,15 @@ Test(hardware, graphs_run_between_serialized_kernels)
     }
     CUDA(cudaDeviceSynchronize());
     double ms = (double)(prof_now() - start_ns) / 1e6 / 20;
-    recording_finish(recording);
+    finish_and_read(recording);
     need_permission();
     MEASURED("a graph of 1 ms and a serialized kernel take %.1f ms; %zu dispatches", ms,
-             trace_count(PROF_KIND_DISPATCH));
+             trace_count(recorded, PROF_KIND_DISPATCH));
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 40);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 40);
     uint64_t in_graphs = 0;
     for (size_t i = 0; i < 40; i++) {
-        const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, i);
+        const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, i);
         if (strstr(dispatch->name, "hot"))
             ASSERT_LE(1, samples_of(dispatch));
         else
@@ -165,13 +165,14 @@ Test(hardware, graphs_run_between_serialized_kernels)
 
 static double counter_of(const prof_dispatch *dispatch, const char *name)
 {
-    for (size_t i = 0; i < trace_count(PROF_KIND_DISPATCH_COUNTER); i++) {
-        const prof_dispatch_counter *counter = trace_at(PROF_KIND_DISPATCH_COUNTER, i);
+    for (size_t i = 0; i < trace_count(recorded, PROF_KIND_DISPATCH_COUNTER); i++) {
+        const prof_dispatch_counter *counter = trace_nth(recorded, PROF_KIND_DISPATCH_COUNTER, i);
         if (counter->dispatch != dispatch->id || strcmp(counter->name, name) != 0)
             continue;
         ASSERT_TEXT(counter->kernel_name, dispatch->name);
         ASSERT_TEXT(counter->region, dispatch->region);
-        const prof_counter_info *info = trace_described(PROF_KIND_COUNTER, counter->counter);
+        const prof_counter_info *info =
+            trace_description(recorded, PROF_KIND_COUNTER, counter->counter);
         ASSERT_TEXT(info->name, name);
         return counter->value;
     }
@@ -181,7 +182,7 @@ static double counter_of(const prof_dispatch *dispatch, const char *name)
 static void count_streaming_kernels(const char *settings)
 {
     const size_t sizes[] = {(size_t)2 << 30, (size_t)1 << 30, (size_t)2 << 30};
-    struct recording recording = recording_start(settings);
+    struct recording recording = record_to_store(settings);
     void *from = device_memory(sizes[0]);
     void *to = device_memory(sizes[0]);
     CUDA(cudaMemset(from, 0x5a, sizes[0]));
@@ -192,15 +193,15 @@ static void count_streaming_kernels(const char *settings)
         launch_stream(to, from, sizes[i]);
     CUDA(cudaDeviceSynchronize());
     PROF_END();
-    recording_finish(recording);
+    finish_and_read(recording);
     need_permission();
 
-    MEASURED("%zu dispatches, %zu counter values", trace_count(PROF_KIND_DISPATCH),
-             trace_count(PROF_KIND_DISPATCH_COUNTER));
+    MEASURED("%zu dispatches, %zu counter values", trace_count(recorded, PROF_KIND_DISPATCH),
+             trace_count(recorded, PROF_KIND_DISPATCH_COUNTER));
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), COUNT_OF(sizes));
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), COUNT_OF(sizes));
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, i);
+        const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, i);
         ASSERT_EQ(dispatch->grid[0], sizes[i] / 16);
         double ratio = counter_of(dispatch, "dram-bytes") / (2.0 * (double)sizes[i]);
         double waves = counter_of(dispatch, "waves");
@@ -230,14 +231,14 @@ Test(hardware, counters_of_several_passes_give_one_dispatch)
 Test(hardware, cycles_and_times_are_those_that_kernels_wait_for)
 {
     const int length = 2000000;
-    struct recording recording = recording_start("gpu-counters = cycles");
+    struct recording recording = record_to_store("gpu-counters = cycles");
     launch_cycles(length);
     launch_spin(NULL, length);
     CUDA(cudaDeviceSynchronize());
-    recording_finish(recording);
+    finish_and_read(recording);
     need_permission();
-    double cycles = counter_of(trace_at(PROF_KIND_DISPATCH, 0), "cycles");
-    const prof_dispatch *spin = trace_at(PROF_KIND_DISPATCH, 1);
+    double cycles = counter_of(trace_nth(recorded, PROF_KIND_DISPATCH, 0), "cycles");
+    const prof_dispatch *spin = trace_nth(recorded, PROF_KIND_DISPATCH, 1);
     double ns = (double)(spin->end_ns - spin->start_ns);
     MEASURED("waiting for %d cycles counts %.0f, and for as many ns takes %.0f", length, cycles,
              ns);
@@ -275,29 +276,30 @@ static void *capture_and_add(void *unused)
 
 static void capture_on_two_threads(const char *settings)
 {
-    struct recording recording = recording_start(settings);
+    struct recording recording = record_to_store(settings);
     pthread_t other;
     REQUIRE(pthread_create(&other, NULL, capture_and_add, NULL) == 0);
     capture_and_add(NULL);
     pthread_join(other, NULL);
-    recording_finish(recording);
+    finish_and_read(recording);
     need_permission();
-    MEASURED("%s: %zu dispatches, %zu counter values", settings, trace_count(PROF_KIND_DISPATCH),
-             trace_count(PROF_KIND_DISPATCH_COUNTER));
+    MEASURED("%s: %zu dispatches, %zu counter values", settings,
+             trace_count(recorded, PROF_KIND_DISPATCH),
+             trace_count(recorded, PROF_KIND_DISPATCH_COUNTER));
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 4 * CAPTURE_ROUNDS);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 4 * CAPTURE_ROUNDS);
 }
 
 Test(hardware, counters_leave_the_work_of_other_threads_intact)
 {
     capture_on_two_threads("gpu-counters = cycles");
-    ASSERT_LE(1, trace_count(PROF_KIND_DISPATCH_COUNTER));
+    ASSERT_LE(1, trace_count(recorded, PROF_KIND_DISPATCH_COUNTER));
 }
 
 Test(hardware, replays_leave_the_work_of_other_threads_intact)
 {
     capture_on_two_threads("gpu-counters = " SEVERAL_PASSES);
-    ASSERT_LE(1, trace_count(PROF_KIND_DISPATCH_COUNTER));
+    ASSERT_LE(1, trace_count(recorded, PROF_KIND_DISPATCH_COUNTER));
 }
 
 Test(hardware, serialized_sampling_leaves_the_work_of_other_threads_intact)
@@ -307,7 +309,7 @@ Test(hardware, serialized_sampling_leaves_the_work_of_other_threads_intact)
 
 Test(hardware, graphs_and_copies_are_traced_between_counted_kernels)
 {
-    struct recording recording = recording_start("gpu-counters = waves; gpu-kernels = !spin");
+    struct recording recording = record_to_store("gpu-counters = waves; gpu-kernels = !spin");
     void *memory = device_memory(4096);
     cudaStream_t stream = new_stream();
     cudaGraph_t graph;
@@ -326,35 +328,36 @@ Test(hardware, graphs_and_copies_are_traced_between_counted_kernels)
     }
     CUDA(cudaDeviceSynchronize());
     double ms = (double)(prof_now() - start_ns) / 1e6 / 20;
-    recording_finish(recording);
+    finish_and_read(recording);
     need_permission();
     MEASURED("a counted kernel costs %.1f ms; %zu dispatches, %zu copies", ms,
-             trace_count(PROF_KIND_DISPATCH), trace_count(PROF_KIND_COPY));
+             trace_count(recorded, PROF_KIND_DISPATCH), trace_count(recorded, PROF_KIND_COPY));
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH_COUNTER), 21);
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 41);
-    ASSERT_EQ(trace_count(PROF_KIND_COPY), 20);
-    ASSERT_EQ(trace_count(PROF_KIND_STREAM), 2);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH_COUNTER), 21);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 41);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_COPY), 20);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_STREAM), 2);
 }
 
 Test(hardware, an_unknown_counter_is_named_and_tracing_goes_on)
 {
-    struct recording recording = recording_start("gpu-counters = cycles, sm__nonsense.sum");
+    struct recording recording = record_to_store("gpu-counters = cycles, sm__nonsense.sum");
     run_tiny(3);
-    recording_finish(recording);
+    finish_and_read(recording);
     need_permission();
-    ASSERT_EQ(trace_status()->state, PROF_SOURCE_DEGRADED);
-    ASSERT_CONTAINS(trace_status()->reason, "sm__nonsense.sum");
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 3);
+    ASSERT_EQ(cuda_status()->state, PROF_SOURCE_DEGRADED);
+    ASSERT_CONTAINS(cuda_status()->reason, "sm__nonsense.sum");
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 3);
 }
 
 /* The latest value of that counter on the agent, or NaN. */
 static double last_value(const char *name, const char *pci_address)
 {
     double value = NAN;
-    for (size_t i = 0; i < trace_count(PROF_KIND_COUNTER_VALUE); i++) {
-        const prof_counter_value *reading = trace_at(PROF_KIND_COUNTER_VALUE, i);
-        const prof_agent_info *agent = trace_described(PROF_KIND_AGENT, reading->header.agent);
+    for (size_t i = 0; i < trace_count(recorded, PROF_KIND_COUNTER_VALUE); i++) {
+        const prof_counter_value *reading = trace_nth(recorded, PROF_KIND_COUNTER_VALUE, i);
+        const prof_agent_info *agent =
+            trace_description(recorded, PROF_KIND_AGENT, reading->header.agent);
         if (strcmp(reading->name, name) == 0 && strcasecmp(agent->pci_address, pci_address) == 0)
             value = reading->value;
     }
@@ -371,14 +374,14 @@ Test(hardware, nvml_sees_the_bytes_that_cross_pcie)
     char address[32];
     CUDA(cudaMallocHost(&host, size));
     CUDA(cudaDeviceGetPCIBusId(address, sizeof address, 0));
-    struct recording recording = recording_start("counters = nvml.*; counter-interval = 200 ms");
+    struct recording recording = record_to_store("counters = nvml.*; counter-interval = 200 ms");
     uint64_t start_ns = prof_now();
     usleep(500000);
     for (int i = 0; i < copies; i++)
         CUDA(cudaMemcpy(device, host, size, cudaMemcpyHostToDevice));
     usleep(500000);
     double seconds = (double)(prof_now() - start_ns) / 1e9;
-    recording_finish(recording);
+    finish_and_read(recording);
 
     double ratio = last_value("nvml.pcie_rx_bytes", address) / ((double)size * copies);
     double watts = last_value("nvml.power", address);

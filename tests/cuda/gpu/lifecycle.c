@@ -20,11 +20,11 @@ Test(lifecycle, sessions_join_and_leave_a_running_program)
 {
     for (int count = 1; count <= 3; count++) {
         run_tiny(10);
-        struct recording recording = recording_start("gpu = on");
+        struct recording recording = record_to_store("gpu = on");
         run_tiny(count);
-        recording_finish(recording);
+        finish_and_read(recording);
         assert_trace_is_whole();
-        ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), count);
+        ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), count);
     }
 }
 
@@ -49,10 +49,10 @@ static void exit_abruptly(const char *settings)
         exit(0);
     }
     await_success(child);
-    trace_read(store);
+    read_recorded(store);
     need_permission();
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 6);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 6);
 }
 
 Test(lifecycle, exit_keeps_the_work_in_flight)
@@ -63,38 +63,38 @@ Test(lifecycle, exit_keeps_the_work_in_flight)
 Test(lifecycle, exit_keeps_the_pc_samples)
 {
     exit_abruptly("gpu-pc-sample = on");
-    ASSERT_LE(1, trace_count(PROF_KIND_PC_SAMPLE));
+    ASSERT_LE(1, trace_count(recorded, PROF_KIND_PC_SAMPLE));
 }
 
 Test(lifecycle, exit_keeps_the_counters)
 {
     exit_abruptly("gpu-counters = cycles");
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH_COUNTER), 6);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH_COUNTER), 6);
 }
 
 Test(lifecycle, a_child_forked_before_cuda_starts_can_trace)
 {
-    struct recording recording = recording_start("gpu = on");
+    struct recording recording = record_to_store("gpu = on");
     exit_abruptly("gpu = on");
     run_tiny(2);
     pid_t late_child = fork();
     if (late_child == 0)
         exit(0);
     await_success(late_child);
-    recording_finish(recording);
+    finish_and_read(recording);
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 2);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 2);
 }
 
 Test(lifecycle, stop_does_not_wait_for_a_long_kernel)
 {
-    struct recording recording = recording_start("gpu = on; timeout = 500 ms");
+    struct recording recording = record_to_store("gpu = on; timeout = 500 ms");
     run_tiny(4);
     launch_spin(NULL, 2500 * MILLISECOND);
-    recording_finish(recording);
+    finish_and_read(recording);
     ASSERT_EQ(cudaStreamQuery(NULL), cudaErrorNotReady);
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 4);
-    ASSERT_EQ(trace_dropped(), 1);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 4);
+    ASSERT_EQ(trace_dropped(recorded), 1);
     CUDA(cudaDeviceSynchronize());
 }
 
@@ -107,13 +107,13 @@ static void note_size(const prof_api_event *event, void *size)
 
 Test(lifecycle, a_tool_sees_the_arguments_of_calls)
 {
-    struct recording recording = recording_start("gpu = on");
+    struct recording recording = record_to_store("gpu = on");
     run_tiny(1);
     size_t size = 0;
     ASSERT_OK(prof_api_callback_add(note_size, &size));
     device_memory(4321);
     ASSERT_OK(prof_api_callback_remove(note_size, &size));
-    recording_finish(recording);
+    finish_and_read(recording);
     ASSERT_EQ(size, 4321);
 }
 
@@ -129,11 +129,11 @@ Test(lifecycle, an_earlier_cupti_client_gives_a_reason)
     CUpti_SubscriberHandle other;
     cr_assert(prof_cuda_open(&status));
     ASSERT_EQ(prof_cuda.cuptiSubscribe(&other, ignore_callback, NULL), CUPTI_SUCCESS);
-    struct recording recording = recording_start("gpu = on");
+    struct recording recording = record_to_store("gpu = on");
     run_tiny(1);
-    recording_finish(recording);
-    ASSERT_EQ(trace_status()->state, PROF_SOURCE_UNAVAILABLE);
-    ASSERT_CONTAINS(trace_status()->reason, "another CUPTI client");
+    finish_and_read(recording);
+    ASSERT_EQ(cuda_status()->state, PROF_SOURCE_UNAVAILABLE);
+    ASSERT_CONTAINS(cuda_status()->reason, "another CUPTI client");
 }
 
 static void run_without_privileges(const char *settings, uint32_t kind)
@@ -145,15 +145,15 @@ static void run_without_privileges(const char *settings, uint32_t kind)
                 setgid(NOBODY) == 0 && setuid(NOBODY) == 0);
     if (access("/dev/nvidiactl", R_OK | W_OK) != 0)
         cr_skip_test("only root may use the GPU");
-    struct recording recording = recording_start(settings);
+    struct recording recording = record_to_store(settings);
     launch_spin(NULL, 50 * MILLISECOND);
     run_tiny(1);
-    recording_finish(recording);
-    if (trace_count(kind))
+    finish_and_read(recording);
+    if (trace_count(recorded, kind))
         cr_skip_test("this driver lets every user read counters");
-    ASSERT_EQ(trace_status()->state, PROF_SOURCE_DEGRADED);
-    ASSERT_CONTAINS(trace_status()->reason, "refuses permission");
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 2);
+    ASSERT_EQ(cuda_status()->state, PROF_SOURCE_DEGRADED);
+    ASSERT_CONTAINS(cuda_status()->reason, "refuses permission");
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 2);
 }
 
 Test(lifecycle, refused_counters_give_a_reason)

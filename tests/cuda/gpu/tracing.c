@@ -46,26 +46,27 @@ static void *launch_and_wait(void *argument)
 
 static void run_lanes(const char *settings)
 {
-    struct recording recording = recording_start(settings);
+    struct recording recording = record_to_store(settings);
     pthread_t threads[THREADS];
     for (size_t i = 0; i < THREADS; i++)
         REQUIRE(pthread_create(&threads[i], NULL, launch_and_wait, (void *)i) == 0);
     for (size_t i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
-    recording_finish(recording);
+    finish_and_read(recording);
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), THREADS * STEPS);
-    ASSERT_EQ(trace_count(PROF_KIND_STREAM), THREADS * 2);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), THREADS * STEPS);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_STREAM), THREADS * 2);
 
     double least_lead_ns = INFINITY;
     double least_lag_ns = INFINITY;
     for (size_t i = 0; i < THREADS * STEPS; i++) {
-        const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, i);
+        const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, i);
         ASSERT_LE(dispatch->correlation - 1, THREADS * STEPS - 1);
         size_t number = (dispatch->correlation - 1) / STEPS;
         size_t step = (dispatch->correlation - 1) % STEPS;
         const struct lane *lane = &lanes[number];
-        const prof_thread_info *thread = trace_described(PROF_KIND_THREAD, dispatch->header.thread);
+        const prof_thread_info *thread =
+            trace_description(recorded, PROF_KIND_THREAD, dispatch->header.thread);
         ASSERT_EQ(thread->tid, lane->tid);
         ASSERT_TEXT(dispatch->region, regions[number]);
         ASSERT_LE(lane->before_ns[step], dispatch->launch_ns);
@@ -88,8 +89,8 @@ Test(tracing, kernels_name_the_calls_that_launched_them)
 {
     run_lanes("gpu-api = on");
     for (size_t i = 0; i < THREADS * STEPS; i++) {
-        const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, i);
-        const prof_api_call *call = trace_call(dispatch->id);
+        const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, i);
+        const prof_api_call *call = recorded_call(dispatch->id);
         ASSERT_CONTAINS(call->name, "cudaLaunchKernel");
         ASSERT_EQ(call->correlation, dispatch->correlation);
         ASSERT_EQ(call->header.thread, dispatch->header.thread);
@@ -99,31 +100,33 @@ Test(tracing, kernels_name_the_calls_that_launched_them)
 
 Test(tracing, a_dispatch_has_its_shape_kernel_and_agent)
 {
-    struct recording recording = recording_start("gpu = on");
+    struct recording recording = record_to_store("gpu = on");
     run_tiny(1);
     struct cudaDeviceProp properties;
     CUDA(cudaGetDeviceProperties(&properties, 0));
     ASSERT_OK(prof_session_flush(recording.session));
-    trace_read(recording.store);
+    read_recorded(recording.store);
 
-    const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, 0);
+    const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, 0);
     ASSERT_TEXT(dispatch->name, "tiny()");
     ASSERT_EQ(dispatch->grid[0], 128);
     ASSERT_EQ(dispatch->workgroup[0], 64);
-    const prof_kernel_info *kernel = trace_described(PROF_KIND_KERNEL, dispatch->kernel);
+    const prof_kernel_info *kernel =
+        trace_description(recorded, PROF_KIND_KERNEL, dispatch->kernel);
     ASSERT_TEXT(kernel->mangled_name, "_Z4tinyv");
-    const prof_agent_info *agent = trace_described(PROF_KIND_AGENT, dispatch->header.agent);
+    const prof_agent_info *agent =
+        trace_description(recorded, PROF_KIND_AGENT, dispatch->header.agent);
     ASSERT_TEXT(agent->name, properties.name);
     ASSERT_EQ(agent->compute_units, properties.multiProcessorCount);
     uint64_t start_ns = prof_now();
-    recording_finish(recording);
+    finish_and_read(recording);
     MEASURED("%s (%s) at %s; stopping takes %.0f ms", properties.name, agent->architecture,
              agent->pci_address, (double)(prof_now() - start_ns) / 1e6);
 }
 
 Test(tracing, a_graph_gives_each_node_at_each_launch)
 {
-    struct recording recording = recording_start("gpu-api = on");
+    struct recording recording = record_to_store("gpu-api = on");
     char *memory = device_memory(8192);
     cudaStream_t stream = new_stream();
     CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
@@ -144,23 +147,23 @@ Test(tracing, a_graph_gives_each_node_at_each_launch)
     }
     PROF_END();
     CUDA(cudaStreamSynchronize(stream));
-    recording_finish(recording);
+    finish_and_read(recording);
 
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 30);
-    ASSERT_EQ(trace_count(PROF_KIND_COPY), 10);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 30);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_COPY), 10);
     for (size_t i = 0; i < 30; i++) {
-        const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, i);
+        const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, i);
         ASSERT_TEXT(dispatch->region, "replay");
         ASSERT_EQ(dispatch->correlation, 1 + i / 3);
-        ASSERT_TEXT(trace_call(dispatch->id)->name, "cudaGraphLaunch");
+        ASSERT_TEXT(recorded_call(dispatch->id)->name, "cudaGraphLaunch");
     }
 }
 
 static void assert_copy(size_t index, uint32_t direction, uint64_t bytes, const void *to,
                         const void *from)
 {
-    const prof_copy *copy = trace_at(PROF_KIND_COPY, index);
+    const prof_copy *copy = trace_nth(recorded, PROF_KIND_COPY, index);
     ASSERT_EQ(copy->direction, direction);
     ASSERT_EQ(copy->bytes, bytes);
     ASSERT_EQ(copy->destination_address, to);
@@ -174,8 +177,8 @@ static void assert_allocation(uint32_t operation, const void *address, uint64_t 
                               const char *name)
 {
     size_t found = 0;
-    for (size_t i = 0; i < trace_count(PROF_KIND_ALLOCATION); i++) {
-        const prof_allocation *allocation = trace_at(PROF_KIND_ALLOCATION, i);
+    for (size_t i = 0; i < trace_count(recorded, PROF_KIND_ALLOCATION); i++) {
+        const prof_allocation *allocation = trace_nth(recorded, PROF_KIND_ALLOCATION, i);
         if (allocation->address != (uintptr_t)address || allocation->operation != operation)
             continue;
         found++;
@@ -191,7 +194,7 @@ Test(tracing, copies_fills_and_allocations_are_exact)
 {
     static char pageable[12345];
     const size_t size = 50000017;
-    struct recording recording = recording_start("gpu = on");
+    struct recording recording = record_to_store("gpu = on");
     PROF_BEGIN("move");
     prof_correlation_push(7);
     char *device = device_memory(size);
@@ -208,10 +211,10 @@ Test(tracing, copies_fills_and_allocations_are_exact)
     CUDA(cudaFree(device));
     CUDA(cudaFreeHost(pinned));
     PROF_END();
-    recording_finish(recording);
+    finish_and_read(recording);
 
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_COPY), 4);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_COPY), 4);
     assert_copy(0, PROF_COPY_HOST_TO_DEVICE, sizeof pageable, device, pageable);
     assert_copy(1, PROF_COPY_DEVICE_TO_HOST, size, pinned, device);
     assert_copy(2, PROF_COPY_DEVICE_TO_DEVICE, 777, device + 1000000, device);
@@ -228,7 +231,7 @@ Test(tracing, kernel_times_agree_with_cuda_events)
 {
     static const uint64_t lengths_ms[] = {1, 1, 1, 2, 10, 100};
     float event_ms[COUNT_OF(lengths_ms)];
-    struct recording recording = recording_start("gpu = on");
+    struct recording recording = record_to_store("gpu = on");
     cudaEvent_t start;
     cudaEvent_t end;
     CUDA(cudaEventCreate(&start));
@@ -242,10 +245,10 @@ Test(tracing, kernel_times_agree_with_cuda_events)
         CUDA(cudaEventSynchronize(end));
         CUDA(cudaEventElapsedTime(&event_ms[i], start, end));
     }
-    recording_finish(recording);
+    finish_and_read(recording);
 
     for (size_t i = 0; i < COUNT_OF(lengths_ms); i++) {
-        const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, 2 * i + 1);
+        const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, 2 * i + 1);
         double ms = (double)(dispatch->end_ns - dispatch->start_ns) / 1e6;
         MEASURED("a kernel of %.4f ms by events takes %.4f ms", event_ms[i], ms);
         cr_expect(fabs(ms / event_ms[i] - 1) <= 0.02);
@@ -268,7 +271,7 @@ static void count_in_region(const prof_batch *batch, void *count)
 
 Test(tracing, a_million_launches_lose_nothing_in_bounded_memory)
 {
-    struct recording recording = recording_start("gpu = on");
+    struct recording recording = record_to_store("gpu = on");
     PROF_BEGIN("flood");
     run_tiny(1);
     long first_mib = peak_mib();
@@ -292,14 +295,14 @@ Test(tracing, a_million_launches_lose_nothing_in_bounded_memory)
 Test(tracing, filters_choose_by_name_and_number)
 {
     struct recording recording =
-        recording_start("gpu = on; gpu-kernels = tiny(; gpu-dispatches = 3-4");
+        record_to_store("gpu = on; gpu-kernels = tiny(; gpu-dispatches = 3-4");
     for (uint64_t i = 1; i <= 5; i++) {
         prof_correlation_push(i);
         launch_spin(NULL, 1000);
         run_tiny(1);
     }
-    recording_finish(recording);
+    finish_and_read(recording);
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 2);
-    ASSERT_EQ(((const prof_dispatch *)trace_at(PROF_KIND_DISPATCH, 0))->correlation, 3);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 2);
+    ASSERT_EQ(((const prof_dispatch *)trace_nth(recorded, PROF_KIND_DISPATCH, 0))->correlation, 3);
 }

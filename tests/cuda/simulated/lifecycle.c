@@ -30,12 +30,12 @@ Test(lifecycle, more_launches_than_are_remembered_keep_their_threads)
         REQUIRE(pthread_create(&threads[i], NULL, flood, (void *)(i + 1)) == 0);
     for (size_t i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
-    recording_finish(recording);
+    finish_and_read(recording);
 
     assert_trace_is_whole();
     size_t counts[THREADS + 1] = {0};
-    for (size_t i = 0; i < trace_count(PROF_KIND_DISPATCH); i++)
-        counts[((const prof_dispatch *)trace_at(PROF_KIND_DISPATCH, i))->correlation]++;
+    for (size_t i = 0; i < trace_count(recorded, PROF_KIND_DISPATCH); i++)
+        counts[((const prof_dispatch *)trace_nth(recorded, PROF_KIND_DISPATCH, i))->correlation]++;
     for (size_t i = 1; i <= THREADS; i++)
         ASSERT_EQ(counts[i], LAUNCHES);
 }
@@ -56,12 +56,12 @@ Test(lifecycle, work_keeps_the_origin_of_a_thread_that_has_ended)
         REQUIRE(pthread_create(&thread, NULL, launch_once, (void *)i) == 0);
         pthread_join(thread, NULL);
     }
-    recording_finish(recording);
+    finish_and_read(recording);
     assert_trace_is_whole();
     for (size_t i = 0; i < count; i++) {
-        const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, i);
+        const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, i);
         ASSERT_EQ(dispatch->correlation, i + 1);
-        ASSERT_EQ(trace_call(dispatch->id)->correlation, i + 1);
+        ASSERT_EQ(recorded_call(dispatch->id)->correlation, i + 1);
     }
 }
 
@@ -72,24 +72,24 @@ Test(lifecycle, calls_are_kept_while_the_collector_is_behind)
     for (int i = 0; i < 200000; i++)
         simulated_call("cudaEventQuery", 0, NULL, NULL, 0);
     simulated_flush_hangs = false;
-    recording_finish(recording);
-    ASSERT_EQ(trace_count(PROF_KIND_API_CALL), 200000);
+    finish_and_read(recording);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_API_CALL), 200000);
 }
 
 Test(lifecycle, sessions_share_the_client_and_the_last_one_leaves)
 {
     simulated_start();
-    struct recording first = recording_start("gpu = on");
+    struct recording first = record_to_store("gpu = on");
     run_kernel("one");
     ASSERT_OK(prof_session_flush(first.session));
-    struct recording second = recording_start("gpu = on");
+    struct recording second = record_to_store("gpu = on");
     run_kernel("two");
-    recording_finish(first);
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 2);
+    finish_and_read(first);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 2);
     run_kernel("three");
-    recording_finish(second);
+    finish_and_read(second);
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 2);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 2);
     cr_assert(!simulated_is_subscribed());
 }
 
@@ -97,7 +97,7 @@ Test(lifecycle, a_session_without_gpu_leaves_cupti_alone)
 {
     struct recording recording = record_device(NULL);
     cr_assert(!simulated_is_subscribed());
-    recording_finish(recording);
+    finish_and_read(recording);
 }
 
 Test(lifecycle, another_client_gives_a_reason)
@@ -105,9 +105,9 @@ Test(lifecycle, another_client_gives_a_reason)
     simulated_subscription_result = CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     struct recording recording = record_device("gpu = on");
     run_kernel("unseen");
-    recording_finish(recording);
-    ASSERT_EQ(trace_status()->state, PROF_SOURCE_UNAVAILABLE);
-    ASSERT_CONTAINS(trace_status()->reason, "another CUPTI client");
+    finish_and_read(recording);
+    ASSERT_EQ(cuda_status()->state, PROF_SOURCE_UNAVAILABLE);
+    ASSERT_CONTAINS(cuda_status()->reason, "another CUPTI client");
     ASSERT_EQ(warnings_count(), 1);
 }
 
@@ -117,21 +117,21 @@ Test(lifecycle, refused_permission_gives_a_remedy_and_tracing_goes_on)
     struct recording recording = record_device("gpu-pc-sample = on");
     run_kernel("traced");
     run_kernel("traced");
-    recording_finish(recording);
-    ASSERT_EQ(trace_status()->state, PROF_SOURCE_DEGRADED);
-    ASSERT_CONTAINS(trace_status()->reason, "refuses permission");
-    ASSERT_CONTAINS(trace_status()->remedy, "NVreg_RestrictProfilingToAdminUsers");
+    finish_and_read(recording);
+    ASSERT_EQ(cuda_status()->state, PROF_SOURCE_DEGRADED);
+    ASSERT_CONTAINS(cuda_status()->reason, "refuses permission");
+    ASSERT_CONTAINS(cuda_status()->remedy, "NVreg_RestrictProfilingToAdminUsers");
     ASSERT_EQ(warnings_count(), 1);
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 2);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 2);
 }
 
 Test(lifecycle, a_cupti_without_the_profiler_still_traces)
 {
     struct recording recording = record_device("gpu-counters = cycles");
     run_kernel("traced");
-    recording_finish(recording);
-    ASSERT_CONTAINS(trace_status()->reason, "no range profiler");
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 1);
+    finish_and_read(recording);
+    ASSERT_CONTAINS(cuda_status()->reason, "no range profiler");
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 1);
 }
 
 Test(lifecycle, dropped_and_unfinished_work_is_counted_but_a_failed_launch_is_not)
@@ -144,9 +144,9 @@ Test(lifecycle, dropped_and_unfinished_work_is_counted_but_a_failed_launch_is_no
     CUpti_ActivityKernel9 unfinished = launch_kernel("unfinished");
     unfinished.end = 0;
     COMPLETE(unfinished);
-    recording_finish(recording);
-    ASSERT_EQ(trace_dropped(), 2);
-    ASSERT_EQ(trace_status()->state, PROF_SOURCE_AVAILABLE);
+    finish_and_read(recording);
+    ASSERT_EQ(trace_dropped(recorded), 2);
+    ASSERT_EQ(cuda_status()->state, PROF_SOURCE_AVAILABLE);
 }
 
 Test(lifecycle, kernels_that_never_come_are_missed)
@@ -154,9 +154,9 @@ Test(lifecycle, kernels_that_never_come_are_missed)
     struct recording recording = record_device("gpu = on");
     for (int i = 0; i < 10; i++)
         launch_kernel("taken");
-    recording_finish(recording);
+    finish_and_read(recording);
     /* The last might have raced with the stop. */
-    ASSERT_EQ(trace_dropped(), 9);
+    ASSERT_EQ(trace_dropped(recorded), 9);
     ASSERT_CONTAINS(warnings_text(), "another CUPTI client");
 }
 
@@ -181,7 +181,7 @@ Test(lifecycle, a_callback_that_is_added_later_sees_the_next_call)
     simulated_call("cudaMalloc", CUPTI_DRIVER_TRACE_CBID_cuMemAlloc_v2, NULL, NULL, 2);
     simulated_call("cudaGetDevice", 0, NULL, NULL, 100);
     ASSERT_OK(prof_api_callback_remove(count_exits, &results));
-    recording_finish(recording);
+    finish_and_read(recording);
     ASSERT_EQ(results, 102);
 }
 

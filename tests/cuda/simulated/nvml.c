@@ -1,4 +1,4 @@
-#include "../support/trace.h"
+#include "../support/recorded.h"
 #include "support/warnings.h"
 
 #include <prof/counters.h>
@@ -10,13 +10,13 @@ TestSuite(nvml, .init = warnings_capture, .timeout = 60);
 
 static void sample_briefly(const char *settings)
 {
-    struct recording recording = recording_start(settings);
+    struct recording recording = record_to_store(settings);
     do {
         usleep(20000);
         ASSERT_OK(prof_session_flush(recording.session));
-        trace_read(recording.store);
-    } while (trace_count(PROF_KIND_COUNTER_VALUE) < 12);
-    recording_finish(recording);
+        read_recorded(recording.store);
+    } while (trace_count(recorded, PROF_KIND_COUNTER_VALUE) < 12);
+    finish_and_read(recording);
 }
 
 /* The first GPU's counter grows by multiples of `step`, and at least once by just that. */
@@ -24,8 +24,8 @@ static void assert_growth(const char *name, uint64_t step)
 {
     uint64_t last = 0;
     uint64_t least_growth = UINT64_MAX;
-    for (size_t i = 0; i < trace_count(PROF_KIND_COUNTER_VALUE); i++) {
-        const prof_counter_value *reading = trace_at(PROF_KIND_COUNTER_VALUE, i);
+    for (size_t i = 0; i < trace_count(recorded, PROF_KIND_COUNTER_VALUE); i++) {
+        const prof_counter_value *reading = trace_nth(recorded, PROF_KIND_COUNTER_VALUE, i);
         if (strcmp(reading->name, name) != 0)
             continue;
         uint64_t growth = (uint64_t)reading->value - last;

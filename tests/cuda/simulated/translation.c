@@ -19,11 +19,11 @@ Test(translation, a_kernel_keeps_its_shape_and_origin)
     kernel.staticSharedMemory = 100, kernel.dynamicSharedMemory = 20;
     kernel.registersPerThread = 40;
     COMPLETE(kernel);
-    recording_finish(recording);
+    finish_and_read(recording);
 
     assert_trace_is_whole();
-    const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, 0);
-    const prof_region *region = trace_at(PROF_KIND_REGION, 0);
+    const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, 0);
+    const prof_region *region = trace_nth(recorded, PROF_KIND_REGION, 0);
     ASSERT_TEXT(dispatch->name, "axpy(float*, int)");
     ASSERT_EQ(dispatch->start_ns, kernel.start);
     ASSERT_EQ(dispatch->end_ns, kernel.end);
@@ -34,14 +34,17 @@ Test(translation, a_kernel_keeps_its_shape_and_origin)
     ASSERT_TEXT(dispatch->region, "solve");
     ASSERT_EQ(dispatch->correlation, 42);
     ASSERT_EQ(dispatch->header.thread, region->header.thread);
-    ASSERT_EQ(trace_count(PROF_KIND_API_CALL), 1);
-    ASSERT_TEXT(trace_call(dispatch->id)->name, "cudaLaunchKernel");
-    ASSERT_EQ(trace_call(dispatch->id)->start_ns, dispatch->launch_ns);
-    const prof_kernel_info *described = trace_described(PROF_KIND_KERNEL, dispatch->kernel);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_API_CALL), 1);
+    ASSERT_TEXT(recorded_call(dispatch->id)->name, "cudaLaunchKernel");
+    ASSERT_EQ(recorded_call(dispatch->id)->start_ns, dispatch->launch_ns);
+    const prof_kernel_info *described =
+        trace_description(recorded, PROF_KIND_KERNEL, dispatch->kernel);
     ASSERT_EQ(described->vector_registers, 40);
-    const prof_stream_info *stream = trace_described(PROF_KIND_STREAM, dispatch->stream);
+    const prof_stream_info *stream =
+        trace_description(recorded, PROF_KIND_STREAM, dispatch->stream);
     ASSERT_EQ(stream->handle, 13);
-    const prof_agent_info *agent = trace_described(PROF_KIND_AGENT, dispatch->header.agent);
+    const prof_agent_info *agent =
+        trace_description(recorded, PROF_KIND_AGENT, dispatch->header.agent);
     ASSERT_TEXT(agent->pci_address, "0000:c1:00.0");
 }
 
@@ -53,8 +56,9 @@ Test(translation, a_kernel_belongs_to_the_region_that_outlasts_an_outer_one)
     prof_end_outer(1);
     run_kernel("late");
     prof_end();
-    recording_finish(recording);
-    ASSERT_TEXT(((const prof_dispatch *)trace_at(PROF_KIND_DISPATCH, 0))->region, "inner");
+    finish_and_read(recording);
+    ASSERT_TEXT(((const prof_dispatch *)trace_nth(recorded, PROF_KIND_DISPATCH, 0))->region,
+                "inner");
 }
 
 Test(translation, a_kernel_never_starts_before_its_launch)
@@ -63,11 +67,11 @@ Test(translation, a_kernel_never_starts_before_its_launch)
     CUpti_ActivityKernel9 kernel = launch_kernel("early");
     kernel.start -= 1000000000, kernel.end -= 1000000000;
     COMPLETE(kernel);
-    recording_finish(recording);
-    const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, 0);
+    finish_and_read(recording);
+    const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, 0);
     ASSERT_EQ(dispatch->start_ns, dispatch->launch_ns);
     ASSERT_EQ(dispatch->end_ns - dispatch->start_ns, 1000);
-    ASSERT_EQ(trace_count(PROF_KIND_API_CALL), 0);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_API_CALL), 0);
 }
 
 Test(translation, the_nodes_of_a_graph_share_its_launch_and_pass_the_filters)
@@ -84,10 +88,10 @@ Test(translation, the_nodes_of_a_graph_share_its_launch_and_pass_the_filters)
         ASSERT_OK(prof_session_flush(recording.session));
     }
     run_kernel("skipped");
-    recording_finish(recording);
+    finish_and_read(recording);
     assert_trace_is_whole();
-    ASSERT_EQ(trace_count(PROF_KIND_DISPATCH), 2);
-    const prof_dispatch *last = trace_at(PROF_KIND_DISPATCH, 1);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 2);
+    const prof_dispatch *last = trace_nth(recorded, PROF_KIND_DISPATCH, 1);
     ASSERT_TEXT(last->name, "third");
     ASSERT_TEXT(last->region, "replay");
 }
@@ -114,22 +118,23 @@ Test(translation, copies_and_fills_keep_sizes_addresses_and_agents)
     COMPLETE(upload);
     COMPLETE(fill);
     COMPLETE(peer);
-    recording_finish(recording);
+    finish_and_read(recording);
 
-    const prof_copy *copy = trace_at(PROF_KIND_COPY, 0);
+    const prof_copy *copy = trace_nth(recorded, PROF_KIND_COPY, 0);
     ASSERT_EQ(copy->direction, PROF_COPY_HOST_TO_DEVICE);
     ASSERT_EQ(copy->bytes, UINT64_C(5) << 32);
     ASSERT_EQ(copy->destination_address, 0x7000);
     ASSERT_EQ(copy->source_address, 0x1000);
     ASSERT_EQ(copy->source_agent, 0);
     ASSERT_EQ(copy->destination_agent, copy->header.agent);
-    copy = trace_at(PROF_KIND_COPY, 1);
+    copy = trace_nth(recorded, PROF_KIND_COPY, 1);
     ASSERT_EQ(copy->direction, PROF_COPY_FILL);
     ASSERT_EQ(copy->source_address, 0);
-    copy = trace_at(PROF_KIND_COPY, 2);
+    copy = trace_nth(recorded, PROF_KIND_COPY, 2);
     ASSERT_EQ(copy->direction, PROF_COPY_DEVICE_TO_DEVICE);
     ASSERT_EQ(copy->header.thread, 0);
-    const prof_agent_info *agent = trace_described(PROF_KIND_AGENT, copy->destination_agent);
+    const prof_agent_info *agent =
+        trace_description(recorded, PROF_KIND_AGENT, copy->destination_agent);
     ASSERT_TEXT(agent->name, "Simulated 1");
 }
 
@@ -147,8 +152,8 @@ Test(translation, an_allocation_keeps_its_region)
                                     .bytes = 77,
                                     .timestamp = prof_now()};
     COMPLETE(memory);
-    recording_finish(recording);
-    const prof_allocation *allocation = trace_at(PROF_KIND_ALLOCATION, 0);
+    finish_and_read(recording);
+    const prof_allocation *allocation = trace_nth(recorded, PROF_KIND_ALLOCATION, 0);
     ASSERT_EQ(allocation->operation, PROF_ALLOCATION_ALLOCATE);
     ASSERT_EQ(allocation->bytes, 77);
     ASSERT_TEXT(allocation->name, "managed");
@@ -159,18 +164,18 @@ Test(translation, pc_samples_count_each_stall_once)
 {
     struct recording recording = record_device("gpu-pc-sample = on; gpu-pc-interval = 4 us");
     simulated_sample("_Z3hotv", 0x40, 0, 3);
-    recording_finish(recording);
+    finish_and_read(recording);
     ASSERT_EQ(simulated_sampling_period, 12);
-    ASSERT_EQ(trace_count(PROF_KIND_PC_SAMPLE), 2);
-    const prof_pc_sample *issued = trace_at(PROF_KIND_PC_SAMPLE, 0);
-    const prof_pc_sample *stalled = trace_at(PROF_KIND_PC_SAMPLE, 1);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_PC_SAMPLE), 2);
+    const prof_pc_sample *issued = trace_nth(recorded, PROF_KIND_PC_SAMPLE, 0);
+    const prof_pc_sample *stalled = trace_nth(recorded, PROF_KIND_PC_SAMPLE, 1);
     ASSERT_EQ(issued->issue, PROF_ISSUE_ISSUED);
     ASSERT_EQ(issued->count, 5);
     ASSERT_TEXT(stalled->name, "hot()");
     ASSERT_TEXT(stalled->stall_reason, "barrier");
     ASSERT_EQ(stalled->count, 7);
     ASSERT_EQ(stalled->offset, 0x40);
-    ASSERT_EQ(trace_dropped(), 3);
+    ASSERT_EQ(trace_dropped(recorded), 3);
 }
 
 static void sample_two_kernels(const char *settings)
@@ -185,16 +190,16 @@ static void sample_two_kernels(const char *settings)
         simulated_sample(kernels[i].name, 0, kernels[i].correlationId, 0);
         ASSERT_OK(prof_session_flush(recording.session));
     }
-    recording_finish(recording);
+    finish_and_read(recording);
     assert_trace_is_whole();
 }
 
 Test(translation, serialized_pc_samples_have_their_origin_and_obey_the_filter)
 {
     sample_two_kernels("gpu-pc-sample = Serialized; gpu-kernels = hot");
-    ASSERT_EQ(trace_count(PROF_KIND_PC_SAMPLE), 2);
-    const prof_pc_sample *sample = trace_at(PROF_KIND_PC_SAMPLE, 1);
-    const prof_dispatch *dispatch = trace_at(PROF_KIND_DISPATCH, 0);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_PC_SAMPLE), 2);
+    const prof_pc_sample *sample = trace_nth(recorded, PROF_KIND_PC_SAMPLE, 1);
+    const prof_dispatch *dispatch = trace_nth(recorded, PROF_KIND_DISPATCH, 0);
     ASSERT_EQ(sample->dispatch, dispatch->id);
     ASSERT_EQ(sample->header.thread, dispatch->header.thread);
     ASSERT_TEXT(sample->region, "solve");
@@ -204,8 +209,8 @@ Test(translation, serialized_pc_samples_have_their_origin_and_obey_the_filter)
 Test(translation, continuous_pc_samples_claim_no_origin)
 {
     sample_two_kernels("gpu-pc-sample = on");
-    ASSERT_EQ(trace_count(PROF_KIND_PC_SAMPLE), 4);
-    const prof_pc_sample *sample = trace_at(PROF_KIND_PC_SAMPLE, 1);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_PC_SAMPLE), 4);
+    const prof_pc_sample *sample = trace_nth(recorded, PROF_KIND_PC_SAMPLE, 1);
     ASSERT_EQ(sample->dispatch, 0);
     ASSERT_TEXT(sample->region, NULL);
 }

@@ -2,7 +2,7 @@
 
 struct recording record_device(const char *settings)
 {
-    struct recording recording = recording_start(settings);
+    struct recording recording = record_to_store(settings);
     simulated_start();
     return recording;
 }

@@ -2,7 +2,7 @@
 #ifndef TESTS_CUDA_SIMULATED_WORK_H
 #define TESTS_CUDA_SIMULATED_WORK_H
 
-#include "../support/trace.h"
+#include "../support/recorded.h"
 #include "device.h"
 
 #define COMPLETE(activity) simulated_complete(&(activity), sizeof(activity))

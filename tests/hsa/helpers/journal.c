@@ -1,7 +1,7 @@
 #include "journal.h"
 
-#include "api/helpers/fields.h"
 #include "support/check.h"
+#include "support/fields.h"
 #include "support/scratch.h"
 
 #include <stdlib.h>

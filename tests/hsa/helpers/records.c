@@ -1,7 +1,7 @@
 /* Finding records, and holding their times against the truth. */
 #include "rig.h"
 
-#include "api/helpers/fields.h"
+#include "support/fields.h"
 
 enum {
     /* The tool relates two host clocks by reading one between two readings of the other. */
@@ -55,18 +55,6 @@ const char *dispatch_tags(struct trace *trace)
     for (size_t i = 0; i < count; i++)
         text = scratch_text("%s%s%llu", text, i ? " " : "", (unsigned long long)tags[i]);
     return text;
-}
-
-const prof_source_info *source_named(struct trace *trace, const char *name)
-{
-    struct trace *sources = RECORDS(trace, SOURCE);
-    for (size_t i = trace_length(sources); i-- > 0;) {
-        const prof_source_info *source = trace_at(sources, i);
-        if (strcmp(source->name, name) == 0)
-            return source;
-    }
-    cr_assert_fail("the source %s is not described", name);
-    return NULL;
 }
 
 static const char *pci_address_of(hsa_agent_t agent)

@@ -3,10 +3,10 @@
 #ifndef TESTS_HSA_HELPERS_RIG_H
 #define TESTS_HSA_HELPERS_RIG_H
 
-#include "../../cli/command.h"
-#include "api/helpers/listener.h"
 #include "host/gpus.h"
 #include "journal.h"
+#include "support/command.h"
+#include "support/listener.h"
 #include "support/warnings.h"
 
 #include <prof/gpu.h>
@@ -67,9 +67,6 @@ const prof_dispatch *dispatch_of(struct trace *trace, uint64_t tag);
 
 /** The correlation ids of all dispatches, rising, between spaces. */
 const char *dispatch_tags(struct trace *trace);
-
-/** What a source said last about itself; the test fails if it said nothing. */
-const prof_source_info *source_named(struct trace *trace, const char *name);
 
 /** The description of the agent with this handle, found by its PCI address or as the first CPU. */
 const prof_agent_info *agent_of(struct trace *trace, hsa_agent_t agent);

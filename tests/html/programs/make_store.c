@@ -1,6 +1,6 @@
 /* Usage: make_store STORE SCENE [COUNT]
  * Writes a store with exact times, for the tests of the HTML report. */
-#include <prof/prof.h>
+#include "support/maker.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,51 +11,29 @@
 #define MS UINT64_C(1000000)
 #define ORIGIN_NS (1000 * MS)
 
-#define PUT(type, record_kind, thread_id, ...) \
-    require(prof_writer_put(                   \
-        writer,                                \
-        &(type){.header = {sizeof(type), (record_kind), 0, (thread_id), 0}, __VA_ARGS__}.header))
-
 static const char *store;
 static prof_writer *writer;
-
-static void require(int err)
-{
-    if (err) {
-        fprintf(stderr, "make_store: %s\n", prof_last_error());
-        exit(1);
-    }
-}
-
-static void put_thread(uint32_t id, const char *name)
-{
-    PUT(prof_thread_info, PROF_KIND_THREAD, 0, .id = id, .process = 1, .tid = id, .name = name);
-}
 
 /* Ends the previous part. */
 static void begin_part(uint32_t rank, uint32_t rank_count)
 {
-    const prof_writer_opts opts = {
-        .size = sizeof opts, .store = store, .run = "job", .store_layout = PROF_LAYOUT_LOG};
-    require(prof_writer_close(writer));
-    require(prof_writer_open(&opts, &writer));
-    PUT(prof_node_info, PROF_KIND_NODE, 0, .id = 1, .hostname = "node");
-    PUT(prof_process_info, PROF_KIND_PROCESS, 0, .id = 1, .node = 1, .pid = 100 + rank,
-        .rank = rank, .rank_count = rank_count);
-    put_thread(1, "main");
+    close_part(writer);
+    writer = open_part_from(
+        WRITER_OPTS(.store = store, .run = "job", .store_layout = PROF_LAYOUT_LOG),
+        (struct origin){.pid = 100 + rank, .rank = rank, .rank_count = rank_count, .threads = 1});
 }
 
-static void put_region(uint32_t thread, const char *name, uint32_t depth, uint64_t start_ns,
-                       uint64_t ns)
+static void put_span(uint32_t thread, const char *name, uint32_t depth, uint64_t start_ns,
+                     uint64_t ns)
 {
-    PUT(prof_region, PROF_KIND_REGION, thread, .name = name, .depth = depth,
+    PUT(writer, prof_region, PROF_KIND_REGION, thread, .name = name, .depth = depth,
         .category = strncmp(name, "MPI_", 4) == 0 ? "mpi" : NULL, .start_ns = ORIGIN_NS + start_ns,
         .end_ns = ORIGIN_NS + start_ns + ns);
 }
 
 static void put_reading(const char *name, uint64_t time_ns, double value)
 {
-    PUT(prof_counter_value, PROF_KIND_COUNTER_VALUE, 1, .name = name, .value = value,
+    PUT(writer, prof_counter_value, PROF_KIND_COUNTER_VALUE, 1, .name = name, .value = value,
         .time_ns = ORIGIN_NS + time_ns);
 }
 
@@ -64,29 +42,32 @@ static void make_solver(uint32_t unused)
 {
     (void)unused;
     begin_part(0, 0);
-    put_thread(2, "worker");
-    PUT(prof_stream_info, PROF_KIND_STREAM, 0, .id = 1, .process = 1, .name = "compute");
-    PUT(prof_counter_info, PROF_KIND_COUNTER, 0, .id = 1, .name = "energy", .unit = "J",
+    put_thread(writer, 2, "worker");
+    PUT(writer, prof_stream_info, PROF_KIND_STREAM, 0, .id = 1, .process = 1, .name = "compute");
+    PUT(writer, prof_counter_info, PROF_KIND_COUNTER, 0, .id = 1, .name = "energy", .unit = "J",
         .cumulative = 1);
-    PUT(prof_module_info, PROF_KIND_MODULE, 0, .id = 1, .process = 1, .path = "/absent/app");
-    PUT(prof_module_info, PROF_KIND_MODULE, 0, .id = 2, .process = 1, .path = "/absent/libm.so");
+    PUT(writer, prof_module_info, PROF_KIND_MODULE, 0, .id = 1, .process = 1,
+        .path = "/absent/app");
+    PUT(writer, prof_module_info, PROF_KIND_MODULE, 0, .id = 2, .process = 1,
+        .path = "/absent/libm.so");
     const uint64_t frames[] = {PROF_MAKE_FRAME(2, 64), PROF_MAKE_FRAME(1, 64)};
     for (uint64_t step = 0; step < 10; step++) {
         const uint64_t at_ns = step * 10 * MS;
         const uint64_t skipped_frames = step < 3;
-        put_region(1, "solve", 2, at_ns, 6 * MS);
-        put_region(1, "write", 2, at_ns + 7 * MS, 2 * MS);
-        put_region(1, "step", 1, at_ns, 10 * MS);
-        put_region(2, "MPI_Wait", 0, at_ns, MS);
+        put_span(1, "solve", 2, at_ns, 6 * MS);
+        put_span(1, "write", 2, at_ns + 7 * MS, 2 * MS);
+        put_span(1, "step", 1, at_ns, 10 * MS);
+        put_span(2, "MPI_Wait", 0, at_ns, MS);
         put_reading("residual", at_ns, 100 - (double)step);
-        PUT(prof_counter_value, PROF_KIND_COUNTER_VALUE, 1, .counter = 1, .value = (double)step * 2,
-            .time_ns = ORIGIN_NS + at_ns);
-        PUT(prof_dispatch, PROF_KIND_DISPATCH, 1, .name = "axpy", .stream = 1, .id = step + 1,
-            .start_ns = ORIGIN_NS + at_ns + MS, .end_ns = ORIGIN_NS + at_ns + 5 * MS);
-        PUT(prof_cpu_sample, PROF_KIND_CPU_SAMPLE, 1, .time_ns = ORIGIN_NS + at_ns, .period_ns = MS,
-            .frames = frames + skipped_frames, .frame_count = 2 - skipped_frames);
+        PUT(writer, prof_counter_value, PROF_KIND_COUNTER_VALUE, 1, .counter = 1,
+            .value = (double)step * 2, .time_ns = ORIGIN_NS + at_ns);
+        PUT(writer, prof_dispatch, PROF_KIND_DISPATCH, 1, .name = "axpy", .stream = 1,
+            .id = step + 1, .start_ns = ORIGIN_NS + at_ns + MS,
+            .end_ns = ORIGIN_NS + at_ns + 5 * MS);
+        PUT(writer, prof_cpu_sample, PROF_KIND_CPU_SAMPLE, 1, .time_ns = ORIGIN_NS + at_ns,
+            .period_ns = MS, .frames = frames + skipped_frames, .frame_count = 2 - skipped_frames);
     }
-    put_region(1, "run", 0, 0, 100 * MS);
+    put_span(1, "run", 0, 0, 100 * MS);
 }
 
 static void make_nothing(uint32_t unused)
@@ -115,14 +96,14 @@ static void make_awkward(uint32_t unused)
     const double values[] = {1.7e308, -1.7e308, NAN, INFINITY, 5e-324};
     begin_part(0, 0);
     for (uint32_t i = 0; i < sizeof names / sizeof *names; i++) {
-        put_thread(i + 2, names[i]);
-        put_region(i + 2, names[i], 0, 0, (20 - i) * MS);
-        PUT(prof_dispatch, PROF_KIND_DISPATCH, 1, .name = names[i], .start_ns = ORIGIN_NS,
+        put_thread(writer, i + 2, names[i]);
+        put_span(i + 2, names[i], 0, 0, (20 - i) * MS);
+        PUT(writer, prof_dispatch, PROF_KIND_DISPATCH, 1, .name = names[i], .start_ns = ORIGIN_NS,
             .end_ns = ORIGIN_NS + MS);
         for (uint32_t v = 0; v < sizeof values / sizeof *values; v++)
             put_reading(names[i], v * MS, values[v]);
     }
-    PUT(prof_mark_record, PROF_KIND_MARK, 1, .name = "last", .time_ns = UINT64_MAX - 1);
+    PUT(writer, prof_mark_record, PROF_KIND_MARK, 1, .name = "last", .time_ns = UINT64_MAX - 1);
 }
 
 /* Iterations of 1 us, of which the first half are mostly "early" and the others mostly "late".
@@ -134,13 +115,13 @@ static void make_regions(uint32_t count)
     for (uint32_t i = 0; i < count / 2; i++) {
         const uint64_t stall_ns = i == count / 4 ? 10 * MS : 0;
         const char *name = i < count / 4 ? "early" : "late";
-        put_region(1, stall_ns ? "stall" : name, 1, at_ns, 600 + stall_ns);
-        put_region(1, "other", 1, at_ns + 650 + stall_ns, 200);
+        put_span(1, stall_ns ? "stall" : name, 1, at_ns, 600 + stall_ns);
+        put_span(1, "other", 1, at_ns + 650 + stall_ns, 200);
         if (i % 10 == 0)
             put_reading("level", at_ns, i == 1000 ? 1e6 : i % 100);
         at_ns += 1000 + stall_ns;
     }
-    put_region(1, "run", 0, 0, at_ns);
+    put_span(1, "run", 0, 0, at_ns);
 }
 
 /* Long names that all differ, for every table and picture at once. */
@@ -152,15 +133,16 @@ static void make_names(uint32_t count)
         const uint64_t at_ns = (uint64_t)i * MS;
         snprintf(name, sizeof name, "%" PRIu32 " %s", i,
                  "solver<<<<<<<<<<<<<<<<<<<<double, 3>, 4>, 5>, 6>, 7>, 8>::apply(const grid &)");
-        put_region(1, name, 1, at_ns, 1000 + i);
+        put_span(1, name, 1, at_ns, 1000 + i);
         if (i % 4)
             continue;
         put_reading(name, at_ns, i);
-        PUT(prof_dispatch, PROF_KIND_DISPATCH, 1, .name = name, .start_ns = ORIGIN_NS + at_ns,
-            .end_ns = ORIGIN_NS + at_ns + 1000);
-        PUT(prof_mark_record, PROF_KIND_MARK, 1, .name = name, .time_ns = ORIGIN_NS + at_ns);
+        PUT(writer, prof_dispatch, PROF_KIND_DISPATCH, 1, .name = name,
+            .start_ns = ORIGIN_NS + at_ns, .end_ns = ORIGIN_NS + at_ns + 1000);
+        PUT(writer, prof_mark_record, PROF_KIND_MARK, 1, .name = name,
+            .time_ns = ORIGIN_NS + at_ns);
     }
-    put_region(1, "run", 0, 0, count * MS);
+    put_span(1, "run", 0, 0, count * MS);
 }
 
 /* One recursion, and as many threads as it is deep. */
@@ -168,11 +150,11 @@ static void make_deep(uint32_t count)
 {
     begin_part(0, 0);
     for (uint32_t i = 0; i < count; i++) {
-        put_thread(i + 2, "worker");
-        put_region(i + 2, "task", 0, i, 1);
+        put_thread(writer, i + 2, "worker");
+        put_span(i + 2, "task", 0, i, 1);
     }
     for (uint32_t depth = count; depth--;)
-        put_region(1, "descend", depth, depth, 2 * (uint64_t)(count - depth));
+        put_span(1, "descend", depth, depth, 2 * (uint64_t)(count - depth));
 }
 
 /* A ring, in which rank 5 computes twice as long as the others. */
@@ -182,24 +164,24 @@ static void make_ranks(uint32_t count)
         begin_part(rank, count);
         const uint64_t compute_ns = rank == 5 ? 8 * MS : 4 * MS;
         for (uint64_t at_ns = 0; at_ns < 100 * MS; at_ns += 10 * MS) {
-            put_region(1, "compute", 1, at_ns, compute_ns);
-            PUT(prof_message_record, PROF_KIND_MESSAGE, 1, .name = "MPI_Send",
+            put_span(1, "compute", 1, at_ns, compute_ns);
+            PUT(writer, prof_message_record, PROF_KIND_MESSAGE, 1, .name = "MPI_Send",
                 .operation = PROF_MESSAGE_SEND, .peer = (rank + 1) % count, .sent_bytes = 1024,
                 .start_ns = ORIGIN_NS + at_ns + compute_ns, .end_ns = ORIGIN_NS + at_ns + 9 * MS);
-            put_region(1, "MPI_Send", 1, at_ns + compute_ns, 9 * MS - compute_ns);
+            put_span(1, "MPI_Send", 1, at_ns + compute_ns, 9 * MS - compute_ns);
             put_reading("level", at_ns, rank);
         }
-        put_region(1, "run", 0, 0, 100 * MS);
+        put_span(1, "run", 0, 0, 100 * MS);
     }
 }
 
 static void put_call(uint32_t operation, uint32_t peer, uint64_t start_ns, uint64_t ns)
 {
     const char *name = operation == PROF_MESSAGE_SEND ? "MPI_Send" : "MPI_Recv";
-    PUT(prof_message_record, PROF_KIND_MESSAGE, 1, .name = name, .operation = operation,
+    PUT(writer, prof_message_record, PROF_KIND_MESSAGE, 1, .name = name, .operation = operation,
         .peer = peer, .communicator = 1, .start_ns = ORIGIN_NS + start_ns,
         .end_ns = ORIGIN_NS + start_ns + ns);
-    put_region(1, name, 0, start_ns, ns);
+    put_span(1, name, 0, start_ns, ns);
 }
 
 /* In each round, each of two ranks sends for 50 us, receives for 1 ms, and makes a mark. */
@@ -207,12 +189,12 @@ static void make_ping_pong(uint32_t count)
 {
     for (uint32_t rank = 0; rank < 2; rank++) {
         begin_part(rank, 2);
-        PUT(prof_communicator_info, PROF_KIND_COMMUNICATOR, 0, .id = 1, .global_id = 1,
+        PUT(writer, prof_communicator_info, PROF_KIND_COMMUNICATOR, 0, .id = 1, .global_id = 1,
             .member_count = 2, .rank = rank);
         for (uint64_t at_ns = 0; at_ns < 100 * MS * count; at_ns += 100 * MS) {
             put_call(PROF_MESSAGE_SEND, 1 - rank, at_ns, MS / 20);
             put_call(PROF_MESSAGE_RECEIVE, 1 - rank, at_ns + MS, MS);
-            PUT(prof_mark_record, PROF_KIND_MARK, 1, .name = "tick",
+            PUT(writer, prof_mark_record, PROF_KIND_MARK, 1, .name = "tick",
                 .time_ns = ORIGIN_NS + at_ns + 3 * MS);
         }
     }
@@ -233,7 +215,7 @@ int main(int argc, char **argv)
             continue;
         store = argv[1];
         scenes[i].make(argc > 3 ? (uint32_t)strtoul(argv[3], NULL, 10) : 0);
-        require(prof_writer_close(writer));
+        close_part(writer);
         return 0;
     }
     fputs("Usage: make_store STORE SCENE [COUNT]\n", stderr);

@@ -5,24 +5,42 @@ const char *the_store(void)
     return scratch_path("run.prof");
 }
 
+void put_record(prof_writer *writer, const prof_record *record)
+{
+    REQUIRE(prof_writer_put(writer, record) == 0);
+}
+
 void put_thread(prof_writer *writer, uint32_t id, const char *name)
 {
     PUT(writer, prof_thread_info, PROF_KIND_THREAD, 0, .id = id, .process = 1, .tid = 100 + id,
         .name = name);
 }
 
+prof_writer *open_part_from(const prof_writer_opts *opts, struct origin origin)
+{
+    static const char *const names[] = {"main", "worker"};
+    prof_writer *writer = NULL;
+    REQUIRE(prof_writer_open(opts, &writer) == 0);
+    PUT(writer, prof_node_info, PROF_KIND_NODE, 0, .id = 1,
+        .hostname = origin.host ? origin.host : "node");
+    PUT(writer, prof_process_info, PROF_KIND_PROCESS, 0, .id = 1, .node = 1,
+        .pid = origin.pid ? origin.pid : 101, .rank = origin.rank, .rank_count = origin.rank_count);
+    for (uint32_t i = 0; i < origin.threads; i++)
+        put_thread(writer, i + 1, i < COUNT_OF(names) ? names[i] : NULL);
+    return writer;
+}
+
+prof_writer *open_writer(const prof_writer_opts *opts, uint32_t threads)
+{
+    return open_part_from(opts, (struct origin){.threads = threads});
+}
+
 prof_writer *open_part_of(const char *run, int rank, enum prof_layout layout)
 {
-    const prof_writer_opts opts = {
-        .size = sizeof opts, .store = the_store(), .run = run, .store_layout = layout};
-    prof_writer *writer = NULL;
-    ASSERT_OK(prof_writer_open(&opts, &writer));
-    PUT(writer, prof_node_info, PROF_KIND_NODE, 0, .id = 1, .hostname = "node");
-    PUT(writer, prof_process_info, PROF_KIND_PROCESS, 0, .id = 1, .node = 1, .pid = 101,
-        .rank = rank < 0 ? 0 : (uint32_t)rank, .rank_count = rank < 0 ? 0 : 4096);
-    put_thread(writer, 1, "main");
-    put_thread(writer, 2, "worker");
-    return writer;
+    return open_part_from(WRITER_OPTS(.store = the_store(), .run = run, .store_layout = layout),
+                          (struct origin){.rank = rank < 0 ? 0 : (uint32_t)rank,
+                                          .rank_count = rank < 0 ? 0 : 4096,
+                                          .threads = 2});
 }
 
 prof_writer *open_part(void)
@@ -36,7 +54,22 @@ void put_region_with(prof_writer *writer, prof_region region)
     region.header.kind = PROF_KIND_REGION;
     if (!region.header.thread)
         region.header.thread = 1;
-    ASSERT_OK(prof_writer_put(writer, &region.header));
+    put_record(writer, &region.header);
+}
+
+prof_region make_region(uint32_t thread, const char *name, uint64_t start_ns, uint64_t end_ns)
+{
+    return (prof_region){.header = {sizeof(prof_region), PROF_KIND_REGION, 0, thread, 0},
+                         .start_ns = start_ns,
+                         .end_ns = end_ns,
+                         .name = name};
+}
+
+void put_region_on(prof_writer *writer, uint32_t thread, const char *name, uint64_t start_ns,
+                   uint64_t end_ns)
+{
+    prof_region region = make_region(thread, name, start_ns, end_ns);
+    put_record(writer, &region.header);
 }
 
 void put_region(prof_writer *writer, const char *name, uint32_t depth, uint64_t start_ns,
@@ -54,7 +87,7 @@ void put_loss(prof_writer *writer, uint32_t thread, enum prof_loss_cause cause, 
 
 void close_part(prof_writer *writer)
 {
-    ASSERT_OK(prof_writer_close(writer));
+    REQUIRE(prof_writer_close(writer) == 0);
 }
 
 void put_solver(prof_writer *writer)

@@ -1,8 +1,8 @@
 #include "listener.h"
 
+#include "check.h"
 #include "fields.h"
-#include "support/check.h"
-#include "support/scratch.h"
+#include "scratch.h"
 
 static void listen_to(const prof_batch *batch, void *user)
 {
@@ -32,6 +32,7 @@ prof_session *create_session(const prof_session_opts *opts)
 struct listener *add_counter(prof_session *session, const prof_buffer_opts *opts)
 {
     struct listener *listener = lasting_memory(sizeof *listener);
+    listener->session = session;
     listener->gate = (struct gate)GATE_INIT;
     gate_open(&listener->gate);
     pthread_mutex_init(&listener->tally_lock, NULL);
@@ -47,6 +48,14 @@ struct listener *add_listener(prof_session *session, const prof_buffer_opts *opt
 {
     struct listener *listener = add_counter(session, opts);
     listener->trace = trace_new();
+    return listener;
+}
+
+struct listener *listen_with(const char *settings, const prof_buffer_opts *opts)
+{
+    prof_session *session = create_session(SESSION_OPTS(.settings = settings));
+    struct listener *listener = add_listener(session, opts);
+    REQUIRE(prof_session_start(session) == 0);
     return listener;
 }
 

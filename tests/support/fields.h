@@ -1,6 +1,6 @@
 /* Copying and comparing records of any kind, by their schema. */
-#ifndef TESTS_API_FIELDS_H
-#define TESTS_API_FIELDS_H
+#ifndef TESTS_SUPPORT_FIELDS_H
+#define TESTS_SUPPORT_FIELDS_H
 
 #include <prof/prof.h>
 

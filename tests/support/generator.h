@@ -1,9 +1,9 @@
 /* Random records of any kind that a writer must accept, made from the kind's schema. */
-#ifndef TESTS_API_GENERATOR_H
-#define TESTS_API_GENERATOR_H
+#ifndef TESTS_SUPPORT_GENERATOR_H
+#define TESTS_SUPPORT_GENERATOR_H
 
-#include "support/random.h"
-#include "support/tally.h"
+#include "random.h"
+#include "tally.h"
 
 #include <prof/prof.h>
 

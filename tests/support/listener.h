@@ -1,9 +1,9 @@
 /* Sessions and buffers as most tests want them. */
-#ifndef TESTS_API_LISTENER_H
-#define TESTS_API_LISTENER_H
+#ifndef TESTS_SUPPORT_LISTENER_H
+#define TESTS_SUPPORT_LISTENER_H
 
-#include "support/gate.h"
-#include "support/tally.h"
+#include "gate.h"
+#include "tally.h"
 #include "trace.h"
 
 #include <prof/prof.h>
@@ -25,6 +25,7 @@ enum {
 
 /** A buffer, and what its callback has seen. It lasts until exit. */
 struct listener {
+    prof_session *session;
     prof_buffer *buffer;
     struct trace *trace; /**< NULL if it only counts */
     struct gate gate;    /**< every call passes it first; open unless the test closes it */
@@ -44,6 +45,9 @@ prof_session *create_session(const prof_session_opts *opts);
 /** Adds a buffer that keeps its records, or one that only counts them. `opts` may be NULL. */
 struct listener *add_listener(prof_session *session, const prof_buffer_opts *opts);
 struct listener *add_counter(prof_session *session, const prof_buffer_opts *opts);
+
+/** A started session with these settings and no store, and its one listener. */
+struct listener *listen_with(const char *settings, const prof_buffer_opts *opts);
 
 struct tally listener_tally(struct listener *listener);
 prof_stats listener_stats(struct listener *listener);

@@ -1,6 +1,6 @@
 #include "fields.h"
 
-#include "support/check.h"
+#include "check.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Running the command, and reading its JSON with jq. */
-#ifndef TESTS_CLI_COMMAND_H
-#define TESTS_CLI_COMMAND_H
+#ifndef TESTS_SUPPORT_COMMAND_H
+#define TESTS_SUPPORT_COMMAND_H
 
 #include "maker.h"
-#include "support/process.h"
+#include "process.h"
 
 /** Runs prof with these arguments, whatever the width of the tester's terminal. */
 #define PROF(...) process_run(STRINGS(PROF_COMMAND, __VA_ARGS__), STRINGS("COLUMNS"))

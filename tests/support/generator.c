@@ -1,8 +1,8 @@
 #include "generator.h"
 
+#include "check.h"
 #include "fields.h"
-#include "support/check.h"
-#include "support/scratch.h"
+#include "scratch.h"
 
 #include <string.h>
 
