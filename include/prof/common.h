@@ -5,7 +5,8 @@
  * Structs   Those you fill in lead with `size`: set it to sizeof, and leave the rest zero for the
  *           defaults. They only ever grow at the end. One that sets a field which the library
  *           does not know is refused with -E2BIG. Structs that come in arrays (prof_arg,
- *           prof_field, prof_counter_reading) have no `size`, and will never change.
+ *           prof_field, prof_counter_reading, prof_source_setting, prof_source_value) have no
+ *           `size`, and will never change.
  * Enums     May gain values. Members named `reserved` must be zero.
  * Strings   Are copied before the call returns. They are bytes, and need not be UTF-8.
  * Threads   Any thread may make any call, unless the call says otherwise.

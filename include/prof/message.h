@@ -111,18 +111,12 @@ typedef struct prof_clock_offset_info {
     uint64_t error_ns;    /**< the most by which that can be wrong */
 } prof_clock_offset_info;
 
-/** 1 if a transport is asked to measure offsets with messages of its own, else 0. That is the
- *  setting `mpi-align`: as the program last gave it to a session, or else PROF_MPI_ALIGN. Without
- *  measurements, the `prof` command works the offsets out from the recorded messages. */
-PROF_API int prof_measures_clocks(void);
-
 #ifdef __cplusplus
 }
 #endif
 
 #ifdef PROF_DISABLE
 #define prof_message(...) PROF_DISABLED(prof_message(__VA_ARGS__))
-#define prof_measures_clocks() ((int)prof_disabled_zero())
 #endif
 
 #endif

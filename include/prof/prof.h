@@ -5,6 +5,7 @@
  *   session.h      sessions, buffers, callback threads
  *   record.h       the records that callbacks, the writer and the reader share
  *   tool.h         tools, linked in or loaded as plug-ins
+ *   source.h       sources of your own: devices, their events, settings and state
  *   writer.h       writing a store with your own timestamps
  *   reader.h       reading a store
  *   message.h      communication between ranks
@@ -28,6 +29,7 @@
 #include <prof/record.h>
 #include <prof/sampling.h>
 #include <prof/session.h>
+#include <prof/source.h>
 #include <prof/tool.h>
 #include <prof/writer.h>
 

@@ -6,6 +6,7 @@
 #include "model/schema.h"
 #include "session/inside.h"
 #include "session/process.h"
+#include "session/registered.h"
 #include "session/session.h"
 #include "session/sinks/callback_thread.h"
 #include "session/tools/tools.h"
@@ -95,6 +96,12 @@ __attribute__((used, visibility("hidden"))) const struct prof_recorder prof_own_
     .inside_suspend = prof_inside_suspend,
     .inside_resume = prof_inside_resume,
     .join_layers = join_layers,
+    .source_register = prof_local_source_register,
+    .source_get_setting = prof_local_source_get_setting,
+    .source_set_state = prof_local_source_set_state,
+    .source_describe = prof_local_source_describe,
+    .source_get_context = prof_local_source_get_context,
+    .source_emit = prof_local_source_emit,
 };
 
 /* The note holds the table's distance, which unlike its address needs no relocation. */

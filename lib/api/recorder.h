@@ -83,6 +83,13 @@ struct prof_recorder {
 
     /* Readies the copy for calls that come before its constructor has run. */
     void (*join_layers)(void);
+
+    int (*source_register)(const prof_source_spec *);
+    int (*source_get_setting)(const char *, uint64_t *);
+    int (*source_set_state)(const char *, uint32_t, const char *, const char *);
+    int (*source_describe)(prof_record *);
+    int (*source_get_context)(prof_source_context *);
+    int (*source_emit)(const prof_record *);
 };
 
 #define PROF_RECORDER_HAS(recorder, entry) \

@@ -8,9 +8,6 @@
 #include "capture/ring.h"
 #include "model/encoding.h"
 
-/* Descriptions are kept for later sessions, so their number needs a bound. */
-#define PROF_MAX_EMITTED_ID 1048576
-
 bool prof_capture_is_recording(void)
 {
     return prof_capture_is_enabled(PROF_ENABLED_TO_RECORD);
@@ -41,16 +38,16 @@ static struct prof_entry entry_for(const prof_record *record)
         .counted_as = {.kind = (uint8_t)record->kind, .agent = (uint16_t)record->agent}};
 }
 
-void prof_capture_emit(const prof_record *record)
+int prof_capture_emit(const prof_record *record)
 {
     struct prof_entry entry = entry_for(record);
     if (!prof_capture_is_recording())
-        return;
+        return 0;
     struct prof_call call;
     if (!prof_capture_enter_as_proxy(&call)) {
         entry.counted_as.cause = PROF_LOSS_LIMIT;
         prof_ring_count(NULL, entry.counted_as);
-        return;
+        return 0;
     }
     int error = encode(call.thread, record, &entry);
     if (error) {
@@ -60,6 +57,7 @@ void prof_capture_emit(const prof_record *record)
         prof_ring_write(call.thread, &entry);
     }
     prof_capture_leave(&call);
+    return error;
 }
 
 static int emit_own_event(const prof_record *event)

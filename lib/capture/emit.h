@@ -8,10 +8,14 @@
 
 #include <prof/record.h>
 
+/* Descriptions are kept for later sessions, so their number needs a bound. */
+#define PROF_MAX_EMITTED_ID 1048576
+
 /* Records an event, or a loss, through the calling thread's ring: under a lossless session it may
  * wait, so hold no prof_lock(). header.thread says whose it is, and may be 0. A thread that only
- * ever does this stays out of the profile. A malformed record is counted as dropped. */
-void prof_capture_emit(const prof_record *record);
+ * ever does this stays out of the profile. A malformed record is counted as dropped, and fails with
+ * a message. */
+int prof_capture_emit(const prof_record *record);
 
 /* Whether any session is started, or the recorder of `prof run` listens. */
 bool prof_capture_is_recording(void);

@@ -7,14 +7,6 @@
 /* In any tracee. The main thread's store is sequentially consistent with the workers' loads. */
 static atomic_bool has_loaded_hsa;
 
-static bool is_built_in(const char *name)
-{
-    const struct prof_source *const *source = prof_sources();
-    while (*source && strcmp((*source)->name, name) != 0)
-        source++;
-    return *source != NULL;
-}
-
 bool prof_gpus_matter(const struct prof_tracee *tracee)
 {
     return !tracee->identity.is_left_out && prof_gpu_is_asked_for(tracee->identity.settings);
@@ -38,13 +30,13 @@ void prof_gpus_explain_absence(struct prof_tracee *tracee)
     if (!speaks || !hub || hub->has_inside_session)
         return;
     struct prof_source_status status;
-    if (is_built_in("hsa")) {
+    if (prof_source_is_built_in("hsa")) {
         prof_gpu_explain_no_hsa(has_loaded_hsa, &status);
         prof_tracee_part_describe_source(tracee, "hsa", &status);
         if (!atomic_flag_test_and_set(&has_warned))
             prof_source_warn("hsa", &status);
     }
-    if (is_built_in("cuda")) {
+    if (prof_source_is_built_in("cuda")) {
         prof_gpu_explain_no_cuda(&status);
         prof_tracee_part_describe_source(tracee, "cuda", &status);
     }

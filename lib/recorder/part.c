@@ -159,8 +159,14 @@ static void take_description(struct prof_tracee *tracee, struct prof_input entry
         return;
     const prof_metadata_info *metadata = (const void *)&record;
     if (record.header.kind == PROF_KIND_METADATA) {
-        part->has_metadata = true;
+        part->has_news = true;
         part->has_mpi_adapter |= metadata->key && strncmp(metadata->key, "mpi.", 4) == 0;
+    }
+    const prof_source_info *source = (const void *)&record;
+    if (record.header.kind == PROF_KIND_SOURCE && source->state != PROF_SOURCE_AVAILABLE &&
+        source->name && !prof_source_is_built_in(source->name)) {
+        part->has_news = true;
+        part->has_mpi_adapter |= strcmp(source->name, "mpi") == 0;
     }
     if (record.header.kind == PROF_KIND_THREAD)
         take_thread_info(tracee, (const void *)&record);

@@ -12,7 +12,7 @@ struct prof_tracee_part {
     pthread_mutex_t mutex;
     _Atomic(struct prof_store_sink *) store; /* NULL until then, and if that has failed */
     _Atomic uint64_t retry_ns; /* when to try again to make the store; 0 before the first try */
-    bool has_metadata;
+    bool has_news; /* the client has described something that is worth a part without events */
     bool has_mpi_adapter;
     struct prof_bytes descriptions; /* encoded, while there is no store */
     struct prof_bytes log;          /* the start of an entry whose rest has yet to come */
@@ -22,7 +22,7 @@ struct prof_tracee_part {
     struct prof_names names;
     struct prof_names client_names; /* the same, by the client's ids */
 
-    uint32_t openmp_state;             /* the upkeep's: as last described */
+    bool has_openmp_state;             /* the upkeep's */
     struct prof_code *code;            /* the unwinder's */
     struct prof_tracee_lane *own_lane; /* the upkeep's, for what belongs to no thread */
 };

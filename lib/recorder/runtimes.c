@@ -6,10 +6,10 @@
 #include "recorder/identity.h"
 #include "recorder/part.h"
 #include "session/settings/settings.h"
-#include "sources/runtimes/openmp.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 enum runtime {
     GNU_OPENMP = 1,
@@ -58,16 +58,28 @@ static void warn_once(atomic_flag *has_warned, const char *source,
         prof_source_warn(source, status);
 }
 
+/* The adapter reports its own state, so this tells only why a runtime will not start it. `tool` is
+ * the value of OMP_TOOL, or NULL. */
+static void judge_openmp(const char *tool, bool runs_on_libgomp, struct prof_source_status *status)
+{
+    if (tool && strcasecmp(tool, "disabled") == 0)
+        prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, "OMP_TOOL is disabled",
+                               "unset OMP_TOOL");
+    else if (runs_on_libgomp)
+        prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE,
+                               "the program uses GCC's libgomp, which has no tool interface",
+                               "run it on LLVM's runtime, with LD_PRELOAD=libomp.so.5");
+}
+
 static bool review_openmp(struct prof_tracee *tracee, const struct prof_source_status *status)
 {
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-    if (status->state == tracee->part->openmp_state)
+    if (tracee->part->has_openmp_state)
         return false;
-    tracee->part->openmp_state = status->state;
+    tracee->part->has_openmp_state = true;
     prof_tracee_part_describe_source(tracee, "openmp", status);
-    if (status->state != PROF_SOURCE_AVAILABLE)
-        warn_once(&has_warned, "openmp", status);
-    return status->state != PROF_SOURCE_AVAILABLE;
+    warn_once(&has_warned, "openmp", status);
+    return true;
 }
 
 static bool review_mpi(struct prof_tracee *tracee, const char *program)
@@ -75,14 +87,14 @@ static bool review_mpi(struct prof_tracee *tracee, const char *program)
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     if (has_recorded_mpi)
         return false;
-    char text[256];
-    snprintf(text, sizeof text,
-             "%s loaded an MPI library, but none of its calls was seen; they must go through the "
-             "dynamic loader by their MPI_ names, or the program must link prof::mpi",
-             program);
-    prof_tracee_part_set_metadata(tracee, "mpi.unrecorded", text);
-    if (!atomic_flag_test_and_set(&has_warned))
-        prof_warn("%s", text);
+    struct prof_source_status status;
+    prof_source_status_set(&status, PROF_SOURCE_UNAVAILABLE, NULL,
+                           "call MPI through the dynamic loader by its MPI_ names, or link "
+                           "prof::mpi");
+    snprintf(status.reason, sizeof status.reason,
+             "%s loaded an MPI library, but none of its calls was seen", program);
+    prof_tracee_part_describe_source(tracee, "mpi", &status);
+    warn_once(&has_warned, "mpi", &status);
     return true;
 }
 
@@ -102,8 +114,8 @@ bool prof_runtimes_review(struct prof_tracee *tracee, bool is_last)
             ? prof_identity_environment(&tracee->identity)
             : NULL;
     if (environment)
-        prof_openmp_judge(prof_variable_in(environment, "OMP_TOOL"), tracee->runtimes & GNU_OPENMP,
-                          &openmp);
+        judge_openmp(prof_variable_in(environment, "OMP_TOOL"), tracee->runtimes & GNU_OPENMP,
+                     &openmp);
     memcpy(program, tracee->name, sizeof program);
     prof_tracer_unlock();
     free(environment);

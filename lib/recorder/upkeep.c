@@ -229,7 +229,7 @@ static void run_round(struct round *round)
     if (round->wait_status >= 0)
         tell_exit(tracee, round->wait_status);
     prof_lock(&part->mutex);
-    bool needs_part = round->needs_part || has_remark || part->has_metadata;
+    bool needs_part = round->needs_part || has_remark || part->has_news;
     prof_unlock(&part->mutex);
     /* This is the last chance for a part that could not be made to tell of its losses. */
     if (round->closes && part->retry_ns && !part->store) {

@@ -1,4 +1,4 @@
-/* Stopping sessions and ending tools at exit, and stopping one before _exit() or an exec.
+/* Ending sessions, sources and tools at exit, and stopping a session before _exit() or an exec.
  *
  * exit() may come from a signal handler, on a thread that holds the allocator's lock or one of
  * ours. So that thread allocates nothing and takes no lock. It has the timer thread do each step,
@@ -11,6 +11,7 @@
 #include "capture/consumer.h"
 #include "session/engine/background.h"
 #include "session/engine/lifecycle.h"
+#include "session/registered.h"
 #include "session/session.h"
 #include "session/sinks/buffer.h"
 #include "session/tools/tools.h"
@@ -200,6 +201,17 @@ static void end_tools(void)
     }
 }
 
+/* Before the tools, which may own them and should see their last records. */
+static void end_registered_sources(bool may_call_host)
+{
+    if (!prof_registered_have_work())
+        return;
+    if (may_call_host && !prof_allocator_is_locked(NULL))
+        prof_registered_stop_for_good();
+    else
+        prof_registered_abandon();
+}
+
 static void end_turn(void)
 {
     has_turn = false;
@@ -251,7 +263,9 @@ static void wind_up(selector *selects)
         prof_callback_give_up_on_caller();
     if (take_turn()) {
         forgive_late_step();
-        if (take_step(save_events) && !was_interrupted_in_prof())
+        bool may_call_host = take_step(save_events) && !was_interrupted_in_prof();
+        end_registered_sources(may_call_host);
+        if (may_call_host)
             end_tools();
         if (!atomic_load(&closing.was_given_up))
             closing.selects = selects;

@@ -2,7 +2,6 @@
 
 #include "base/module.h"
 #include "base/sanitizers.h"
-#include "capture/annotations.h"
 #include "capture/client.h"
 #include "capture/consumer.h"
 #include "session/outside.h"
@@ -12,8 +11,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-
-#define UNRECORDED_KEY "prof.unrecorded"
 
 enum reach {
     NO_PROCESS,
@@ -75,8 +72,7 @@ static void start(void)
 
 static void decline(const char *reason)
 {
-    /* The metadata earns the process a part, without which the status would be in no store. */
-    prof_local_metadata(UNRECORDED_KEY, reason);
+    prof_outside_connect();
     struct prof_source_status status;
     prof_source_status_set(&status, PROF_SOURCE_UNAVAILABLE, reason, NULL);
     prof_source_report(&(struct prof_source){.name = "preload"}, &status);

@@ -5,6 +5,7 @@
 #include "session/engine/catalogue.h"
 #include "session/inside.h"
 #include "session/process.h"
+#include "session/registered.h"
 #include "session/session.h"
 
 #include <stdlib.h>
@@ -57,6 +58,8 @@ void prof_outside_connect(void)
     const struct prof_link *link = is_connected ? prof_client_link() : NULL;
     if (link && link->is_crash_safe)
         start_crash_safe_session();
+    if (link)
+        prof_registered_recorder_connects();
     pthread_setcancelstate(cancel_state, NULL);
 }
 

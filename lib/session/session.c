@@ -10,6 +10,7 @@
 #include "session/engine/lifecycle.h"
 #include "session/handles.h"
 #include "session/process.h"
+#include "session/registered.h"
 #include "session/sinks/buffer.h"
 #include "session/sinks/store_sink.h"
 #include "session/tools/tools.h"
@@ -122,6 +123,8 @@ int prof_local_session_create(const prof_session_opts *opts, prof_session **hand
     if (!handle)
         return PROF_FAIL(EINVAL, "prof_session_create needs a place for the session");
     *handle = NULL;
+    if (prof_refuse_in_source("create a session"))
+        return -EDEADLK;
     prof_process_prepare();
     prof_outside_connect();
     prof_tools_start_implicitly();
@@ -139,7 +142,7 @@ static bool describe_ranks(const struct prof_session_state *session)
     prof_metadata_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_METADATA},
                                .key = PROF_RANKS_KEY,
                                .value = prof_settings_ranks(&session->settings)};
-    return !info.value || prof_source_describe(&info.header, true) == 0;
+    return !info.value || prof_source_keep_description(&info.header) == 0;
 }
 
 /* The slow steps before a start. Lets go of the lock meanwhile. */
@@ -247,6 +250,8 @@ static int act_and_store(prof_session *handle, int (*action)(struct prof_session
 {
     if (prof_handle_is_inherited(handle))
         return 0;
+    if (prof_refuse_in_source("flush or stop a session"))
+        return -EDEADLK;
     struct prof_session_state *session;
     int error = prof_session_enter(handle, &session);
     if (error)
@@ -289,7 +294,7 @@ static bool has_sources(const struct prof_session_state *session)
     for (int i = 0; i < PROF_MAX_SOURCES; i++)
         if (session->sources.states[i])
             return true;
-    return false;
+    return prof_registered_have_work();
 }
 
 /* A source may take long to stop, and may be waiting for room that only the calling callback can
@@ -335,6 +340,8 @@ static int stop(struct prof_session_state *session)
 
 int prof_local_session_start(prof_session *handle)
 {
+    if (prof_refuse_in_source("start a session"))
+        return -EDEADLK;
     struct prof_session_state *session;
     int error = prof_session_enter(handle, &session);
     if (error)
@@ -372,6 +379,8 @@ int prof_local_session_destroy(prof_session *handle)
 {
     if (!handle || prof_handle_is_inherited(handle))
         return 0;
+    if (prof_refuse_in_source("destroy a session"))
+        return -EDEADLK;
     struct prof_session_state *session;
     int error = prof_session_enter(handle, &session);
     if (error)
@@ -465,7 +474,12 @@ int prof_local_flush_all(void)
     /* From a signal handler that interrupted the library, its locks may be this thread's. */
     if (prof_holds_lock())
         return PROF_FAIL(EDEADLK, "cannot flush from inside the library");
+    if (prof_refuse_in_source("flush"))
+        return -EDEADLK;
     int error = prof_sessions_apply(is_started, NULL, prof_local_session_flush);
+    /* Under `prof run`, registered sources run also without a session. */
+    if (prof_client_link() && !prof_is_in_callback())
+        prof_registered_flush(0);
     int recorders_error = prof_client_link() ? prof_outside_flush() : 0;
     return error ? error : recorders_error;
 }

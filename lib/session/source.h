@@ -1,4 +1,5 @@
-/* The one interface between sessions and sources of records: GPU runtimes, samplers, ...
+/* The interface between sessions and the built-in sources of records: GPU runtimes, samplers, ...
+ * Those that come through <prof/source.h> use the same settings, ids and states; see registered.h.
  *
  * What a source emits reaches every started session. Several sessions may turn on one source at
  * once, each with its own state; a source that hooks something counts them, and emits once.
@@ -54,6 +55,8 @@ struct prof_source {
 const struct prof_source *const *prof_sources(void);
 void prof_sources_set(const struct prof_source *const *list);
 
+bool prof_source_is_built_in(const char *name);
+
 void prof_source_status_set(struct prof_source_status *status, uint32_t state, const char *reason,
                             const char *remedy);
 
@@ -70,10 +73,9 @@ uint32_t prof_source_local_ranks(void);
 /* A fresh id for a description of that kind. */
 uint32_t prof_source_new_id(uint32_t kind);
 
-/* Gives a description to the started sessions and, if `lasting`, to all later ones. It reaches a
- * sink before any event emitted afterwards. Takes the engine's lock briefly. Fails with a message.
- */
-int prof_source_describe(const prof_record *description, bool lasting);
+/* Gives a description to the started sessions and to all later ones. It reaches a sink before any
+ * event emitted afterwards. Takes the engine's lock briefly. Fails with a message. */
+int prof_source_keep_description(const prof_record *description);
 
 /* Describes a thread as a source sees it from outside: header.flags, id, tid, the kernel's name for
  * it, and its times. What the thread has said of itself takes precedence. */

@@ -1,11 +1,14 @@
 #include "session/sources.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "capture/client.h"
 #include "capture/naming.h"
 #include "session/engine/catalogue.h"
 #include "session/engine/feeds.h"
 #include "session/engine/workers.h"
+#include "session/registered.h"
+#include "session/settings/adapters.h"
 #include "store/job.h"
 
 #include <stdio.h>
@@ -32,19 +35,32 @@ void prof_source_status_set(struct prof_source_status *status, uint32_t state, c
     snprintf(status->remedy, sizeof status->remedy, "%s", remedy ? remedy : "");
 }
 
-static uint32_t number_of(const char *name)
+static uint32_t built_in_index(const char *name)
 {
     uint32_t index = 0;
-    while (prof_sources()[index] && strcmp(prof_sources()[index]->name, name) != 0)
+    while (prof_sources()[index] && !prof_same_word(prof_sources()[index]->name, name))
         index++;
-    return index + 1;
+    return index;
+}
+
+bool prof_source_is_built_in(const char *name)
+{
+    return prof_sources()[built_in_index(name)] != NULL;
+}
+
+/* The recorder of `prof run` and its client may both report on an adapter, and must give it one id.
+ * Any other name, which is that of the preloaded library, gets the id after the adapters'. */
+static uint32_t id_of(const char *name)
+{
+    return 1 + built_in_index(name) +
+           (prof_source_is_built_in(name) ? 0 : (uint32_t)prof_adapter_index(name));
 }
 
 prof_source_info prof_source_info_of(const char *name, const struct prof_source_status *status)
 {
     return (prof_source_info){
         .header = {.size = sizeof(prof_source_info), .kind = PROF_KIND_SOURCE},
-        .id = number_of(name),
+        .id = id_of(name),
         .state = status->state,
         .name = name,
         .reason = status->reason[0] ? status->reason : NULL,
@@ -59,10 +75,20 @@ void prof_source_warn(const char *name, const struct prof_source_status *status)
                   status->reason, status->remedy);
 }
 
+void prof_sources_announce(const prof_source_info *info)
+{
+    int saved_errno = errno;
+    prof_catalogue_announce(&info->header);
+    prof_client_describe(&info->header);
+    errno = saved_errno;
+}
+
 void prof_source_report(const struct prof_source *source, const struct prof_source_status *status)
 {
     prof_source_info info = prof_source_info_of(source->name, status);
-    prof_source_describe(&info.header, false);
+    prof_engine_lock();
+    prof_sources_announce(&info);
+    prof_engine_unlock();
     prof_source_warn(source->name, status);
 }
 
@@ -75,7 +101,7 @@ uint32_t prof_source_new_id(uint32_t kind)
     return taken + atomic_fetch_add(&last_ids[kind % PROF_KIND_LIMIT], 1) + 1;
 }
 
-int prof_source_describe(const prof_record *description, bool lasting)
+int prof_source_keep_description(const prof_record *description)
 {
     int saved_errno = errno;
     struct prof_bytes scratch = {0};
@@ -83,14 +109,8 @@ int prof_source_describe(const prof_record *description, bool lasting)
     int error = prof_record_import(description, &prof_process_names, &scratch, &record);
     if (!error && !prof_kind_is_description(record.header.kind))
         error = PROF_FAIL(EINVAL, "kind %u is no description", record.header.kind);
-    if (!error && !lasting) {
-        prof_engine_lock();
-        prof_catalogue_announce(&record.header);
-        prof_client_describe(&record.header);
-        prof_engine_unlock();
-    } else if (!error && !prof_catalogue_add(&record.header)) {
+    if (!error && !prof_catalogue_add(&record.header))
         error = PROF_FAIL_SYSTEM(ENOMEM, "cannot keep a description");
-    }
     prof_bytes_free(&scratch);
     errno = saved_errno;
     return error;
@@ -146,6 +166,7 @@ bool prof_source_request_answers(uint32_t thread)
 
 int prof_sources_create(struct prof_session_sources *sources, const struct prof_settings *settings)
 {
+    sources->settings = settings;
     for (int i = 0; prof_sources()[i]; i++) {
         const struct prof_source *source = prof_sources()[i];
         int error = source->create ? source->create(settings, &sources->states[i]) : 0;
@@ -158,6 +179,7 @@ int prof_sources_create(struct prof_session_sources *sources, const struct prof_
             atomic_fetch_add(&prof_capture.context_users, 1);
         }
     }
+    prof_settings_remember(settings);
     return 0;
 }
 
@@ -172,7 +194,7 @@ void prof_sources_destroy(struct prof_session_sources *sources)
 
 static bool is_recorders_job(const struct prof_source *source, const struct prof_link *link)
 {
-    return strcmp(source->name, "threads") == 0 || strcmp(source->name, "openmp") == 0 ||
+    return strcmp(source->name, "threads") == 0 ||
            (strcmp(source->name, "sampling") == 0 && link->is_sampled);
 }
 
@@ -196,6 +218,8 @@ void prof_sources_start(struct prof_session_sources *sources, bool has_sinks)
         prof_sources()[i]->start(sources->states[i], &status);
         prof_source_report(prof_sources()[i], &status);
     }
+    if (!sources->are_started)
+        prof_registered_session_starts(sources->settings);
     sources->are_started = true;
     pthread_mutex_unlock(&sources->mutex);
 }
@@ -206,12 +230,34 @@ void prof_sources_flush(struct prof_session_sources *sources, uint64_t timeout_n
     for (int i = 0; prof_sources()[i] && sources->are_started; i++)
         if (running_state(sources, i) && prof_sources()[i]->flush)
             prof_sources()[i]->flush(sources->states[i], timeout_ns);
+    if (sources->are_started)
+        prof_registered_flush(timeout_ns);
     pthread_mutex_unlock(&sources->mutex);
+}
+
+/* A runtime may load its adapter at any time, so only the end of a session tells. The recorder of
+ * `prof run` answers for that command's options. */
+static void report_absent_adapters(const struct prof_settings *settings)
+{
+    for (const struct prof_adapter *adapter = prof_adapters; adapter->settings; adapter++) {
+        const char *name = adapter->settings->name;
+        const struct prof_setting_value *value = prof_setting_named(settings, name);
+        if (!value->number || prof_is_registered(name) ||
+            (prof_client_is_expected() && !value->is_from_program))
+            continue;
+        struct prof_source_status status;
+        prof_source_status_set(&status, PROF_SOURCE_UNAVAILABLE, adapter->absence, adapter->remedy);
+        prof_source_report(&(struct prof_source){.name = name}, &status);
+    }
 }
 
 void prof_sources_stop(struct prof_session_sources *sources, uint64_t timeout_ns)
 {
     pthread_mutex_lock(&sources->mutex);
+    if (sources->are_started) {
+        prof_registered_session_stops(timeout_ns);
+        report_absent_adapters(sources->settings);
+    }
     for (int i = PROF_MAX_SOURCES; i-- > 0 && sources->are_started;)
         if (running_state(sources, i) && prof_sources()[i]->stop)
             prof_sources()[i]->stop(sources->states[i], timeout_ns);
@@ -223,6 +269,7 @@ void prof_sources_forget(void)
 {
     atomic_store(&current_questions, NULL);
     atomic_store(&prof_capture.context_users, 0);
+    prof_registered_forget();
     for (const struct prof_source *const *source = prof_sources(); *source; source++)
         if ((*source)->forget)
             (*source)->forget();

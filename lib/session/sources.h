@@ -8,6 +8,7 @@
 
 struct prof_session_sources {
     pthread_mutex_t mutex; /* over the calls into the sources */
+    const struct prof_settings *settings;
     void *states[PROF_MAX_SOURCES];
     uint32_t left_out; /* a bit for each that the recorder of `prof run` stands in for */
     bool are_started;
@@ -24,6 +25,9 @@ void prof_sources_flush(struct prof_session_sources *sources, uint64_t timeout_n
 void prof_sources_stop(struct prof_session_sources *sources, uint64_t timeout_ns);
 
 void prof_sources_forget(void);
+
+/* Under the engine's lock: gives a state to the started sessions and the recorder of `prof run`. */
+void prof_sources_announce(const prof_source_info *info);
 
 /* NULL unless a sampler is asking. */
 const struct prof_sample_questions *prof_sources_questions(void);

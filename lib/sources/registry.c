@@ -7,10 +7,6 @@ extern const struct prof_source prof_cuda_source;
 extern const struct prof_source prof_counters_source;
 extern const struct prof_source prof_sampling_source;
 extern const struct prof_source prof_causal_source;
-extern const struct prof_source prof_mpi_source;
-extern const struct prof_source prof_openmp_source;
-extern const struct prof_source prof_kokkos_source;
-extern const struct prof_source prof_roctx_source;
 
 const struct prof_source *const prof_built_in_sources[] = {
 #ifdef PROF_HAVE_THREADS_SOURCE
@@ -34,5 +30,5 @@ const struct prof_source *const prof_built_in_sources[] = {
 #ifdef PROF_HAVE_CAUSAL_SOURCE
     &prof_causal_source,
 #endif
-    &prof_mpi_source,      &prof_openmp_source, &prof_kokkos_source, &prof_roctx_source, NULL,
+    NULL,
 };

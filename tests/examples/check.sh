@@ -31,6 +31,19 @@ check_plugin() {
     assert_matches out '^count-regions: 21891 regions, 20 levels$'
 }
 
+check_source() {
+    "$folder/source" toy.prof 2>errors
+    diff - errors <<<'prof: toy is degraded: the device forgot some launches; raise toy-depth'
+    assert_json '[.kernels[] | [.name, .calls, .total_ns]] == [["saxpy", 24, 2400]] and
+        .dropped == 6 and any(.findings[]; .kind == "degraded_source" and .name == "toy")' \
+        "$prof" report --format json toy.prof
+
+    PROF_TOY_DEPTH=16 "$prof" run -o run.prof "$folder/source"
+    assert_whole "$prof" run.prof
+    assert_json '[.kernels[] | [.name, .calls]] == [["saxpy", 30]]' \
+        "$prof" report --format json run.prof
+}
+
 check_write_read() {
     "$folder/write_read" >out
     printf '%s\n' 'step 50: 500 to 508 ms' 'step 51: 510 to 518 ms' 'step 52: 520 to 528 ms' |

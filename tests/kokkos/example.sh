@@ -12,6 +12,8 @@ KOKKOS_TOOLS_LIBS=other.so "$prof" run -o store --kokkos -- "$program" >out 2>er
 assert_matches out '^total heat 1000\.0$'
 assert_matches errors 'other.so is left out'
 assert_whole "$prof" store
+assert_json '[.sources[] | select(.name == "kokkos").state] == ["available"]' \
+    "$prof" info --format json store
 for region in step stencil 'deep_copy heat <- next'; do
     assert_calls "$prof" store "$region" 50
 done

@@ -30,6 +30,12 @@ assert_info() {
     assert_json "$2" "$prof" info --format json "$1"
 }
 
+# assert_mpi_state STORE STATE [REGEX_FOR_REASON_AND_REMEDY]
+assert_mpi_state() {
+    assert_info "$1" "[.sources[] | select(.name == \"mpi\")] | length > 0 and
+        all(.state == \"$2\" and (.reason + \"; \" + .remedy | test(\"${3-}\")))"
+}
+
 # assert_ranks STORE JSON_LIST
 assert_ranks() {
     assert_info "$1" ".complete and .dropped == 0 and ([.parts[].rank] | unique) == $2"
@@ -180,7 +186,8 @@ check_launched() {
     "$prof" run --mpi -o s -- "$MPIEXEC" -n 1 "$programs/plain" ring : \
         -n 2 "$programs/plain" ring
     assert_ranks s '[0, 1, 2]'
-    assert_info s '.processes == 3 and (.metadata | has("mpi.library") and (has("mpi.unrecorded") | not))'
+    assert_info s '.processes == 3 and (.metadata | has("mpi.library"))'
+    assert_mpi_state s available
     assert_as_expected s
 }
 
@@ -220,7 +227,7 @@ check_foreign_mpi() {
     local call='^from 1 200000002 -3 4 to 5 600000006 -7 8 900000009 end$'
     "$prof" run --mpi -o s -- "$helpers/foreign" >out
     assert_matches out "$call"
-    assert_info s '.metadata["mpi.unrecorded"] | test("libforeign_mpi.so.*; use an MPI")'
+    assert_mpi_state s unavailable 'libforeign_mpi.so.*; use an MPI'
     # One extension has an MPI to itself, and another has the real one.
     "$MPIEXEC" -n 1 "$prof" run --mpi -o both -- "$helpers/opener" "$helpers/libforeign_user.so" \
         "$programs/libextension.so" "$helpers/libforeign_user.so" >out
@@ -272,7 +279,7 @@ check_constructors() {
 check_by_handle() {
     need_preloading
     "$MPIEXEC" -n 2 "$prof" run --mpi -o s -- "$helpers/by_handle" "$programs/libextension.so"
-    assert_info s '.metadata["mpi.unrecorded"] | test("none of its calls was seen")'
+    assert_mpi_state s unavailable 'none of its calls was seen'
     assert_json 'any(.findings[]; .name == "mpi" and .severity == "warning")' \
         "$prof" report --format json s
 }
@@ -303,7 +310,7 @@ check_other_tools() {
 check_init_unseen() {
     run_linked s 2 linked ring unseen
     assert_as_expected s
-    assert_info s '.metadata["mpi.unrecorded"] | test("MPI_Init")'
+    assert_mpi_state s degraded MPI_Init
 }
 
 check_no_adapter() {

@@ -11,6 +11,8 @@ assert_recorded_once() {
     "$prof" run -o store "$@" >out
     assert_matches out '^the root of 2 is 1\.414214$'
     assert_whole "$prof" store
+    assert_json '[.sources[] | select(.name == "roctx").state] == ["available"]' \
+        "$prof" info --format json store
     assert_json '[.regions[], .ranges[], .marks[] | [.name, .calls, .category]] ==
         [["newton step", 5, "roctx"], ["search", 1, "roctx"], ["converged", 1, "roctx"]]' \
         "$prof" report --format json store

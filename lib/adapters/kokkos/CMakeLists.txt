@@ -1,7 +1,6 @@
 prof_option(PROF_WITH_KOKKOS "Build the Kokkos Tools connector" AUTO)
 prof_feature(PROF_WITH_KOKKOS PROF_HAVE_KOKKOS "Kokkos connector" WHEN TRUE)
 if(PROF_HAVE_KOKKOS)
-    target_compile_definitions(prof PRIVATE PROF_HAVE_KOKKOS_ADAPTER)
     prof_glob(sources *.c)
     prof_add_adapter_module(kokkos ${sources})
 endif()

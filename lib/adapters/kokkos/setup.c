@@ -1,11 +1,14 @@
 #include "connector.h"
 
+#include <prof/source.h>
+
 #include <inttypes.h>
 #include <stdio.h>
 
 void kokkosp_init_library(int load_order, uint64_t version, uint32_t device_count, void *devices)
 {
     (void)load_order, (void)device_count, (void)devices;
+    prof_source_register(&(prof_source_spec){.size = sizeof(prof_source_spec), .name = "kokkos"});
     char text[24];
     snprintf(text, sizeof text, "%" PRIu64, version);
     kokkosp_declare_metadata("tools_interface", text);

@@ -12,8 +12,6 @@ prof_find_mpi_families()
 list(JOIN PROF_MPI_FAMILIES ", " families)
 prof_summarize("MPI families" "${families}")
 
-target_compile_definitions(prof PRIVATE PROF_HAVE_MPI_ADAPTER)
-
 set(objects)
 function(add_objects target)
     add_library(${target} OBJECT ${ARGN})

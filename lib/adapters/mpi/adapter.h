@@ -10,8 +10,16 @@
 
 #include "functions.h"
 
-/* The metadata that says why calls or messages are missing from the store. */
-#define PROF_MPI_UNRECORDED_KEY "mpi.unrecorded"
+#include <prof/source.h>
+
+#define PROF_MPI_SOURCE "mpi"
+#define PROF_MPI_ALIGN_SETTING "mpi-align"
+
+/* Says why some calls or messages are missing from the store. */
+static inline void prof_mpi_report_gap(const char *reason, const char *remedy)
+{
+    prof_source_set_state(PROF_MPI_SOURCE, PROF_SOURCE_DEGRADED, reason, remedy);
+}
 
 struct prof_mpi_table;
 

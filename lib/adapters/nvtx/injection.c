@@ -2,6 +2,8 @@
  * it fill in a table of functions. That interface is frozen, so no header of NVIDIA's is needed. */
 #include "events.h"
 
+#include <prof/source.h>
+
 #include <stdlib.h>
 
 enum {
@@ -123,8 +125,13 @@ __attribute__((visibility("default"))) int
 InitializeInjectionNvtx2(const void *(*get_export)(uint32_t))
 {
     const struct exported_callbacks *callbacks = get_export(EXPORTED_CALLBACKS);
-    if (!callbacks || callbacks->size < sizeof *callbacks)
+    /* For all but the first copy of NVTX, the name is taken already. */
+    prof_source_register(&(prof_source_spec){.size = sizeof(prof_source_spec), .name = "nvtx"});
+    if (!callbacks || callbacks->size < sizeof *callbacks) {
+        prof_source_set_state("nvtx", PROF_SOURCE_DEGRADED,
+                              "a copy of NVTX in the program offers no table of callbacks", NULL);
         return 0;
+    }
     install(callbacks, MODULE_DOMAINS, domain_functions,
             sizeof domain_functions / sizeof *domain_functions);
     return install(callbacks, MODULE_CORE, core_functions,

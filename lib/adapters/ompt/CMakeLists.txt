@@ -4,7 +4,6 @@ if(NOT PROF_HAVE_OMPT)
     return()
 endif()
 
-target_compile_definitions(prof PRIVATE PROF_HAVE_OMPT_ADAPTER)
 prof_glob(sources *.c)
 prof_add_adapter_module(ompt ${sources})
 # The runtime closes its tool when it shuts down, while other threads may still be ending.

@@ -2,6 +2,8 @@
  * first tool that it finds, so nothing is recorded twice. */
 #include "callbacks.h"
 
+#include <prof/source.h>
+
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -46,8 +48,13 @@ static int initialize(prof_ompt_lookup *lookup, int initial_device, union prof_o
 {
     (void)initial_device, (void)data;
     prof_ompt_set_callback *set_callback = (prof_ompt_set_callback *)lookup("ompt_set_callback");
-    if (!set_callback)
+    prof_source_register(&(prof_source_spec){.size = sizeof(prof_source_spec), .name = "openmp"});
+    if (!set_callback) {
+        prof_source_set_state("openmp", PROF_SOURCE_UNAVAILABLE,
+                              "the runtime has no ompt_set_callback",
+                              "use a runtime with the tool interface of OpenMP 5.0");
         return 0;
+    }
     int saved_errno = errno;
     prof_ompt_sites_prepare((uintptr_t)set_callback);
     errno = saved_errno;

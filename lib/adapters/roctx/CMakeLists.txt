@@ -4,7 +4,6 @@ if(NOT PROF_HAVE_ROCTX)
     return()
 endif()
 
-target_compile_definitions(prof PRIVATE PROF_HAVE_ROCTX_ADAPTER)
 prof_glob(sources *.c)
 prof_add_adapter_module(roctx ${sources})
 prof_add_adapter_library(roctx DESCRIPTION "The ROCTx API, recorded by prof" SOURCES ${sources}

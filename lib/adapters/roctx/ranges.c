@@ -2,7 +2,9 @@
 
 #include <prof/annotate.h>
 #include <prof/roctx/roctx.h>
+#include <prof/source.h>
 
+#include <errno.h>
 #include <stdatomic.h>
 
 #define CATEGORY "roctx"
@@ -20,9 +22,24 @@ static _Thread_local struct {
     uint64_t skipped; /* a bit for each level that has no region */
 } nesting;
 
+/* Not in a constructor, since `prof run` preloads this into processes that never call ROCTx. */
+static void register_once(void)
+{
+    /* Relaxed: it guards no data. It is set first, since the program's malloc() may call ROCTx. */
+    static atomic_bool is_registered;
+    static const prof_source_spec source = {.size = sizeof source, .name = "roctx"};
+    if (!atomic_load_explicit(&is_registered, memory_order_relaxed) &&
+        !atomic_exchange_explicit(&is_registered, true, memory_order_relaxed) &&
+        prof_source_register(&source) == -EDEADLK)
+        atomic_store_explicit(&is_registered, false, memory_order_relaxed);
+}
+
 static bool is_wanted(void)
 {
-    return prof_is_recording() && !prof_roctx_is_paused();
+    if (!prof_is_recording())
+        return false;
+    register_once();
+    return !prof_roctx_is_paused();
 }
 
 static prof_annotation annotation_of(const char *message)

@@ -1,4 +1,5 @@
 /* prof doctor: what each source can do on this machine. */
+#include "base/module.h"
 #include "cli/command.h"
 #include "cli/common_options.h"
 #include "cli/run/run.h"
@@ -6,7 +7,9 @@
 #include "report/text/json.h"
 #include "session/source.h"
 
-#include <stdlib.h>
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
 
 enum {
     STATE_COLUMN = 12,
@@ -47,25 +50,54 @@ static void put_text(const char *name, const struct prof_source_status *status)
 }
 
 /* As text without `json`. */
-static void examine(struct prof_json *json, const char *name,
-                    void (*probe)(struct prof_source_status *))
+static void put(struct prof_json *json, const char *name, const struct prof_source_status *status)
 {
-    struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
-    if (probe)
-        probe(&status);
     if (json)
-        put_json(json, name, &status);
+        put_json(json, name, status);
     else
-        put_text(name, &status);
+        put_text(name, status);
 }
 
-static void probe_preload(struct prof_source_status *status)
+static void examine_source(struct prof_json *json, const struct prof_source *source)
 {
-    char *path = prof_run_find_preload();
-    if (!path)
-        prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE,
+    struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
+    if (source->probe)
+        source->probe(&status);
+    put(json, source->name, &status);
+}
+
+static bool has_openmp_with_tools(void)
+{
+    return prof_load_library("libomp.so.5", RTLD_LAZY) ||
+           prof_load_library("libomp.so", RTLD_LAZY) || prof_load_library("libiomp5.so", RTLD_LAZY);
+}
+
+static void examine_adapter(struct prof_json *json, const struct prof_run_adapter *adapter)
+{
+    struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
+    char path[PATH_MAX];
+    if (!prof_run_find_library(adapter->file, path)) {
+        prof_source_status_set(&status, PROF_SOURCE_UNAVAILABLE,
+                               "prof was built or installed without it", NULL);
+        snprintf(status.remedy, sizeof status.remedy, "build prof with -D%s=ON",
+                 adapter->build_option);
+    } else if (strcmp(adapter->setting, "openmp") == 0 && !has_openmp_with_tools()) {
+        prof_source_status_set(&status, PROF_SOURCE_DEGRADED,
+                               "neither LLVM's nor Intel's runtime is on the loader's path, and "
+                               "GCC's libgomp has no tool interface",
+                               "for programs built with GCC, install LLVM's libomp (libomp-dev)");
+    }
+    put(json, adapter->setting, &status);
+}
+
+static void examine_preload(struct prof_json *json)
+{
+    struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
+    char path[PATH_MAX];
+    if (!prof_run_find_library(PROF_PRELOAD_NAME, path))
+        prof_source_status_set(&status, PROF_SOURCE_UNAVAILABLE,
                                "the library that prof run needs is missing", "install prof again");
-    free(path);
+    put(json, "preload", &status);
 }
 
 static int run(const struct prof_arguments *arguments)
@@ -80,8 +112,10 @@ static int run(const struct prof_arguments *arguments)
         prof_json_begin_array(json, "sources");
     }
     for (const struct prof_source *const *source = prof_sources(); *source; source++)
-        examine(json, (*source)->name, (*source)->probe);
-    examine(json, "preload", probe_preload);
+        examine_source(json, *source);
+    for (const struct prof_run_adapter *adapter = prof_run_adapters; adapter->setting; adapter++)
+        examine_adapter(json, adapter);
+    examine_preload(json);
     if (json) {
         prof_json_end_array(json);
         prof_json_end_object(json);

@@ -92,16 +92,12 @@ static int offer_relay(const char *path)
     return status ? status : prof_run_preload(path);
 }
 
-static const struct adapter {
-    const char *setting;
-    const char *file;
-    const char *build_option;
-    int (*offer)(const char *path);
-} adapters[] = {
+const struct prof_run_adapter prof_run_adapters[] = {
     {"mpi", "libprof-mpi.so", "PROF_WITH_MPI", prof_run_preload},
     {"openmp", "libprof-ompt.so", "PROF_WITH_OMPT", offer_to_openmp},
     {"kokkos", "libprof-kokkos.so", "PROF_WITH_KOKKOS", offer_to_kokkos},
     {"roctx", "libprof-roctx.so", "PROF_WITH_ROCTX", prof_run_preload},
+    {0},
 };
 
 bool prof_run_is_on(const char *setting)
@@ -155,9 +151,9 @@ static const char *needs_sessions_throughout(void)
 
 const char *prof_run_needs_preload(void)
 {
-    for (size_t i = 0; i < PROF_LENGTH_OF(adapters); i++)
-        if (prof_run_is_on(adapters[i].setting))
-            return adapters[i].setting;
+    for (const struct prof_run_adapter *adapter = prof_run_adapters; adapter->setting; adapter++)
+        if (prof_run_is_on(adapter->setting))
+            return adapter->setting;
     return gpu_setting() ? gpu_setting() : needs_sessions_throughout();
 }
 
@@ -176,18 +172,25 @@ static bool may_reach_other_nodes(char *const *command)
            (may && (prof_job_rank() < 0 || is_batch_script));
 }
 
-/* Without an adapter to name, a missing file is passed over. */
-static int offer_file(const char *file, int (*offer)(const char *path),
-                      const struct adapter *adapter)
+bool prof_run_find_library(const char *file, char path[PATH_MAX])
 {
     char *preload = prof_run_find_preload();
-    if (!preload)
-        return prof_fail("cannot find " PROF_PRELOAD_NAME " beside prof; install prof again");
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s/%s", (int)(strrchr(preload, '/') - preload), preload, file);
+    *path = '\0';
+    if (preload)
+        snprintf(path, PATH_MAX, "%.*s/%s", (int)(strrchr(preload, '/') - preload), preload, file);
     free(preload);
-    if (access(path, R_OK) == 0)
+    return access(path, R_OK) == 0;
+}
+
+/* Without an adapter to name, a missing file is passed over. */
+static int offer_file(const char *file, int (*offer)(const char *path),
+                      const struct prof_run_adapter *adapter)
+{
+    char path[PATH_MAX];
+    if (prof_run_find_library(file, path))
         return offer(path);
+    if (!*path)
+        return prof_fail("cannot find " PROF_PRELOAD_NAME " beside prof; install prof again");
     return adapter ? prof_fail("--%s needs %s, which is missing; build prof with -D%s=ON",
                                adapter->setting, path, adapter->build_option)
                    : PROF_EXIT_DONE;
@@ -212,9 +215,9 @@ int prof_run_offer_libraries(char *const *command)
         status = offer_file("libprof-causal.so", prof_run_preload, NULL);
     if (!status && gpu_setting())
         status = offer_file("libprof-nvtx.so", offer_to_nvtx, NULL);
-    for (size_t i = 0; i < PROF_LENGTH_OF(adapters) && !status; i++)
-        if (prof_run_is_on(adapters[i].setting))
-            status = offer_file(adapters[i].file, adapters[i].offer, &adapters[i]);
+    for (const struct prof_run_adapter *adapter = prof_run_adapters; adapter->setting; adapter++)
+        if (!status && prof_run_is_on(adapter->setting))
+            status = offer_file(adapter->file, adapter->offer, adapter);
     if (!status && may_reach_other_nodes(command))
         status = offer_file("libprof-relay.so", offer_relay, NULL);
     return status;

@@ -27,6 +27,17 @@ int prof_run_check_settings(const struct prof_run_request *request);
 /** The path of the preload library, for free(); NULL if it is missing. */
 char *prof_run_find_preload(void);
 
+/** Whether a library lies beside that one. `path` is where it would, or empty without that one. */
+bool prof_run_find_library(const char *file, char path[PATH_MAX]);
+
+/** The adapters that an option asks for. The list ends with one that has no setting. */
+extern const struct prof_run_adapter {
+    const char *setting; /**< also the name of its source */
+    const char *file;
+    const char *build_option;
+    int (*offer)(const char *path); /**< has the command load it */
+} prof_run_adapters[];
+
 /** What is started, and for whom. */
 struct prof_run_launch {
     const char *program;

@@ -2,6 +2,7 @@
 
 #include "base/rank_list.h"
 #include "base/text.h"
+#include "session/settings/adapters.h"
 #include "session/source.h"
 
 #include <stdio.h>
@@ -27,6 +28,16 @@ static bool parse_text(const char *text, uint64_t *value)
 {
     *value = *text != '\0';
     return true;
+}
+
+static bool parse_number(const char *text, uint64_t *value)
+{
+    *value = 0;
+    for (const char *at = text; *at; at++)
+        if (*at < '0' || *at > '9' || __builtin_mul_overflow(*value, 10, value) ||
+            __builtin_add_overflow(*value, *at - '0', value))
+            return false;
+    return *text != '\0';
 }
 
 static bool parse_budget(const char *text, uint64_t *value)
@@ -78,6 +89,8 @@ const struct prof_setting_type prof_budget_type = {
 const struct prof_setting_type prof_policy_type = {parse_policy, "lossless or drop", "POLICY"};
 const struct prof_setting_type prof_layout_type = {parse_layout, "auto, lmdb or log", "LAYOUT"};
 const struct prof_setting_type prof_text_type = {parse_text, "text", "TEXT"};
+const struct prof_setting_type prof_number_type = {parse_number, "a whole number, from 0", "N"};
+const struct prof_setting_type prof_size_type = {prof_parse_size, "a size, such as 64KiB", "SIZE"};
 static const struct prof_setting_type ranks_type = {
     parse_ranks, "a list of ranks, such as 0,4-7 or 0-:64 for every 64th, or all", "LIST"};
 
@@ -100,32 +113,48 @@ static const struct prof_setting own_settings[PROF_OWN_SETTINGS] = {
                                 "store the command's arguments, which may hold secrets", false},
 };
 
-static const struct prof_setting *table[PROF_MAX_SETTINGS];
+/* It only grows. A store is sequentially consistent with the load in prof_setting_at(). */
+static _Atomic(const struct prof_setting *) table[PROF_MAX_SETTINGS];
 static pthread_once_t table_once = PTHREAD_ONCE_INIT;
 
-static void add_unless_listed(const struct prof_setting *setting)
+size_t prof_setting_add(const struct prof_setting *setting)
 {
     size_t i = 0;
-    while (i < PROF_MAX_SETTINGS && table[i] && strcmp(table[i]->name, setting->name) != 0)
+    while (i < PROF_MAX_SETTINGS && table[i] && !prof_same_word(table[i]->name, setting->name))
         i++;
     if (i < PROF_MAX_SETTINGS && !table[i])
         table[i] = setting;
+    return i;
+}
+
+static void add_list(const struct prof_setting *list)
+{
+    for (; list && list->name; list++)
+        prof_setting_add(list);
 }
 
 static void fill_table(void)
 {
     for (size_t i = 0; i < PROF_OWN_SETTINGS; i++)
-        add_unless_listed(&own_settings[i]);
+        table[i] = &own_settings[i];
     for (const struct prof_source *const *source = prof_sources(); *source; source++)
-        for (const struct prof_setting *setting = (*source)->settings; setting && setting->name;
-             setting++)
-            add_unless_listed(setting);
+        add_list((*source)->settings);
+    for (const struct prof_adapter *adapter = prof_adapters; adapter->settings; adapter++)
+        add_list(adapter->settings);
 }
 
 const struct prof_setting *prof_setting_at(size_t index)
 {
     pthread_once(&table_once, fill_table);
     return index < PROF_MAX_SETTINGS ? table[index] : NULL;
+}
+
+size_t prof_setting_count(void)
+{
+    size_t count = 0;
+    while (prof_setting_at(count))
+        count++;
+    return count;
 }
 
 size_t prof_setting_nearest(const char *name, size_t *distance)

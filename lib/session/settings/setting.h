@@ -20,6 +20,8 @@ extern const struct prof_setting_type prof_budget_type;   /* bytes, at least 1 M
 extern const struct prof_setting_type prof_policy_type;   /* enum prof_policy */
 extern const struct prof_setting_type prof_layout_type;   /* enum prof_layout */
 extern const struct prof_setting_type prof_text_type;     /* 1 unless empty; see the text */
+extern const struct prof_setting_type prof_number_type;
+extern const struct prof_setting_type prof_size_type; /* bytes */
 
 #define PROF_SMALLEST_BUDGET (UINT64_C(1) << 20)
 
@@ -33,6 +35,11 @@ struct prof_setting {
 
 /* The session's own settings and then the sources', each once, from 0. NULL past the last. */
 const struct prof_setting *prof_setting_at(size_t index);
+size_t prof_setting_count(void);
+
+/* Returns its index, or that of the one that has its name already. There must be room, by
+ * prof_setting_count(). For one thread at a time. */
+size_t prof_setting_add(const struct prof_setting *setting);
 
 /* The index of the one whose name is fewest edits away. */
 size_t prof_setting_nearest(const char *name, size_t *distance);
@@ -56,6 +63,6 @@ enum prof_own_setting {
     PROF_OWN_SETTINGS
 };
 
-#define PROF_MAX_SETTINGS 64
+#define PROF_MAX_SETTINGS 128
 
 #endif

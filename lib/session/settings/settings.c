@@ -43,18 +43,27 @@ static void replace(struct prof_settings *settings, size_t index, struct prof_se
     settings->values[index] = value;
 }
 
+/* False, with a message, if there is none of that name. */
+static bool find(const char *name, size_t *index)
+{
+    size_t distance;
+    *index = prof_setting_nearest(name, &distance);
+    if (distance)
+        prof_set_error(EINVAL, false, "there is no setting \"%.100s\"; the nearest is \"%s\"", name,
+                       prof_setting_at(*index)->name);
+    return !distance;
+}
+
 static int apply_assignment(struct prof_settings *settings, char *assignment)
 {
     size_t name_length = strcspn(assignment, "=:");
     const char *text = assignment[name_length] ? prof_trim(assignment + name_length + 1) : NULL;
     assignment[name_length] = '\0';
     const char *name = prof_trim(assignment);
-    size_t distance;
-    size_t index = prof_setting_nearest(name, &distance);
+    size_t index;
+    if (!find(name, &index))
+        return -EINVAL;
     const struct prof_setting *setting = prof_setting_at(index);
-    if (distance)
-        return PROF_FAIL(EINVAL, "there is no setting \"%.100s\"; the nearest is \"%s\"", name,
-                         setting->name);
     /* A bare name turns a switch on. */
     if (!text)
         text = setting->type->placeholder ? "" : "on";
@@ -131,14 +140,21 @@ static const char *conflict(const struct prof_settings *settings, bool has_store
     return NULL;
 }
 
-static void apply_variable(struct prof_settings *settings, bool has_store, const char *variable,
-                           const char *text)
+/* The indices of the settings whose bad variables are warned of. */
+struct warned {
+    size_t first;
+    size_t end;
+};
+
+static void apply_variable(struct prof_settings *settings, bool has_store, struct warned warned,
+                           const char *variable, const char *text)
 {
     size_t distance;
     size_t index = prof_setting_nearest(variable + strlen(PROF_SETTING_PREFIX), &distance);
     const struct prof_setting *setting = prof_setting_at(index);
+    bool warns = index >= warned.first && index < warned.end;
     /* Other programs have variables that begin like ours, so only a near miss is remarked on. */
-    if (distance && distance <= NEAR_MISS && distance * 3 <= strlen(setting->name)) {
+    if (warns && distance && distance <= NEAR_MISS && distance * 3 <= strlen(setting->name)) {
         char proper[PROF_LONGEST_SETTING];
         prof_setting_variable(setting, proper);
         prof_warn("ignoring %s; did you mean %s?", variable, proper);
@@ -148,7 +164,8 @@ static void apply_variable(struct prof_settings *settings, bool has_store, const
         return;
     struct prof_setting_value value;
     if (parse_value(setting, variable, text, &value)) {
-        prof_warn("%s; ignoring it", prof_local_last_error());
+        if (warns)
+            prof_warn("%s; ignoring it", prof_local_last_error());
         return;
     }
     uint64_t before = settings->values[index].number;
@@ -157,13 +174,14 @@ static void apply_variable(struct prof_settings *settings, bool has_store, const
     if (index == PROF_SETTING_STORE_LAYOUT && value.number == PROF_LAYOUT_LMDB && !PROF_HAVE_LMDB)
         problem = "this prof was built without LMDB";
     if (problem) {
-        prof_warn("ignoring %s: %s", variable, problem);
+        if (warns)
+            prof_warn("ignoring %s: %s", variable, problem);
         replace(settings, index, (struct prof_setting_value){.number = before});
     }
 }
 
 static void apply_environment(char *const *environment, struct prof_settings *settings,
-                              bool has_store)
+                              bool has_store, struct warned warned)
 {
     for (char *const *entry = environment; entry && *entry; entry++) {
         size_t length = strcspn(*entry, "=");
@@ -172,16 +190,27 @@ static void apply_environment(char *const *environment, struct prof_settings *se
             length >= sizeof variable || !(*entry)[length])
             continue;
         snprintf(variable, sizeof variable, "%.*s", (int)length, *entry);
-        apply_variable(settings, has_store, variable, *entry + length + 1);
+        apply_variable(settings, has_store, warned, variable, *entry + length + 1);
     }
+}
+
+static void set_defaults(struct prof_settings *settings)
+{
+    *settings = (struct prof_settings){.count = prof_setting_count()};
+    for (size_t i = 0; i < settings->count; i++)
+        settings->values[i].number = prof_setting_at(i)->fallback;
+}
+
+void prof_settings_read_variables(struct prof_settings *settings, size_t first, size_t end)
+{
+    set_defaults(settings);
+    apply_environment(environ, settings, false, (struct warned){first, end});
 }
 
 int prof_settings_resolve_in(char *const *environment, const prof_session_opts *opts,
                              struct prof_settings *settings)
 {
-    *settings = (struct prof_settings){0};
-    for (size_t i = 0; prof_setting_at(i); i++)
-        settings->values[i].number = prof_setting_at(i)->fallback;
+    set_defaults(settings);
     int error = opts->settings ? apply_text(settings, opts->settings) : 0;
     if (!error)
         error = apply_fields(settings, opts);
@@ -190,7 +219,8 @@ int prof_settings_resolve_in(char *const *environment, const prof_session_opts *
     if (!error && problem)
         error = PROF_FAIL(EINVAL, "%s", problem);
     if (!error)
-        apply_environment(environment, settings, opts->store != NULL);
+        apply_environment(environment, settings, opts->store != NULL,
+                          (struct warned){0, PROF_MAX_SETTINGS});
     return error;
 }
 
@@ -204,29 +234,63 @@ bool prof_settings_leave_out_rank(const struct prof_settings *settings, int32_t 
     return rank >= 0 && !prof_rank_list_has(prof_settings_ranks(settings), (uint32_t)rank);
 }
 
-static struct prof_setting_value value_named(const struct prof_settings *settings, const char *name)
+const struct prof_setting_value *prof_setting_named(const struct prof_settings *settings,
+                                                    const char *name)
 {
     for (size_t i = 0; prof_setting_at(i); i++)
         if (strcmp(prof_setting_at(i)->name, name) == 0)
-            return settings->values[i];
-    return (struct prof_setting_value){0};
+            return &settings->values[i];
+    static const struct prof_setting_value none;
+    return &none;
 }
 
 uint64_t prof_setting_number(const struct prof_settings *settings, const char *name)
 {
-    return value_named(settings, name).number;
+    return prof_setting_named(settings, name)->number;
 }
 
 const char *prof_setting_text(const struct prof_settings *settings, const char *name)
 {
-    return value_named(settings, name).text;
+    return prof_setting_named(settings, name)->text;
 }
 
 bool prof_settings_come_from_program(const struct prof_settings *settings,
                                      const struct prof_setting *list)
 {
     for (; list && list->name; list++)
-        if (value_named(settings, list->name).is_from_program)
+        if (prof_setting_named(settings, list->name)->is_from_program)
             return true;
     return false;
+}
+
+/* What the program last gave a session. The store to `is_set` follows that to `number`, and both
+ * are sequentially consistent with the loads in prof_local_source_get_setting(). */
+static struct {
+    _Atomic uint64_t number;
+    atomic_bool is_set;
+} remembered[PROF_MAX_SETTINGS];
+
+void prof_settings_remember(const struct prof_settings *settings)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        if (settings->values[i].is_from_program) {
+            remembered[i].number = settings->values[i].number;
+            remembered[i].is_set = true;
+        }
+    }
+}
+
+int prof_local_source_get_setting(const char *name, uint64_t *number)
+{
+    if (!name || !number)
+        return PROF_FAIL(EINVAL,
+                         "prof_source_get_setting needs a name, and a place for the number");
+    size_t index;
+    if (!find(name, &index))
+        return -ENOENT;
+    struct prof_settings variables;
+    prof_settings_read_variables(&variables, 0, 0);
+    *number = remembered[index].is_set ? remembered[index].number : variables.values[index].number;
+    prof_settings_free(&variables);
+    return 0;
 }

@@ -7,6 +7,7 @@
 #include <prof/session.h>
 
 struct prof_settings {
+    size_t count; /* of the settings that there were when these were resolved */
     struct prof_setting_value {
         uint64_t number;
         char *text; /* as it was given; NULL if it was not, or as a field */
@@ -21,7 +22,13 @@ int prof_settings_resolve(const prof_session_opts *opts, struct prof_settings *s
 /* The same with the environment of another process. */
 int prof_settings_resolve_in(char *const *environment, const prof_session_opts *opts,
                              struct prof_settings *settings);
+/* From the variables alone. Warns only of those for the indices from `first` to before `end`. */
+void prof_settings_read_variables(struct prof_settings *settings, size_t first, size_t end);
 void prof_settings_free(struct prof_settings *settings);
+
+/* Keeps what the program has set, for the second. */
+void prof_settings_remember(const struct prof_settings *settings);
+int prof_local_source_get_setting(const char *name, uint64_t *number);
 
 static inline uint64_t prof_own_setting(const struct prof_settings *settings,
                                         enum prof_own_setting index)
@@ -40,6 +47,8 @@ static inline const char *prof_settings_ranks(const struct prof_settings *settin
 bool prof_settings_leave_out_rank(const struct prof_settings *settings, int32_t rank);
 
 /* 0 and NULL for a name that this build does not have. The text lives as long as the session. */
+const struct prof_setting_value *prof_setting_named(const struct prof_settings *settings,
+                                                    const char *name);
 uint64_t prof_setting_number(const struct prof_settings *settings, const char *name);
 const char *prof_setting_text(const struct prof_settings *settings, const char *name);
 

@@ -5,6 +5,7 @@
 #include "base/sized.h"
 #include "session/engine/engine.h"
 #include "session/process.h"
+#include "session/registered.h"
 #include "session/session.h"
 #include "session/sinks/callback_thread.h"
 
@@ -146,7 +147,7 @@ static int read_tool(const prof_tool *given, prof_tool *own)
         return PROF_FAIL(EINVAL, "a tool needs a name and an initialize function");
     if (!error && prof_is_in_callback())
         return PROF_FAIL(EDEADLK, "a callback cannot register a tool");
-    return error;
+    return error ? error : prof_refuse_in_source("register a tool");
 }
 
 int prof_local_tool_register(const prof_tool *given)
@@ -205,7 +206,7 @@ static int start_all(void)
 
 int prof_local_tools_start(void)
 {
-    if (is_starting_tools || prof_is_own_thread() ||
+    if (is_starting_tools || prof_is_own_thread() || prof_is_in_source() ||
         !prof_capture_is_enabled(PROF_ENABLED_FOR_TOOLS))
         return 0;
     prof_lock(&mutex);
@@ -251,6 +252,8 @@ int prof_local_tool_finalize(const char *name)
 {
     if (!name)
         return PROF_FAIL(EINVAL, "the tool's name is NULL");
+    if (prof_refuse_in_source("end a tool"))
+        return -EDEADLK;
     int error = 0;
     prof_lock(&mutex);
     struct tool *tool = find(name);

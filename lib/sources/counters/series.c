@@ -49,7 +49,7 @@ static bool describe(const struct prof_series *series, const prof_counter_spec *
         .name = spec->name,
         .unit = spec->unit,
         .description = spec->description};
-    return prof_source_describe(&info.header, true) == 0;
+    return prof_source_keep_description(&info.header) == 0;
 }
 
 static bool remember(struct prof_series *series)

@@ -107,7 +107,7 @@ static void describe_counters(const struct prof_cuda_profiler *profiler)
         prof_counter_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_COUNTER},
                                   .id = prof_source_new_id(PROF_KIND_COUNTER)};
         prof_cuda_profiler_explain(profiler, i, &info);
-        prof_source_describe(&info.header, true);
+        prof_source_keep_description(&info.header);
         counting.counter_ids[i] = info.id;
     }
 }

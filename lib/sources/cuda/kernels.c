@@ -34,7 +34,7 @@ static struct prof_cuda_kernel *add(const char *interned_name)
     kernel->name = name;
     kernel->mangled_name = interned_name;
     prof_kernel_info info = description_of(kernel);
-    prof_source_describe(&info.header, true);
+    prof_source_keep_description(&info.header);
     return kernel;
 }
 
@@ -62,7 +62,7 @@ void prof_cuda_kernel_set_resources(struct prof_cuda_kernel *kernel, uint32_t re
     info.vector_registers = registers;
     info.group_segment_bytes = shared_bytes;
     info.private_segment_bytes = local_bytes;
-    prof_source_describe(&info.header, true);
+    prof_source_keep_description(&info.header);
 }
 
 bool prof_cuda_kernel_select(struct prof_cuda_kernel *kernel)

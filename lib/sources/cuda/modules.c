@@ -43,7 +43,7 @@ static void describe(uint32_t id, uint64_t checksum, size_t size)
                                   .build_id = build_id,
                                   .load_bytes = size,
                                   .load_ns = prof_local_now()};
-    prof_source_describe(&info.header, true);
+    prof_source_keep_description(&info.header);
 }
 
 /* It is copied, since its samples may come after it is unloaded. */

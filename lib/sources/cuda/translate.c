@@ -28,7 +28,7 @@ static uint32_t add_stream(uint64_t key, uint32_t agent, uint32_t handle)
         .handle = handle};
     if (!prof_map_set(&streams, key, info.id))
         return 0;
-    prof_source_describe(&info.header, true);
+    prof_source_keep_description(&info.header);
     return info.id;
 }
 

@@ -87,7 +87,7 @@ static uint32_t find_or_add(const struct prof_gpu_vendor *vendor, uint64_t key,
     if (!entry && (entry = copy_agent(*agent, id_to_inherit(agent)))) {
         entry->vendor = vendor;
         entry->key = key;
-        prof_source_describe(&entry->info.header, true);
+        prof_source_keep_description(&entry->info.header);
         atomic_store(link, entry);
     }
     pthread_mutex_unlock(&adding);

@@ -70,7 +70,7 @@ struct prof_hsa_code_object *prof_hsa_code_object_open(hsa_handle executable, hs
     get_info(loaded, HSA_LOADED_BASE, &object->info.load_address);
     get_info(loaded, HSA_LOADED_SIZE, &object->info.load_bytes);
     get_info(loaded, HSA_LOADED_DELTA, &object->info.load_delta);
-    prof_source_describe(&object->info.header, true);
+    prof_source_keep_description(&object->info.header);
 
     HSA(executable_iterate_symbols)(executable, add_symbol, &(struct scan){object, agent, loader});
     if (object->kernels.count)
@@ -84,7 +84,7 @@ void prof_hsa_code_object_close(struct prof_hsa_code_object *object)
     for (size_t i = 0; i < object->kernels.count; i++)
         prof_hsa_remove_kernel(members[i].kernel);
     object->info.unload_ns = prof_local_now();
-    prof_source_describe(&object->info.header, true);
+    prof_source_keep_description(&object->info.header);
     prof_object_close(object->lines);
     prof_list_free(&object->kernels);
     free(object->uri);

@@ -93,7 +93,7 @@ struct prof_hsa_kernel *prof_hsa_add_kernel(hsa_handle symbol, uint64_t descript
         info.address = kernel->entry = descriptor + (uint64_t)fields->entry_offset;
         count_registers(fields, agent->architecture, &info);
     }
-    prof_source_describe(&info.header, true);
+    prof_source_keep_description(&info.header);
 
     prof_lock(&mutex);
     kernel->older = newest;

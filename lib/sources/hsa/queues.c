@@ -64,7 +64,7 @@ static void describe(const struct prof_hsa_queue *queue, const struct hsa_queue 
         .process = PROF_HSA_OWN_PROCESS,
         .name = name,
         .handle = handle->id};
-    prof_source_describe(&info.header, true);
+    prof_source_keep_description(&info.header);
 }
 
 static bool intercept(struct hsa_queue *handle, const struct prof_hsa_agent *agent)

@@ -185,7 +185,7 @@ uint32_t prof_module_id(struct prof_module *module)
     if (!module->id) {
         module->id = prof_source_new_id(PROF_KIND_MODULE);
         prof_module_info info = prof_module_info_of(module, module->id);
-        prof_source_describe(&info.header, true);
+        prof_source_keep_description(&info.header);
     }
     return module->id <= LAST_ID ? module->id : 0;
 }

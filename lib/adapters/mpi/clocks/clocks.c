@@ -11,7 +11,8 @@
 /* The setting is read each time, because a session that has it may be created after MPI_Init. */
 static void measure_if_asked(void)
 {
-    if (!prof_measures_clocks())
+    uint64_t is_on;
+    if (prof_source_get_setting(PROF_MPI_ALIGN_SETTING, &is_on) != 0 || !is_on)
         return;
     PROF_SCOPE_IN("clock alignment", "prof");
     int saved_errno = errno;

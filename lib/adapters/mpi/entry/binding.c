@@ -3,8 +3,6 @@
 #include "absent.h"
 #include "entry_points.h"
 
-#include <prof/annotate.h>
-
 #include <dlfcn.h>
 #include <stdio.h>
 
@@ -101,19 +99,18 @@ void prof_mpi_binding_fill(const struct prof_mpi_library *library, struct prof_m
 static void report_no_adapter(const struct prof_mpi_binding *binding)
 {
     const char *path = prof_mpi_module_at(binding->library.identity).path;
-    char reason[1024];
-    if (has_needed_functions(&binding->symbols))
+    char reason[256];
+    bool is_usable = has_needed_functions(&binding->symbols);
+    if (is_usable)
         snprintf(reason, sizeof reason,
-                 "prof was built for %s%s%s, and the program uses another MPI (%s); build prof "
-                 "with MPI_C_COMPILER set to that MPI's mpicc",
+                 "prof was built for %s%s%s, and the program uses another MPI (%s)",
                  adapters[0]->family, adapters[1] ? " and " : "",
                  adapters[1] ? adapters[1]->family : "", path);
     else
-        snprintf(reason, sizeof reason,
-                 "the program's MPI (%s) lacks the PMPI functions of MPI 3.1; use an MPI that has "
-                 "them",
-                 path);
-    prof_metadata(PROF_MPI_UNRECORDED_KEY, reason);
+        snprintf(reason, sizeof reason, "the PMPI functions of MPI 3.1 are missing from %s", path);
+    prof_source_set_state(PROF_MPI_SOURCE, PROF_SOURCE_UNAVAILABLE, reason,
+                          is_usable ? "build prof with MPI_C_COMPILER set to that MPI's mpicc"
+                                    : "use an MPI that has them");
 }
 
 void prof_mpi_binding_announce(const struct prof_mpi_binding *binding)
@@ -127,6 +124,11 @@ void prof_mpi_binding_announce(const struct prof_mpi_binding *binding)
             absent[count++] = prof_mpi_entry_points_of(i).profiling;
     }
     prof_mpi_hide(absent, count);
+
+    static const prof_source_setting align = {PROF_MPI_ALIGN_SETTING, PROF_SETTING_SWITCH, 0};
+    static const prof_source_spec source = {
+        .size = sizeof source, .name = PROF_MPI_SOURCE, .settings = &align, .setting_count = 1};
+    prof_source_register(&source);
     if (!binding->adapter)
         report_no_adapter(binding);
 }

@@ -86,8 +86,9 @@ __attribute__((noinline)) static void *pass_through(const struct prof_mpi_caller
     if (!target)
         fprintf(stderr, "prof: the program calls %s, which no shared library defines\n", name);
     else if (is_worth_binding(&caller->library) && !atomic_flag_test_and_set(&has_reported))
-        prof_metadata(PROF_MPI_UNRECORDED_KEY, "a process uses two MPI libraries, and only the one "
-                                               "that it called first is recorded; use one MPI");
+        prof_mpi_report_gap(
+            "a process uses two MPI libraries, and only the one that it called first is recorded",
+            "use one MPI");
     dlerror();
     errno = saved_errno;
     return target ? target : (void *)fail;

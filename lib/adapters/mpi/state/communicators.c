@@ -204,9 +204,9 @@ static void emit(const struct prof_mpi_communicator *known, uint32_t id, const c
         info.members = NULL;
         info.members_length = 0;
         if (prof_emit(&info.header) == -E2BIG)
-            prof_metadata(PROF_MPI_UNRECORDED_KEY,
-                          "a process used more communicators than a store can describe, so the "
-                          "messages of the later ones are not matched; reuse communicators");
+            prof_mpi_report_gap("a process used more communicators than a store can describe, so "
+                                "the messages of the later ones are not matched",
+                                "reuse communicators");
     }
     free(members);
 }

@@ -92,8 +92,8 @@ bool prof_mpi_handle_add(struct prof_mpi_handle handle, struct prof_mpi_operatio
     }
     unlock();
     if (!entry)
-        prof_metadata(PROF_MPI_UNRECORDED_KEY, "some requests are not followed to their end, "
-                                               "since memory ran out; give the job more");
+        prof_mpi_report_gap("some requests are not followed to their end, since memory ran out",
+                            "give the job more");
     return entry != NULL;
 }
 

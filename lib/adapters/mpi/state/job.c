@@ -81,9 +81,9 @@ bool prof_mpi_begin_late(void)
     if (!prof_mpi_world_is_running())
         return false;
     prof_mpi_world_begin();
-    prof_metadata(PROF_MPI_UNRECORDED_KEY,
-                  "MPI_Init was called by its PMPI name or through a handle of MPI's library, and "
-                  "calls that are made in that way are missing; call MPI by its usual names");
+    prof_mpi_report_gap("MPI_Init was called by its PMPI name or through a handle of MPI's "
+                        "library, and calls that are made in that way are missing",
+                        "call MPI by its usual names");
     return true;
 }
 

@@ -1,0 +1,1 @@
+prof_add_example(source source.c)
