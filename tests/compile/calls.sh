@@ -4,7 +4,7 @@
 # shellcheck source=tests/support/script.sh
 source "$1/tests/support/script.sh"
 
-layers="base model capture store session sources api recorder symbols analysis export report cli"
+layers="base model capture store session symbols sources api recorder analysis export report cli"
 
 # Reads the paths of objects, in which the layer follows CMake's folder for the target.
 list_upward_references() {
