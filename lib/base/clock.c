@@ -45,7 +45,7 @@ uint64_t prof_read_clock(clockid_t clock)
 {
     struct timespec now = {0};
     clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * PROF_SECOND + (uint64_t)now.tv_nsec;
+    return prof_ns_of(now);
 }
 
 uint64_t prof_local_now(void)

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
+#include <time.h>
 
 #define PROF_CLOCK_SCALE_BITS 48
 
@@ -19,6 +20,16 @@ struct prof_clock_line {
     uint64_t scale;
     uint64_t span;
 };
+
+static inline uint64_t prof_ns_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static inline struct timespec prof_timespec_of(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+}
 
 /* In nanoseconds; 0 if there is no such clock. */
 uint64_t prof_read_clock(clockid_t clock);

@@ -48,8 +48,7 @@ bool prof_loader_is_usable(void)
     pthread_t thread;
     if (_r_debug.r_state != RT_CONSISTENT || prof_spawn(&thread, "prof-loader", try_loader, NULL))
         return false;
-    uint64_t end_ns = prof_unix_now() + LOAD_TIMEOUT;
-    struct timespec end = {(time_t)(end_ns / PROF_SECOND), (long)(end_ns % PROF_SECOND)};
+    struct timespec end = prof_timespec_of(prof_unix_now() + LOAD_TIMEOUT);
     if (pthread_timedjoin_np(thread, NULL, &end) == 0)
         return true;
     pthread_detach(thread);

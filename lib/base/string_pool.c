@@ -1,6 +1,8 @@
 #include "base/string_pool.h"
 
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,6 +49,20 @@ int prof_strings_keep(struct prof_strings *strings, const char *text, const char
     uint32_t number = 0;
     int err = prof_strings_number(strings, text, &number);
     *copy = prof_strings_text(strings, number);
+    return err;
+}
+
+int prof_strings_print(struct prof_strings *strings, const char **copy, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return -ENOMEM;
+    int err = prof_strings_keep(strings, text, copy);
+    free(text);
     return err;
 }
 

@@ -18,6 +18,10 @@ int prof_strings_number(struct prof_strings *strings, const char *text, uint32_t
 /** Like prof_strings_number(), but gives the copy, which lives as long as `strings`. */
 int prof_strings_keep(struct prof_strings *strings, const char *text, const char **copy);
 
+/** The same for a text that is formatted as by printf(). */
+__attribute__((format(printf, 3, 4))) int
+prof_strings_print(struct prof_strings *strings, const char **copy, const char *format, ...);
+
 /** The copy, or NULL if there is none. */
 const char *prof_strings_find(const struct prof_strings *strings, const char *text);
 

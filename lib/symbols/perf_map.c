@@ -1,5 +1,6 @@
 #include "symbols/perf_map.h"
 
+#include "base/clock.h"
 #include "symbols/core/ranges.h"
 
 #include <errno.h>
@@ -41,8 +42,7 @@ int prof_perf_map_read(struct prof_perf_map *map, const char *path, uint64_t sta
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return -ENOENT;
-    const uint64_t written_ns =
-        (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    const uint64_t written_ns = prof_ns_of(status.st_mtim);
     /* Anyone can write to /tmp. */
     if ((status.st_uid && geteuid() && status.st_uid != geteuid()) || written_ns < start_unix_ns ||
         written_ns > end_unix_ns)

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -50,17 +49,6 @@ void prof_symbols_destroy(struct prof_symbols *symbols)
     free(symbols);
 }
 
-__attribute__((format(printf, 3, 4))) static int keep(struct prof_symbols *symbols,
-                                                      const char **kept, const char *format, ...)
-{
-    char text[2 * PATH_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    return prof_strings_keep(&symbols->strings, text, kept);
-}
-
 int prof_symbols_add_problem(struct prof_symbols *symbols, const char *text)
 {
     const char *kept;
@@ -83,8 +71,8 @@ const char *prof_symbols_problem(const struct prof_symbols *symbols, size_t inde
 static int note_problem(struct prof_symbols *symbols, const char *subject, const char *why)
 {
     const char *text;
-    int err = keep(symbols, &text, "no function names%s%.2000s: %s", *subject ? " for " : "",
-                   subject, why);
+    int err = prof_strings_print(&symbols->strings, &text, "no function names%s%.2000s: %s",
+                                 *subject ? " for " : "", subject, why);
     return err ? err : prof_symbols_add_problem(symbols, text);
 }
 
@@ -103,9 +91,9 @@ int prof_symbols_add_part(struct prof_symbols *symbols, uint32_t part, const pro
         return 0;
     /* A part may have been opened by a path that does not name its run. */
     char *path = realpath(info->path, NULL);
-    int err =
-        path ? keep(symbols, &symbols->run_folder, "%.*s", (int)(strrchr(path, '/') - path), path)
-             : 0;
+    int err = path ? prof_strings_print(&symbols->strings, &symbols->run_folder, "%.*s",
+                                        (int)(strrchr(path, '/') - path), path)
+                   : 0;
     free(path);
     return err;
 }
@@ -144,7 +132,8 @@ static int add_generated_code(struct prof_symbols *symbols, uint32_t index, cons
 {
     struct prof_file_identity identity = {.build_id = part->hostname,
                                           .fingerprint = part->start_unix_ns};
-    if (keep(symbols, &identity.path, "/tmp/perf-%" PRIu32 ".map", part->pid) ||
+    if (prof_strings_print(&symbols->strings, &identity.path, "/tmp/perf-%" PRIu32 ".map",
+                           part->pid) ||
         !(*binary = bind_module(symbols, index, 0, identity)))
         return -ENOMEM;
     (*binary)->is_generated = true;
@@ -171,13 +160,15 @@ static int seek_file(struct prof_symbols *symbols, struct prof_binary *binary)
 {
     const char *obstacle = prof_elfutils_load();
     if (obstacle)
-        return keep(symbols, &obstacle, "%s; %s", obstacle,
-                    PROF_HAVE_ELFUTILS ? "install elfutils (libdw1)" : "build it with libdw-dev")
+        return prof_strings_print(&symbols->strings, &obstacle, "%s; %s", obstacle,
+                                  PROF_HAVE_ELFUTILS ? "install elfutils (libdw1)"
+                                                     : "build it with libdw-dev")
                    ? -ENOMEM
                    : note_problem(symbols, "", obstacle);
     const struct part *part = part_at(symbols, binary->part);
     const char *store = NULL;
-    if (symbols->run_folder && keep(symbols, &store, "%s/..", symbols->run_folder))
+    if (symbols->run_folder &&
+        prof_strings_print(&symbols->strings, &store, "%s/..", symbols->run_folder))
         return -ENOMEM;
     char copy[PATH_MAX];
     const bool may_have_copy = store && prof_module_copy_path(store, binary->identity.build_id,
@@ -213,15 +204,17 @@ static int locate_in_file(struct prof_symbols *symbols, struct prof_binary *bina
     for (int i = 0; i < count; i++) {
         found[i].module = module;
         if ((!found[i].function || !*found[i].function) &&
-            keep(symbols, &found[i].function, module[0] == '[' ? "%s" : "[%s]", module))
+            prof_strings_print(&symbols->strings, &found[i].function,
+                               module[0] == '[' ? "%s" : "[%s]", module))
             return -ENOMEM;
     }
     const char *problem = binary->file ? prof_elf_file_problem(binary->file) : NULL;
     if (problem && !binary->problem &&
-        (keep(symbols, &binary->problem,
-              "lines or inlined functions are missing for %.2000s, whose debug information cannot "
-              "be read: %s",
-              binary->identity.path, problem) ||
+        (prof_strings_print(
+             &symbols->strings, &binary->problem,
+             "lines or inlined functions are missing for %.2000s, whose debug information cannot "
+             "be read: %s",
+             binary->identity.path, problem) ||
          prof_symbols_add_problem(symbols, binary->problem)))
         return -ENOMEM;
     return count;
@@ -255,8 +248,10 @@ static int load_saved_names(struct prof_symbols *symbols)
     if (!err || err == -ENOMEM)
         return err;
     const char *text;
-    return keep(symbols, &text, "the names in %s/" PROF_SAVED_NAMES_FILE " are not used: %s",
-                symbols->run_folder, err == -EBADMSG ? "the file is damaged" : strerror(-err))
+    return prof_strings_print(&symbols->strings, &text,
+                              "the names in %s/" PROF_SAVED_NAMES_FILE " are not used: %s",
+                              symbols->run_folder,
+                              err == -EBADMSG ? "the file is damaged" : strerror(-err))
                ? -ENOMEM
                : prof_symbols_add_problem(symbols, text);
 }

@@ -148,7 +148,7 @@ static bool lock_until(pthread_mutex_t *mutex, uint64_t deadline_ns)
         return pthread_mutex_lock(mutex) == 0;
     uint64_t now = prof_local_now();
     uint64_t unix_ns = prof_unix_now() + (deadline_ns > now ? deadline_ns - now : 0);
-    struct timespec until = {(time_t)(unix_ns / PROF_SECOND), (long)(unix_ns % PROF_SECOND)};
+    struct timespec until = prof_timespec_of(unix_ns);
     return pthread_mutex_timedlock(mutex, &until) == 0;
 }
 

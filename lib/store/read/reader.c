@@ -1,6 +1,7 @@
 /* Finds a store's runs and parts. */
 #include "store/read/reader.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/map.h"
@@ -118,8 +119,7 @@ static int survey_run(struct run *run)
     }
     struct stat directory;
     if (!run->start_unix_ns && stat(run->directory, &directory) == 0)
-        run->start_unix_ns =
-            (uint64_t)directory.st_mtim.tv_sec * 1000000000 + (uint64_t)directory.st_mtim.tv_nsec;
+        run->start_unix_ns = prof_ns_of(directory.st_mtim);
     prof_listing_free(&parts);
     return error == -ENOTDIR || error == -ENOENT ? 0 : error;
 }

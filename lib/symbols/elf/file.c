@@ -2,6 +2,7 @@
 #include "symbols/elf/file.h"
 
 #include "base/checksum.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "symbols/core/search.h"
 
@@ -50,8 +51,7 @@ static bool is_sought(const struct attempt *attempt, Elf *elf, int descriptor,
         return attempt->link && link_checksum_of(elf) == attempt->link_checksum;
     if (request->identity.fingerprint)
         return prof_file_fingerprint(descriptor) == request->identity.fingerprint;
-    return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec <=
-           request->newest_unix_ns;
+    return prof_ns_of(status->st_mtim) <= request->newest_unix_ns;
 }
 
 /* A store names the path, which may be anything by now. */

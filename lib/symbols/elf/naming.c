@@ -5,7 +5,6 @@
 #include "symbols/mangling.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,21 +16,6 @@ struct body {
     const char *function;
     const char *origin;
 };
-
-__attribute__((format(printf, 3, 4))) static int keep(struct prof_elf_file *file, const char **kept,
-                                                      const char *format, ...)
-{
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (length < 0)
-        return -ENOMEM;
-    int err = prof_strings_keep(file->request.strings, text, kept);
-    free(text);
-    return err;
-}
 
 /* `symbol` is NULL for an inlined function. So may the result be. */
 static const char *mangled_name_of(const struct prof_symbol *symbol,
@@ -54,12 +38,14 @@ static int name_plainly(struct prof_elf_file *file, const struct prof_symbol *sy
         struct prof_bytes text = {0};
         prof_debug_info_put_name(&file->debug_info, function, &text);
         prof_bytes_put(&text, "", 1);
-        int err = text.failed ? -ENOMEM : keep(file, name, "%s", (const char *)text.data);
+        int err = text.failed ? -ENOMEM
+                              : prof_strings_print(file->request.strings, name, "%s",
+                                                   (const char *)text.data);
         prof_bytes_free(&text);
         return err;
     }
     char *text = prof_symbol_demangle(mangled, parts.name);
-    int err = text ? keep(file, name, "%s", text) : -ENOMEM;
+    int err = text ? prof_strings_print(file->request.strings, name, "%s", text) : -ENOMEM;
     free(text);
     return err;
 }
@@ -115,7 +101,8 @@ static int describe_body(struct prof_elf_file *file, const struct prof_symbol *s
         symbol = original_of(&file->table, symbol, parts.stem);
     const char *parent = NULL;
     if (name_parent(file, symbol, function, &parent) ||
-        keep(file, &body->origin, "%u:%.*s", symbol->object, (int)parts.stem, symbol->name))
+        prof_strings_print(file->request.strings, &body->origin, "%u:%.*s", symbol->object,
+                           (int)parts.stem, symbol->name))
         return -ENOMEM;
     if (!parent)
         parent = symbol->source ? symbol->source : "?";
@@ -123,12 +110,13 @@ static int describe_body(struct prof_elf_file *file, const struct prof_symbol *s
     if (!line)
         line = prof_debug_info_first_line(&file->debug_info, symbol->range.start);
     if (line)
-        return keep(file, &body->function, "%s [OpenMP line %u]", parent, line);
+        return prof_strings_print(file->request.strings, &body->function, "%s [OpenMP line %u]",
+                                  parent, line);
     size_t digits = parts.stem;
     while (digits && strchr("0123456789", symbol->name[digits - 1]))
         digits--;
-    return keep(file, &body->function, "%s [OpenMP #%lu]", parent,
-                digits < parts.stem ? strtoul(symbol->name + digits, NULL, 10) : 0);
+    return prof_strings_print(file->request.strings, &body->function, "%s [OpenMP #%lu]", parent,
+                              digits < parts.stem ? strtoul(symbol->name + digits, NULL, 10) : 0);
 }
 
 static int name_body(struct prof_elf_file *file, const struct prof_symbol *symbol,
@@ -157,21 +145,24 @@ static int name_function(struct prof_elf_file *file, const struct prof_symbol *s
         return -ENOMEM;
     /* Closures and instances of a generic function may differ only in a hash. */
     if (prof_symbol_is_rust(mangled, parts.name))
-        return keep(file, &location->origin, "%.*s", (int)parts.name, mangled);
+        return prof_strings_print(file->request.strings, &location->origin, "%.*s", (int)parts.name,
+                                  mangled);
 
     const char *source = NULL;
     int err = 0;
     if (function->declared_file && function->is_static) {
         source = prof_file_name(function->declared_file);
-        err = keep(file, &location->origin, "%s:%u", source, function->declared_line);
+        err = prof_strings_print(file->request.strings, &location->origin, "%s:%u", source,
+                                 function->declared_line);
     } else if (!function->declared_file && symbol && prof_symbol_is_static(&file->table, symbol)) {
         source = symbol->source ? prof_file_name(symbol->source) : NULL;
-        err = keep(file, &location->origin, "%u%.*s", symbol->object,
-                   (int)(parts.stem - parts.name), mangled + parts.name);
+        err = prof_strings_print(file->request.strings, &location->origin, "%u%.*s", symbol->object,
+                                 (int)(parts.stem - parts.name), mangled + parts.name);
     }
     if (err || !source || prof_symbol_table_count(&file->table, mangled, parts.name) < 2)
         return err;
-    return keep(file, &location->function, "%s [%s]", location->function, source);
+    return prof_strings_print(file->request.strings, &location->function, "%s [%s]",
+                              location->function, source);
 }
 
 /* The MPI adapter's stand-ins take the place of MPI's functions, and so they get their names. See
@@ -186,14 +177,17 @@ static int name_stand_in(struct prof_elf_file *file, const char *symbol, const c
         const char *rest = strncmp(symbol, families[i], skipped) == 0 ? symbol + skipped : "";
         const int call_length = length - (int)(skipped + strlen("take_"));
         if (strncmp(rest, "take_", 5) == 0 && rest[5] >= 'A' && rest[5] <= 'Z')
-            return keep(file, name, "MPI_%.*s", call_length, rest + 5);
+            return prof_strings_print(file->request.strings, name, "MPI_%.*s", call_length,
+                                      rest + 5);
         if (strncmp(rest, "pass_", 5) == 0 && rest[5] >= 'A' && rest[5] <= 'Z')
-            return keep(file, name, "PMPI_%.*s", call_length, rest + 5);
+            return prof_strings_print(file->request.strings, name, "PMPI_%.*s", call_length,
+                                      rest + 5);
         if (strncmp(symbol, "record_", 7) != 0)
             continue;
         snprintf(call, sizeof call, "%stake_%.*s", families[i], length - 7, symbol + 7);
         if (prof_symbol_table_count(&file->table, call, strlen(call)))
-            return keep(file, name, "MPI_%.*s", length - 7, symbol + 7);
+            return prof_strings_print(file->request.strings, name, "MPI_%.*s", length - 7,
+                                      symbol + 7);
     }
     return 0;
 }

@@ -18,7 +18,7 @@ struct process {
     const struct prof_counter_outlet *outlet;
     struct prof_bytes text;
     /* /proc has switches only for each living thread, so their growth is added up here. By tid,
-     * each map has the thread's last count plus 1. */
+     * each map has the thread's last count. */
     struct prof_map switches[2];
     uint64_t values[PROF_PROCESS_COUNTER_COUNT];
 };
@@ -107,9 +107,9 @@ static bool from_threads(struct process *process)
         for (int kind = 0; status && kind < 2; kind++) {
             uint64_t count = prof_proc_field(status, labels[kind]);
             uint64_t kept = prof_map_get(&process->switches[kind], tid);
-            uint64_t before = kept && kept - 1 <= count ? kept - 1 : 0;
+            uint64_t before = kept <= count ? kept : 0;
             process->values[PROF_PROCESS_VOLUNTARY_SWITCHES + kind] += count - before;
-            prof_map_set(&latest[kind], tid, count + 1);
+            prof_map_set(&latest[kind], tid, count);
         }
     }
     prof_list_free(&threads);
@@ -123,16 +123,9 @@ static bool from_threads(struct process *process)
 static bool from_io(struct process *process)
 {
     const char *text = read_file(process, "io");
-    if (!text)
-        return false;
-    uint64_t *values = process->values;
-    values[PROF_PROCESS_READ_BYTES] = prof_proc_field(text, "rchar:");
-    values[PROF_PROCESS_READ_CALLS] = prof_proc_field(text, "syscr:");
-    values[PROF_PROCESS_WRITE_BYTES] = prof_proc_field(text, "wchar:");
-    values[PROF_PROCESS_WRITE_CALLS] = prof_proc_field(text, "syscw:");
-    values[PROF_PROCESS_DISK_READ_BYTES] = prof_proc_field(text, "\nread_bytes:");
-    values[PROF_PROCESS_DISK_WRITE_BYTES] = prof_proc_field(text, "\nwrite_bytes:");
-    return true;
+    if (text)
+        prof_process_parse_io(text, process->values);
+    return text != NULL;
 }
 
 static origin *origin_of(uint64_t counter)

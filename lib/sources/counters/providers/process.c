@@ -1,5 +1,6 @@
 /* What the kernel accounts to this process, or to an outlet's: CPU time, memory, I/O and faults. */
 #include "sources/counters/providers/process.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/proc.h"
 #include "base/sync.h"
@@ -16,11 +17,8 @@ typedef bool origin(uint64_t *values);
 
 static bool from_clock(uint64_t *values)
 {
-    struct timespec time;
-    if (clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time) != 0)
-        return false;
-    values[PROF_PROCESS_CPU_TIME] = (uint64_t)time.tv_sec * PROF_SECOND + (uint64_t)time.tv_nsec;
-    return true;
+    values[PROF_PROCESS_CPU_TIME] = prof_read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    return values[PROF_PROCESS_CPU_TIME] != 0;
 }
 
 static uint64_t nanoseconds_of(struct timeval time)
@@ -68,6 +66,16 @@ static bool from_stat(uint64_t *values)
     return true;
 }
 
+void prof_process_parse_io(const char *text, uint64_t *values)
+{
+    values[PROF_PROCESS_READ_BYTES] = prof_proc_field(text, "rchar:");
+    values[PROF_PROCESS_READ_CALLS] = prof_proc_field(text, "syscr:");
+    values[PROF_PROCESS_WRITE_BYTES] = prof_proc_field(text, "wchar:");
+    values[PROF_PROCESS_WRITE_CALLS] = prof_proc_field(text, "syscw:");
+    values[PROF_PROCESS_DISK_READ_BYTES] = prof_proc_field(text, "\nread_bytes:");
+    values[PROF_PROCESS_DISK_WRITE_BYTES] = prof_proc_field(text, "\nwrite_bytes:");
+}
+
 /* The sampler's own reads are taken off, or an idle process would seem to read all the time. Its
  * file does not yet count the calls that read it: one for the text, and one to find the end. */
 static bool from_io(uint64_t *values)
@@ -77,14 +85,9 @@ static bool from_io(uint64_t *values)
     ssize_t own_length = prof_read_text("/proc/thread-self/io", own, sizeof own);
     if (own_length <= 0 || prof_read_text("/proc/self/io", all, sizeof all) <= 0)
         return false;
-    values[PROF_PROCESS_READ_BYTES] =
-        prof_proc_field(all, "rchar:") - prof_proc_field(own, "rchar:") - (uint64_t)own_length;
-    values[PROF_PROCESS_READ_CALLS] =
-        prof_proc_field(all, "syscr:") - prof_proc_field(own, "syscr:") - 2;
-    values[PROF_PROCESS_WRITE_BYTES] = prof_proc_field(all, "wchar:");
-    values[PROF_PROCESS_WRITE_CALLS] = prof_proc_field(all, "syscw:");
-    values[PROF_PROCESS_DISK_READ_BYTES] = prof_proc_field(all, "\nread_bytes:");
-    values[PROF_PROCESS_DISK_WRITE_BYTES] = prof_proc_field(all, "\nwrite_bytes:");
+    prof_process_parse_io(all, values);
+    values[PROF_PROCESS_READ_BYTES] -= prof_proc_field(own, "rchar:") + (uint64_t)own_length;
+    values[PROF_PROCESS_READ_CALLS] -= prof_proc_field(own, "syscr:") + 2;
     return true;
 }
 

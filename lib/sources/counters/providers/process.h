@@ -31,4 +31,7 @@ int prof_other_process_open(prof_counter_set *set);
 void prof_other_process_read(prof_counter_set *set);
 void prof_other_process_close(prof_counter_set *set);
 
+/* Sets the values that a /proc/PID/io has. */
+void prof_process_parse_io(const char *text, uint64_t *values);
+
 #endif
