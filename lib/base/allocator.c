@@ -21,7 +21,8 @@ enum {
 __attribute__((weak, visibility("default"))) struct mallinfo
 prof_visit_arenas(void) __asm__("mallinfo");
 
-/* Static, since one that hangs is left behind. There are two, as either thread may be busy. */
+/* The requests are static, since one that hangs outlives its caller. There is one for each thread,
+ * as either may be busy. */
 static struct probe {
     struct prof_request request;
     _Atomic clockid_t cpu_clock; /* of its thread; 0 until malloc has answered it */
@@ -35,7 +36,8 @@ static void try_allocator(void *argument)
     clockid_t cpu_clock = 0;
     pthread_getcpuclockid(pthread_self(), &cpu_clock);
     atomic_store(&probe->cpu_clock, cpu_clock);
-    /* That took this thread's arena only. glibc's mallinfo() takes the lock of each in turn. */
+    /* That malloc() locked only this thread's arena. glibc's mallinfo() takes the lock of each in
+     * turn. */
     if (prof_visit_arenas)
         prof_visit_arenas();
 }

@@ -154,7 +154,7 @@ static void add_knot(struct knot knot)
     if (knot.ticks <= last->ticks || knot.ns <= last->ns)
         return;
     if (knot_count == KNOT_CAPACITY) {
-        /* Thin out the older half: only the starts of long ranges still look there. */
+        /* Drops knots from the older half, which only the starts of long ranges still need. */
         size_t kept = 0;
         for (size_t i = 0; i < KNOT_CAPACITY; i++)
             if (i % 2 == 0 || i >= KNOT_CAPACITY / 2)

@@ -77,7 +77,8 @@ static int start_both(void)
     error = start(&isolation.files, "prof-files", serve_isolated);
     if (error)
         stop(&isolation.log);
-    /* Until it answers, the new table may hold copies of the host's pipes and locked files. */
+    /* Until prof-files answers, the new table may hold copies of the host's pipes and locked files.
+     */
     else
         prof_requests_call(&isolation.files.queue, do_nothing, NULL);
     return error;

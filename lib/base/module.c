@@ -116,7 +116,7 @@ enum loading_state {
 struct loading {
     const char *name;
     void *library;
-    /* The two threads' exchanges are sequentially consistent. The later one frees all this. */
+    /* The two threads' exchanges are sequentially consistent. The later thread frees the struct. */
     _Atomic uint32_t state;
 };
 

@@ -126,7 +126,7 @@ static const struct part *part_at(const struct prof_symbols *symbols, uint32_t i
     return prof_keyed_find(&symbols->parts, index, sizeof(struct part));
 }
 
-/* Its host and start take the place of a build id. */
+/* The process's host and start time take the place of a build id. */
 static int add_generated_code(struct prof_symbols *symbols, uint32_t index, const struct part *part,
                               struct prof_binary **binary)
 {

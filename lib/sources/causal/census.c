@@ -59,7 +59,7 @@ const char *prof_census_choose(struct prof_census *census, const struct prof_gpu
         struct prof_census_entry *entry = &census->entries[i];
         if (entry->share <= 0 || entry->share < smallest_share)
             continue;
-        /* Hot code has more to gain, but the root keeps it from taking all the trials. */
+        /* Hot code has more to gain, but the square root keeps it from taking all the trials. */
         double claim = sqrt(entry->share) / (entry->trials + 1);
         if (claim > best_claim &&
             prof_gpu_filter_passes_name(filter, atomic_load(&entry->name), NULL)) {

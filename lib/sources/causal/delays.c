@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Less than this is carried forward, or a thread would never catch up with delay that is flowing.
+/* A smaller debt is left for later, or a thread would never stop pausing while delay keeps coming.
  */
 #define TOLERATED_DEBT_NS 2000
 
@@ -62,7 +62,7 @@ static void unlock_ledger(void)
         shared.published_ns = shared.ledger.issued_ns;
         atomic_fetch_add(&shared.revision, 1);
     }
-    /* Whatever the speed-up, so that a baseline has the same overhead. */
+    /* This is done whatever the speed-up, so that a baseline has the same overhead. */
     atomic_store(&shared.is_flowing, shared.ledger.earners > 0);
     prof_unlock(&shared.mutex);
 }
@@ -70,7 +70,8 @@ static void unlock_ledger(void)
 static void join_members(void)
 {
     uint32_t tid = (uint32_t)syscall(SYS_gettid);
-    /* First, since it may allocate. Without it the place would never be freed. */
+    /* This comes first, since it may allocate. Without it the thread's member would never be freed.
+     */
     bool will_leave = pthread_setspecific(shared.exit_key, &shared) == 0;
     lock_ledger();
     self.member = will_leave ? prof_members_add(tid) : NULL;
@@ -117,7 +118,7 @@ static void leave(const struct call *call)
     self.is_busy = false;
 }
 
-/* Waiting is no part of a region's work, and gets no shorter if that does. */
+/* A wait is no part of a region's work, so speeding up the region does not shorten it. */
 static bool runs_region(const struct prof_causal_member_view *own, const char *name)
 {
     for (uint32_t i = 0; name && i < own->depth && i < PROF_CAUSAL_MAX_DEPTH; i++)
@@ -337,7 +338,8 @@ static void leave_members(void *unused)
     prof_sanitizer_leave_unordered();
 }
 
-/* A sample arrives late. Those that were blocked at its time would have been credited with it. */
+/* A sample arrives late. Threads that were blocked at its time would have been credited with its
+ * delay. */
 static void credit_past_waits(uint64_t time_ns, uint64_t delay_ns)
 {
     struct prof_causal_member *member;
@@ -396,7 +398,7 @@ int prof_delays_start(void)
     shared.missed_a_thread = false;
     atomic_store(&shared.start, ++shared.start_count);
     unlock_ledger();
-    /* Its samples count from now on, even if it never synchronizes. */
+    /* The thread's samples count from now on, even if it never synchronizes. */
     prof_delays_waking();
     return 0;
 }

@@ -132,7 +132,8 @@ void prof_causal_unwatch_samples(uint64_t timeout_ns)
 
 void prof_causal_forget_samples(void)
 {
-    /* The sampler may have been changing any of it. It is kept only for leak checkers to find. */
+    /* The sampler may have been changing `watch` at the fork. The old one is kept only for leak
+     * checkers to find. */
     static volatile struct watch abandoned;
     abandoned = watch;
     (void)abandoned;

@@ -11,7 +11,8 @@
 
 #define LOOKS_PER_DURATION 10
 
-/* Of the samples. Code with less cannot gain much, and is lost in the noise. */
+/* The smallest share of the samples that gets a trial. Code with less cannot gain much, and is lost
+ * in the noise. */
 #define SMALLEST_SHARE_TO_TRY 0.01
 #define SMALLEST_SHARE_TO_NOTE 0.001
 

@@ -160,7 +160,7 @@ static void emit(const struct prof_bank *bank, const prof_counter_spec *spec,
         prof_series_emit(series, time_ns, value);
 }
 
-/* That another process has ended explains any failure to read it, and is no problem. */
+/* A process that has ended cannot be read, which is not reported as a problem. */
 static bool is_of_ended_process(const struct prof_bank *bank, const struct group *group)
 {
     struct prof_proc_stat stat;

@@ -29,7 +29,8 @@ struct term {
     bool is_wildcard;
 };
 
-/* Without what prof_same_word() overlooks. A colon or slash after the provider counts as a dot. */
+/* Leaves out the characters that prof_same_word() ignores. A colon or slash after the provider
+ * counts as a dot. */
 static struct word fold(const char *text)
 {
     struct word word = {""};

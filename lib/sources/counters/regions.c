@@ -87,7 +87,7 @@ static void warn_once(size_t event, int error)
         return;
     struct prof_perf_refusal refusal = prof_perf_explain(event, error);
     struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
-    /* Each event could be opened alone, so this is the kernel's word for a group that is too big.
+    /* Each event could be opened alone, so EINVAL means that the group is too big.
      */
     if (error == -EINVAL)
         refusal.reason = "the CPU cannot count them all at once";
@@ -145,7 +145,7 @@ static void measure_end(struct thread *thread, uint32_t inner)
         return;
     }
     size_t above = (inner - thread->unmeasured) * start_size(thread);
-    /* It began before counting did. */
+    /* The region began before counting did. */
     if (thread->starts.size <= above)
         return;
     /* Only the innermost region takes arguments, so an outer one goes without its counts. */
@@ -166,7 +166,8 @@ static void measure_end(struct thread *thread, uint32_t inner)
     }
 }
 
-/* If another thread holds this one, it is emptying the stack of starts, so skipping is right. */
+/* Another thread that holds this thread's state is emptying its stack of starts, so the step can be
+ * skipped. */
 static void measure(void (*step)(struct thread *, uint32_t), uint32_t inner)
 {
     if (is_off_limits || prof_holds_lock())

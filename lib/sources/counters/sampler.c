@@ -138,7 +138,7 @@ static void tick_job(struct prof_sampler_job *job)
 
 static void report_gaps(const struct prof_sampler_job *job)
 {
-    /* Without the remedy, what was warned of at the start is not warned of again. */
+    /* The remedy is left out, so that the warning from the start is not repeated. */
     struct prof_source_status status = job->status;
     status.remedy[0] = '\0';
     bool has_news = prof_bank_review(job->bank, &status);
@@ -200,7 +200,8 @@ static void run_jobs(void *unused)
 
 /* ---- On the threads that start and stop sessions, under the mutex. ---- */
 
-/* Whether the job got there. A provider that calls exit() stops sessions on the thread itself. */
+/* Whether the job reached that state. A provider that calls exit() stops sessions on the thread
+ * itself. */
 static bool await_phase(const struct prof_sampler_job *job, enum phase phase, uint64_t timeout_ns)
 {
     bool can_wait = !(sampler.jobs && pthread_equal(sampler.thread, pthread_self()));
@@ -227,8 +228,8 @@ static struct prof_sampler_job *find_alike(const struct prof_sampler_job *wanted
     return job;
 }
 
-/* It has the host's descriptors, which the providers of users and of GPU libraries need. The
- * built-in ones keep isolated files, which must last as long as it does. */
+/* The sampler's thread has the host's descriptors, which the providers of users and of GPU
+ * libraries need. The built-in ones keep isolated files, which must last as long as it does. */
 static int start_thread(void)
 {
     int error = prof_isolation_retain();

@@ -73,7 +73,7 @@ static void CUPTIAPI on_completion(CUcontext context, uint32_t stream, uint8_t *
     (void)stream;
     (void)size;
     prof_lock(&pool.mutex);
-    /* It may be one that an earlier CUPTI client lent. */
+    /* The buffer may belong to an earlier CUPTI client. */
     struct prof_cuda_buffer *buffer = (void *)prof_map_get(&pool.lent, (uintptr_t)records);
     if (buffer) {
         prof_map_remove(&pool.lent, (uintptr_t)records);

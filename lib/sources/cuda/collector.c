@@ -44,7 +44,8 @@ static void translate_buffer(struct prof_cuda_buffer *buffer)
         prof_cuda_translate(activity);
 }
 
-/* Only those that are there now, so that a steady stream cannot put off a request for ever. */
+/* Takes only the buffers that are full now, so that a steady stream cannot put off a request for
+ * ever. */
 static void translate_queue(void)
 {
     size_t count = prof_cuda_buffers_queued();
@@ -193,7 +194,7 @@ bool prof_cuda_collector_start(uint64_t timeout_ns)
         return false;
     }
     collector = (struct collector){0};
-    /* What calls that raced with the last stop left behind. */
+    /* Calls that raced with the last stop may have left items behind. */
     prof_cuda_origins_free();
     prof_cuda_call_log_free();
     if (prof_cuda_check(enable_kinds(timeout_ns), PROF_SOURCE_UNAVAILABLE, "trace")) {

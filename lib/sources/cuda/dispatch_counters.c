@@ -200,7 +200,7 @@ bool prof_cuda_counters_begin(const CUpti_CallbackData *launch,
     struct attachment *attachment = launch->context ? attach(launch->context) : NULL;
     if (!attachment || !attachment->profiler)
         return false;
-    /* Its record would never be complete, and would keep its buffer from us. */
+    /* The dispatch's activity record would never be complete, so CUPTI would keep its buffer. */
     prof_cuda.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
     if (!prof_cuda_profiler_begin(attachment->profiler)) {
         prof_cuda.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);

@@ -54,7 +54,8 @@ static bool open_cupti(struct prof_source_status *status)
     if (bind_or_explain(library, PROF_CUPTI_NAME, PROF_CUPTI_FUNCTIONS(PROF_FUNCTION_NAME),
                         &prof_cuda.cuptiGetResultString, status))
         return true;
-    /* It would stand in the way of a newer one that the program loads later. */
+    /* This CUPTI is too old, and would stand in the way of a newer one that the program loads
+     * later. */
     dlclose(library);
     return false;
 }

@@ -46,7 +46,7 @@ static void describe(uint32_t id, uint64_t checksum, size_t size)
     prof_source_keep_description(&info.header);
 }
 
-/* It is copied, since its samples may come after it is unloaded. */
+/* The module is copied, since its samples may come after it is unloaded. */
 static void add(uint64_t checksum, const CUpti_ModuleResourceData *loaded)
 {
     bool is_kept = kept_bytes + loaded->cubinSize <= MAX_KEPT_BYTES && has_line_table(loaded);

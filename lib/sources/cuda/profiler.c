@@ -88,7 +88,7 @@ static CUptiResult add_group(struct prof_cuda_profiler *profiler, size_t first, 
 
 static bool report_unknown_metric(struct prof_cuda_profiler *profiler)
 {
-    /* One that has refused a metric refuses all. */
+    /* A host object that has refused one metric refuses all later ones. */
     close_host(profiler);
     if (!open_host(profiler))
         return false;

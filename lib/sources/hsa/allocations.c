@@ -4,7 +4,8 @@
 #include "sources/hsa/api_calls.h"
 #include "sources/hsa/memory.h"
 
-/* A free names only the address. These are kept with no session too, for one that starts later. */
+/* A free names only the address. So sizes and agents are kept even without a session, for one that
+ * starts later. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct prof_map bytes_by_address;
 static struct prof_map agent_by_address;
@@ -50,7 +51,8 @@ static void end_allocation(prof_allocation *record, hsa_handle pool, uint64_t ad
     emit(record);
 }
 
-/* It is forgotten first, since another thread may get the address as soon as it is free. */
+/* The allocation is forgotten first, since another thread may get the address as soon as it is
+ * free. */
 static prof_allocation begin_free(enum prof_hsa_function function, uint64_t address)
 {
     prof_allocation record = begin(function, PROF_ALLOCATION_FREE);

@@ -27,7 +27,7 @@ static void run(void *unused)
         if (tick % TICKS_PER_SYNC == 0)
             prof_hsa_timeline_sync();
         bool is_thorough = tick % TICKS_PER_FLUSH == 0;
-        /* A lane that is busy is being looked after. */
+        /* The thread that holds a busy list collects it, so this one does not wait. */
         prof_hsa_lanes_collect(is_thorough ? PROF_HSA_ENDED : PROF_HSA_OLDEST, prof_local_now());
         if (is_thorough)
             prof_hsa_sampler_flush();

@@ -94,7 +94,8 @@ static hsa_status follow_copy(struct prof_hsa_operation *operation, hsa_status s
     }
     prof_hsa_operation_retain(operation);
     prof_hsa_lane_add(&lane, operation);
-    /* It fails only for lack of memory. The copy is under way, and the program must hear of it. */
+    /* That call fails only for lack of memory. The copy is under way, and the program's signal must
+     * still be completed. */
     while (HSA(amd_signal_async_handler)(operation->signal, HSA_CONDITION_LESS, 1, on_copy_end,
                                          operation) != HSA_SUCCESS) {
         if (prof_hsa_operation_has_ended(operation)) {

@@ -75,12 +75,14 @@ static void forward(struct prof_hsa_queue *queue, const union hsa_packet *packet
     packets[count++] = *packet;
     if (operation)
         packets[count - 1].any.completion = operation->signal;
-    /* It needs no fences: the barrier bit waits for the dispatch, whose own have been passed. */
+    /* The barrier packet needs no fences: its barrier bit waits for the dispatch, which has its
+     * own. */
     if (operation && own_signal)
         packets[count++] =
             (union hsa_packet){.any = {.header = HSA_PACKET_BARRIER_AND | HSA_PACKET_BARRIER_BIT,
                                        .completion = own_signal}};
-    /* Before the device can end it, so that a flush by whoever waited for it finds it. */
+    /* The operation is listed before the device can end it, so that a flush after a wait for it
+     * finds it. */
     if (operation)
         prof_hsa_lane_add(&queue->lane, operation);
     write(packets, prof_hsa_throttle_admit(&queue->throttle, packets, count));

@@ -67,7 +67,7 @@ void prof_hsa_executables_locate(uint64_t address, prof_pc_sample *sample)
         sample->offset = address;
         return;
     }
-    /* To the front, since the next sample is likely to be in it too. */
+    /* The code object moves to the front, since the next sample is likely to be in it too. */
     *link = object->next;
     object->next = objects;
     objects = object;
@@ -105,7 +105,7 @@ static void close_objects(hsa_handle executable)
 static hsa_status destroy(hsa_handle executable)
 {
     if (executable) {
-        /* Its samples must be resolved while their addresses still mean this code. */
+        /* The executable's samples must be resolved while their addresses still mean this code. */
         prof_hsa_sampler_flush();
         pthread_mutex_lock(&mutex);
         prof_map_remove(&unscanned, executable);

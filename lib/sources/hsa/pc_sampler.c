@@ -138,7 +138,7 @@ static hsa_status start_sampler(const struct prof_hsa_agent *agent, const prof_p
     return status;
 }
 
-/* What stands in the way on the latest GPU that cannot be sampled. */
+/* The reason and remedy for the last GPU that cannot be sampled. */
 struct obstacle {
     const char *reason;
     const char *remedy;

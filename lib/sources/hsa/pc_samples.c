@@ -39,7 +39,7 @@ static void resolve_and_emit(const struct prof_hsa_raw_sample *raw, prof_pc_samp
 void prof_hsa_emit_samples(const struct prof_hsa_raw_sample *samples, size_t count, uint32_t agent,
                            uint32_t method)
 {
-    /* So that the histories know which dispatches have ended. */
+    /* Collecting first tells the histories which dispatches have ended. */
     prof_hsa_lanes_collect(PROF_HSA_ENDED, PROF_FOREVER);
     uint64_t invalid = 0;
     prof_hsa_executables_lock();

@@ -119,7 +119,7 @@ static hsa_status destroy_queue(struct hsa_queue *handle)
     if (!queue)
         return HSA(queue_destroy)(handle);
     prof_hsa_sampler_flush();
-    /* First, since another thread's next queue may get the same address. */
+    /* The queue is forgotten first, since another thread's next queue may get the same address. */
     atomic_store(&queue->handle, NULL);
     hsa_status status = HSA(queue_destroy)(handle);
     prof_hsa_lane_collect(&queue->lane, PROF_HSA_CLOSE, PROF_FOREVER);

@@ -95,7 +95,7 @@ static const struct shim shim_template = {
                          DATA_DISTANCE),
                  SEGMENT(PT_DYNAMIC, PF_R | PF_W, AT(dynamic), DATA_DISTANCE,
                          sizeof shim_template.dynamic, 8),
-                 /* Without it, the loader would make every stack executable. */
+                 /* Without this segment, the loader would make every stack executable. */
                  SEGMENT(PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 16)},
     .dynamic = {{DT_SONAME, {offsetof(struct names, soname)}},
                 {DT_HASH, {AT(hash)}},

@@ -5,7 +5,7 @@
 
 #define READINGS 5
 
-/* Relaxed would do for both: each stands alone. */
+/* Neither variable depends on the other, so their order does not matter. */
 static _Atomic uint64_t frequency = PROF_SECOND;
 static _Atomic uint64_t offset_ns;
 

@@ -191,7 +191,7 @@ void prof_hsa_tracer_on_load(void *table)
     on_load(table);
 }
 
-/* What to say as long as the runtime has not called. Hold no lock. */
+/* Sets the status for as long as the runtime has not called the hook. Hold no lock. */
 static void judge_absence(struct prof_source_status *status)
 {
     const struct prof_hsa_arming *arming = prof_hsa_arm(&tool);
@@ -250,7 +250,8 @@ void prof_hsa_tracer_flush(uint64_t timeout_ns)
     pthread_mutex_unlock(&mutex);
 }
 
-/* A session that started in hope must not say "available" if the runtime never came. */
+/* A session that started before the runtime must not say "available" if the runtime never started.
+ */
 static void report_outcome(const struct prof_gpu_options *options, bool has_met_runtime)
 {
     struct prof_source_status status;
@@ -297,7 +298,7 @@ void prof_hsa_tracer_start_sampling(const struct prof_gpu_options *options,
 {
     prof_elfutils_load();
     judge_prospects(status);
-    /* The tracer has warned of it already. */
+    /* The source "hsa" has given this warning already. */
     status->remedy[0] = '\0';
     if (prof_hsa_tracer_is_inherited())
         return;
@@ -317,7 +318,8 @@ void prof_hsa_tracer_start_sampling(const struct prof_gpu_options *options,
     pthread_mutex_unlock(&mutex);
 }
 
-/* It comes before the tracer's stop, and waits in its place, so that the last kernels are sampled.
+/* This runs before the tracer's stop, and waits for the kernels in its place, so that the last
+ * kernels are sampled.
  */
 void prof_hsa_tracer_stop_sampling(uint64_t timeout_ns)
 {

@@ -44,7 +44,7 @@ static const struct prof_mapping *look_up(const struct prof_mappings *mappings, 
     uint32_t index = first_beyond(&mappings->settled, address);
     if (index < mappings->settled.count && settled[index].start <= address)
         return &settled[index];
-    /* One from /proc has been there for longer than we know. */
+    /* A mapping from /proc is dated when it was read, and may be older than that. */
     return after;
 }
 
@@ -108,7 +108,8 @@ const struct prof_mapping *prof_mappings_find(struct prof_mappings *mappings, ui
     return look_up(mappings, address, time_ns);
 }
 
-/* What it overlaps goes as a whole. If a part of that is still mapped, a refresh brings it back. */
+/* Each mapping that the new one overlaps is removed whole. If a part of that is still mapped, a
+ * refresh brings it back. */
 static void insert(struct prof_list *settled, const struct prof_mapping *mapping)
 {
     const uint32_t count = settled->count;

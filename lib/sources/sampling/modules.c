@@ -84,7 +84,8 @@ static int open_mapped(const char *path, const struct prof_module_place *place, 
     find_link(place, link);
     if (!is_deleted(link, path))
         return lost_its_path ? -1 : open_as_seen_by(place->pid, path);
-    /* Only a privileged process may follow that link, but anyone the one to the program. */
+    /* Only a privileged process may follow a link in map_files, but any may follow /proc/PID/exe.
+     */
     int descriptor = prof_open(link, O_RDONLY);
     proc_path(place->pid, "exe", "", link);
     if (descriptor < 0 && is_deleted(link, path))

@@ -12,7 +12,7 @@
 #define SMALLEST_BUFFER (UINT64_C(16) << 10)
 #define FEWEST_SAMPLES 3
 
-/* Without a `watermark` it tells of new code too. */
+/* Without a `watermark`, the event also reports new mappings of code. */
 static int open_event(const struct prof_sample_plan *plan, uint32_t tid, uint32_t watermark)
 {
     struct perf_event_attr attributes = {.config = PERF_COUNT_SW_TASK_CLOCK,
@@ -58,7 +58,7 @@ static int open_buffer(const struct prof_sample_plan *plan, uint32_t tid, size_t
     uint64_t wanted = (WANTED_SPAN_NS / plan->period_ns + 16) * prof_raw_sample_size(plan);
     uint64_t lockable = prof_perf_lockable_bytes(prof_source_local_ranks());
     uint64_t size = smallest;
-    /* Whole stacks count for more than the threads that may yet come. */
+    /* Room for whole stacks matters more than leaving memory for later threads. */
     while (2 * size <= wanted && size < LARGEST_BUFFER &&
            2 * size <=
                lockable / (stack_that_fits(plan, size) < plan->stack_bytes ? 4 : sharers + 6))

@@ -10,7 +10,8 @@
 
 #define SHORTEST_REST_NS PROF_MILLISECOND
 #define LONGEST_REST_NS (25 * PROF_MILLISECOND)
-/* Workers answer in passing when a thread records much; otherwise they are asked after this. */
+/* Drain workers give each sample its region when they drain the thread's ring. After this long,
+ * they are woken for that. */
 #define ASK_AFTER_NS (50 * PROF_MILLISECOND)
 /* A worker that is held up must not make samples pile up, nor a stop wait, without end. */
 #define GIVE_UP_AFTER_NS (10 * PROF_SECOND)
@@ -33,7 +34,8 @@ static struct sampler {
     _Atomic uint64_t delivered_ns; /* those before this time have been */
     struct prof_event delivered;
 
-    /* What the thread has found. It reports that itself once a start can no longer do so. */
+    /* The worst problem that the sampler's thread has found. A start gives it as its status; after
+     * that, the thread reports it. */
     pthread_mutex_t trouble_mutex;
     unsigned trouble_level;
     struct prof_source_status trouble;

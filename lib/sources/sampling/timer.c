@@ -199,7 +199,7 @@ void prof_timer_close(struct prof_timer *timer)
 {
     if (atomic_exchange(&timer->tid, 0))
         syscall(SYS_timer_delete, timer->id);
-    /* A handler that was preempted may take any time to go on, so it keeps what it has. */
+    /* A handler that was preempted may go on at any later time, so its buffer is not freed. */
     if (timer->handlers)
         return;
     munmap(timer->buffer.control, PAGE + BUFFER_SIZE);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
-/* Most threads are named right after they start, so the young are looked at more often. */
+/* Most threads are named right after they start, so new ones are looked at more often. */
 #define YOUTH_NS (500 * PROF_MILLISECOND)
 #define RENAME_INTERVAL_NS PROF_SECOND
 /* Under constant churn some thread is always about to report. */
@@ -16,8 +16,7 @@
 
 struct entry {
     struct entry *next;
-    struct prof_proc_stat
-        task; /* only the name for one that reports, and so will say when it ends */
+    struct prof_proc_stat task; /* only the name, for a thread that reports its own start and end */
     uint32_t tid;
     uint32_t id; /* 0 until someone follows */
     uint32_t parent;
@@ -332,7 +331,7 @@ void prof_roster_depart(void)
         prctl(PR_GET_NAME, entry->task.name);
         end(entry);
     }
-    /* No patrol would ever come to clear it away. */
+    /* Without followers, no scan would ever remove the entry. */
     for (struct entry **link = &roster.entries; !roster.followers && *link; link = &(*link)->next) {
         if (*link == entry) {
             drop(link);

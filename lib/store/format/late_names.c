@@ -18,7 +18,7 @@ static bool is_new(struct collector *collector, bool is_site, uint32_t id)
     if (id <= (is_site ? collector->saved.sites : collector->saved.texts) ||
         id >= PROF_OVERFLOW_ID || prof_map_get(&collector->seen, key))
         return false;
-    /* Out of memory, it is only written twice. */
+    /* If memory runs out here, the name is merely written twice. */
     prof_map_set(&collector->seen, key, 1);
     return true;
 }

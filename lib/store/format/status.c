@@ -154,7 +154,7 @@ uint32_t prof_status_read(const char *part_directory, struct prof_status *status
         nanosleep(&(struct timespec){.tv_nsec = PROF_MILLISECOND}, NULL);
     bool died = is_whole(&sector, size) && sector.status.state == PROF_PART_RUNNING &&
                 !writer_is_alive(&sector.status);
-    /* Or it has finished, and gone, since we read. */
+    /* The writer may also have finished and exited since the status was read. */
     if (died)
         size = read_sector(path, &sector);
 

@@ -106,7 +106,7 @@ static int replay(struct ending *ending, bool was_described)
     return 0;
 }
 
-/* In a running job, they may yet come. */
+/* In a running job, the regions' ends may yet come. */
 static void ignore_missing_ends(void *context, const prof_loss *loss, const char *category)
 {
     (void)context;

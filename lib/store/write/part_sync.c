@@ -77,13 +77,13 @@ static int save_copies(struct prof_part_writer *part)
 
 static void drop_copies(struct prof_part_writer *part)
 {
-    /* If this fails, they only take up space. */
+    /* If this fails, the old copies only take up space. */
     if (part->synced.copies_size && !ftruncate(part->status_descriptor, PROF_LEAF_COPIES_OFFSET))
         part->synced.copies_size = 0;
     part->synced.lacks_copies = part->permanent.environment != NULL;
 }
 
-/* Each only grows, so the sum changes whenever one does. */
+/* Each term only grows, so the sum changes whenever one does. */
 static uint64_t sum_of_counts(const struct prof_status *status)
 {
     return status->catalogue_frames + status->data_frames + status->evicted_through +

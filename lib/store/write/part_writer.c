@@ -109,7 +109,8 @@ void prof_part_discard(struct prof_part_writer *part)
     unlink(path);
     snprintf(path, sizeof path, "%s/" PROF_STATUS_FILE, part->directory);
     unlink(path);
-    /* The run too, unless others are in it: an empty one would hide the run before it. */
+    /* The run's folder goes too, unless other parts are in it: an empty one would hide the run
+     * before it. */
     for (int level = 0; level < 2 && prof_path_go_up(path); level++)
         rmdir(path);
     prof_part_close(part);

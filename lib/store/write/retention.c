@@ -41,7 +41,7 @@ static void append_data(struct prof_part_writer *part, struct prof_frame *first,
         return;
     for (const struct prof_frame *frame = first; frame != end; frame = frame->next) {
         const struct prof_frame_header *header = &frame->header;
-        /* Out of memory, the stack is only not carried along. */
+        /* If memory runs out here, the stack is merely missing from the next volume. */
         if (header->flags & PROF_FRAME_INSIDE)
             prof_map_set(&part->retention.last_stack, header->thread, header->sequence);
         else

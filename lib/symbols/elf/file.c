@@ -86,7 +86,7 @@ static bool search(struct attempt *attempt, const char *name)
                                     request->folders, try_candidate, attempt});
 }
 
-/* Not the standard one, which may ask a debuginfod server. */
+/* This replaces libdw's own search, which may ask a debuginfod server. */
 static int find_debug_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
                            const char *main_path, const char *link, GElf_Word checksum, char **path)
 {

@@ -187,7 +187,7 @@ static void read_counter(struct snapshot *gpu, prof_counter_reading *reading)
         prof_reading_set_real(reading, real);
 }
 
-/* What a GPU that is powered down has cannot be known, so it is given the benefit of the doubt. */
+/* A GPU that is powered down cannot be asked, so it is taken to have the counter. */
 static bool is_supported(struct snapshot *gpu, const struct row *row, uint64_t key)
 {
     if (row->packets)

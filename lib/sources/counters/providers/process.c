@@ -59,7 +59,8 @@ static bool from_stat(uint64_t *values)
     struct prof_proc_stat state;
     if (prof_proc_read_stat(0, 0, &state) != 0)
         return false;
-    /* Ours count themselves only once they run, which at a session's start some do not yet. */
+    /* prof's threads count themselves only once they run, which at a session's start some do not
+     * yet. */
     unsigned not_the_hosts = prof_own_thread_count() + prof_spawns_pending() + state.has_exited;
     values[PROF_PROCESS_THREADS] =
         state.thread_count > not_the_hosts ? state.thread_count - not_the_hosts : 0;
@@ -95,7 +96,7 @@ static bool from_io(uint64_t *values)
 #define TOTAL .flags = PROF_COUNTER_CUMULATIVE
 #define SECONDS TOTAL, .scale = 1e-9
 
-/* Those of one origin lie together. */
+/* The counters that one function fills lie together. */
 static const struct row {
     const char *name;
     const char *unit;
