@@ -105,7 +105,8 @@ static bool enter(struct call *call)
         errno = call->saved_errno;
         self.is_busy = false;
     } else if (call->member->own.start != start) {
-        /* Regions have begun and ended unseen. */
+        /* The thread's regions have begun and ended unseen since the last start, so its view is
+         * reset. */
         call->member->own = (struct prof_causal_member_view){.start = start};
     }
     return call->member != NULL;

@@ -1,4 +1,5 @@
-/* The ledger at work: the accounts of the host's threads, and the pauses that settle them. */
+/* Inserts the delays: keeps an account for each of the host's threads, and pauses those that owe.
+ */
 #ifndef PROF_SOURCES_CAUSAL_DELAYS_H
 #define PROF_SOURCES_CAUSAL_DELAYS_H
 

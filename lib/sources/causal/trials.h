@@ -1,7 +1,7 @@
 /* The thread that runs the experiments.
  *
  * A trial takes one target through a baseline and each speed-up, in a random order. The baseline is
- * so taken in the same phase of the program, and the same mood of the machine, as the others.
+ * so taken in the same phase of the program, and the same state of the machine, as the others.
  */
 #ifndef PROF_SOURCES_CAUSAL_TRIALS_H
 #define PROF_SOURCES_CAUSAL_TRIALS_H

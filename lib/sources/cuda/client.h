@@ -1,4 +1,4 @@
-/* Our life as CUPTI's one client, which all sessions share. It subscribes when the first session
+/* The one CUPTI client, which all sessions share. It subscribes when the first session
  * starts, but traces, and has threads, only once the program has initialised CUDA. */
 #ifndef PROF_SOURCES_CUDA_CLIENT_H
 #define PROF_SOURCES_CUDA_CLIENT_H

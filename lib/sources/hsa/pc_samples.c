@@ -30,7 +30,7 @@ static void resolve_and_emit(const struct prof_hsa_raw_sample *raw, prof_pc_samp
     sample->dispatch = sighting.dispatch;
     sample->region = sighting.region;
     sample->correlation = sighting.correlation;
-    /* This stays for a sample in a function that the kernel called. */
+    /* The dispatch's name stays for a sample in a function that the kernel called. */
     sample->name = sighting.name ? sighting.name : "(unknown kernel)";
     prof_hsa_executables_locate(raw->pc, sample);
     prof_capture_emit(&sample->header);

@@ -1,5 +1,5 @@
-/* Joins two lives: the runtime's, from hsa_init to the last hsa_shut_down, and the sessions'.
- * Tracing goes on while both last, whichever began first. */
+/* Starts and stops tracing. It is on while a session runs and the runtime is between hsa_init and
+ * the last hsa_shut_down, whichever began first. */
 #ifndef PROF_SOURCES_HSA_TRACER_H
 #define PROF_SOURCES_HSA_TRACER_H
 
