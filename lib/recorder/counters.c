@@ -31,13 +31,13 @@ struct reading {
 
 struct prof_tracee_counters {
     struct prof_work work; /* starts, stops and frees them, each of which may take long */
-    struct prof_counter_outlet outlet;
+    struct prof_remote_process remote;
     const struct prof_settings *settings;
     enum prof_counter_scope scope;
     /* The work's store is sequentially consistent with the loads of workers that drain. */
     _Atomic(struct prof_sampler_job *) job;
     bool is_started;     /* the work's */
-    bool is_left_behind; /* the work's: the sampler may still call the outlet */
+    bool is_left_behind; /* the work's: the sampler may still call the functions of `remote` */
 
     /* Under the tracer's lock. */
     struct prof_tracee *tracee; /* NULL once it has been freed */
@@ -60,17 +60,17 @@ bool prof_recorder_cannot_count(const struct prof_settings *settings)
            prof_counters_may_name_devices(prof_setting_text(settings, SOURCE));
 }
 
-/* ---- The outlet. ---- */
+/* ---- What the sampler calls. ---- */
 
-static struct prof_tracee_counters *owner_of(struct prof_counter_outlet *outlet)
+static struct prof_tracee_counters *owner_of(struct prof_remote_process *remote)
 {
-    return (void *)((char *)outlet - offsetof(struct prof_tracee_counters, outlet));
+    return (void *)((char *)remote - offsetof(struct prof_tracee_counters, remote));
 }
 
-static void take_reading(struct prof_counter_outlet *outlet, const prof_counter_spec *counter,
+static void take_reading(struct prof_remote_process *remote, const prof_counter_spec *counter,
                          uint64_t time_ns, double value)
 {
-    struct prof_tracee_counters *counters = owner_of(outlet);
+    struct prof_tracee_counters *counters = owner_of(remote);
     struct reading reading = {counter, time_ns, value};
     prof_lock(&counters->mutex);
     prof_bytes_put(&counters->readings, &reading, sizeof reading);
@@ -90,9 +90,9 @@ static bool is_new_problem(const char *reason)
     return is_new;
 }
 
-static void take_status(struct prof_counter_outlet *outlet, const struct prof_source_status *status)
+static void take_status(struct prof_remote_process *remote, const struct prof_source_status *status)
 {
-    struct prof_tracee_counters *counters = owner_of(outlet);
+    struct prof_tracee_counters *counters = owner_of(remote);
     prof_lock(&counters->mutex);
     counters->status = *status;
     prof_unlock(&counters->mutex);
@@ -106,14 +106,14 @@ static void start(struct prof_tracee_counters *counters)
 {
     struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
     struct prof_sampler_job *job;
-    if (prof_sampler_job_create(counters->settings, counters->scope, &counters->outlet, &job) != 0)
+    if (prof_sampler_job_create(counters->settings, counters->scope, &counters->remote, &job) != 0)
         prof_source_status_set(&status, PROF_SOURCE_UNAVAILABLE, prof_local_last_error(),
                                PROF_SEE_COUNTERS);
     else if (!job)
         return;
     counters->job = job;
     counters->is_started = job && prof_sampler_start(job, &status);
-    take_status(&counters->outlet, &status);
+    take_status(&counters->remote, &status);
 }
 
 static void stop(struct prof_tracee_counters *counters)
@@ -180,7 +180,7 @@ static void begin(struct prof_tracee *tracee)
         tracee_with_devices = tracee;
     *counters = (struct prof_tracee_counters){
         .work.run = advance,
-        .outlet = {.pid = tracee->pid, .emit = take_reading, .report = take_status},
+        .remote = {.pid = tracee->pid, .emit = take_reading, .report = take_status},
         .settings = tracee->identity.settings,
         .scope = tracee_with_devices == tracee ? PROF_ALL_COUNTERS : PROF_PROCESS_COUNTERS,
         .tracee = tracee,
@@ -202,7 +202,7 @@ void prof_tracee_counters_update(struct prof_tracee *tracee)
     unsigned count = 0;
     for (const struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next)
         count += thread->is_profs_own && !thread->end_ns;
-    tracee->counters->outlet.own_threads = count;
+    tracee->counters->remote.own_threads = count;
 }
 
 bool prof_tracee_counters_have_values(const struct prof_tracee *tracee)

@@ -1,59 +1,59 @@
 /* Which target is tried, and what an experiment measures, on a clock that the tests set. */
-#include "sources/causal/census.h"
+#include "sources/causal/candidates.h"
 #include "sources/causal/measurement.h"
 
 #include "support/check.h"
 
-static struct prof_census census;
+static struct prof_candidates candidates;
 static struct prof_measurement measurement;
 static const struct prof_gpu_filter no_filter;
 
 static void add_samples(const char *name, int count)
 {
     for (int i = 0; i < count; i++)
-        prof_census_add_sample(&census, name);
+        prof_candidates_add_sample(&candidates, name);
 }
 
-Test(census, hot_code_gets_more_trials_and_the_coldest_none)
+Test(candidates, hot_code_gets_more_trials_and_the_coldest_none)
 {
     static const char hot[] = "hot";
     add_samples(hot, 800);
     add_samples("warm", 200);
     add_samples("cold", 5);
-    prof_census_count(&census);
+    prof_candidates_count(&candidates);
     int hot_trials = 0;
     for (int i = 0; i < 30; i++) {
-        const char *chosen = prof_census_choose(&census, &no_filter, 0.01);
+        const char *chosen = prof_candidates_choose(&candidates, &no_filter, 0.01);
         ASSERT_TEXT(chosen, chosen == hot ? "hot" : "warm");
         hot_trials += chosen == hot;
     }
     ASSERT_EQ(hot_trials, 20);
 }
 
-Test(census, only_what_has_just_run_and_passes_the_filter_is_tried)
+Test(candidates, only_what_has_just_run_and_passes_the_filter_is_tried)
 {
     struct prof_gpu_filter filter = {0};
     REQUIRE(prof_gpu_filter_add_names(&filter, "!output"));
-    prof_census_add_region(&census, "set-up");
-    prof_census_count(&census);
-    prof_census_add_region(&census, "solve");
-    prof_census_add_region(&census, "output");
-    prof_census_count(&census);
+    prof_candidates_add_region(&candidates, "set-up");
+    prof_candidates_count(&candidates);
+    prof_candidates_add_region(&candidates, "solve");
+    prof_candidates_add_region(&candidates, "output");
+    prof_candidates_count(&candidates);
     for (int i = 0; i < 3; i++)
-        ASSERT_TEXT(prof_census_choose(&census, &filter, 0), "solve");
-    prof_census_count(&census);
-    ASSERT_TEXT(prof_census_choose(&census, &filter, 0), NULL);
+        ASSERT_TEXT(prof_candidates_choose(&candidates, &filter, 0), "solve");
+    prof_candidates_count(&candidates);
+    ASSERT_TEXT(prof_candidates_choose(&candidates, &filter, 0), NULL);
     prof_gpu_filter_free(&filter);
 }
 
-Test(census, says_when_it_is_full)
+Test(candidates, says_when_it_is_full)
 {
-    static const char names[PROF_CENSUS_MAX_NAMES + 1];
+    static const char names[PROF_CANDIDATES_MAX_NAMES + 1];
     for (size_t i = 0; i < sizeof names; i++) {
-        ASSERT_EQ(census.has_overflowed, false);
-        prof_census_add_region(&census, &names[i]);
+        ASSERT_EQ(candidates.has_overflowed, false);
+        prof_candidates_add_region(&candidates, &names[i]);
     }
-    ASSERT_EQ(census.has_overflowed, true);
+    ASSERT_EQ(candidates.has_overflowed, true);
 }
 
 static bool look(uint64_t now_ns, uint64_t visits, uint64_t latest_ns)

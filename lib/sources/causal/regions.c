@@ -4,15 +4,15 @@
 #include "session/source.h"
 #include "sources/causal/progress.h"
 
-static _Atomic(struct prof_census *) region_census;
+static _Atomic(struct prof_candidates *) region_candidates;
 static _Atomic(const char *) progress_name;
 
 static void began(const char *name)
 {
-    struct prof_census *census = atomic_load(&region_census);
+    struct prof_candidates *candidates = atomic_load(&region_candidates);
     prof_sanitizer_enter_unordered();
-    if (census)
-        prof_census_add_region(census, name);
+    if (candidates)
+        prof_candidates_add_region(candidates, name);
     prof_sanitizer_leave_unordered();
     prof_delays_enter_region(name);
 }
@@ -28,9 +28,9 @@ static void ending(uint32_t inner)
 static const struct prof_region_observer observer = {began, ending};
 static bool is_watching;
 
-bool prof_causal_watch_regions(struct prof_census *census, const char *progress_region)
+bool prof_causal_watch_regions(struct prof_candidates *candidates, const char *progress_region)
 {
-    atomic_store(&region_census, census);
+    atomic_store(&region_candidates, candidates);
     atomic_store(&progress_name, progress_region);
     is_watching = prof_capture_observe_regions(&observer, true);
     return is_watching;

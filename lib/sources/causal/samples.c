@@ -19,7 +19,7 @@ static struct watch {
     pthread_mutex_t mutex; /* a last sample may still be under way at the stop */
     bool is_on;
     struct prof_places places;
-    struct prof_census *census;
+    struct prof_candidates *candidates;
     const char *progress_function;
 } watch = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
@@ -47,10 +47,10 @@ static bool is_progress(const char *function)
 static void count_sample(const struct prof_taken_sample *sample, struct prof_place place)
 {
     const char *name = NULL;
-    if (watch.census)
+    if (watch.candidates)
         name = watch.places.wants_lines ? place.line : place.function;
     if (name)
-        prof_census_add_sample(watch.census, name);
+        prof_candidates_add_sample(watch.candidates, name);
     struct prof_causal_moment moment;
     if (prof_delays_add_sample(sample->tid, name, sample->time_ns, sample->period_ns, &moment) &&
         is_progress(place.function))
@@ -99,7 +99,8 @@ static void release(void)
 }
 
 bool prof_causal_watch_samples(const struct prof_causal_options *options,
-                               struct prof_census *census, struct prof_source_status *status)
+                               struct prof_candidates *candidates,
+                               struct prof_source_status *status)
 {
     if (prof_elfutils_load()) {
         prof_causal_probe_samples(status);
@@ -108,7 +109,7 @@ bool prof_causal_watch_samples(const struct prof_causal_options *options,
     prof_demangle_prepare();
     prof_lock(&watch.mutex);
     watch.is_on = true;
-    watch.census = census;
+    watch.candidates = candidates;
     watch.places.wants_lines = options->target_type == PROF_CAUSAL_LINE;
     watch.progress_function = options->progress_function;
     prof_unlock(&watch.mutex);
@@ -116,7 +117,7 @@ bool prof_causal_watch_samples(const struct prof_causal_options *options,
     bool observes = prof_sampling_observe(&observer, status);
     if (!observes)
         release();
-    else if (census)
+    else if (candidates)
         prof_delays_collect_samples_with(collect);
     return observes;
 }

@@ -9,9 +9,10 @@ void prof_causal_probe_samples(struct prof_source_status *status)
 }
 
 bool prof_causal_watch_samples(const struct prof_causal_options *options,
-                               struct prof_census *census, struct prof_source_status *status)
+                               struct prof_candidates *candidates,
+                               struct prof_source_status *status)
 {
-    (void)options, (void)census;
+    (void)options, (void)candidates;
     prof_causal_probe_samples(status);
     return false;
 }

@@ -28,7 +28,7 @@ static struct prof_trials *trials;
 static struct prof_source_status first_status;
 
 /* Kept for ever, since a region's observer may still be running after the stop. */
-static struct prof_census *census;
+static struct prof_candidates *candidates;
 
 static const struct prof_thread_hooks thread_hooks = {
     .creating = prof_delays_creating_thread,
@@ -79,11 +79,11 @@ static bool begin_experiments(const struct prof_causal_options *options,
                               struct prof_source_status *status)
 {
     trials = NULL; /* after a fork, they are the parent's */
-    if (census)
-        prof_census_clear(census);
+    if (candidates)
+        prof_candidates_clear(candidates);
     else
-        census = calloc(1, sizeof *census);
-    if (!census)
+        candidates = calloc(1, sizeof *candidates);
+    if (!candidates)
         return fail(status, "out of memory");
     prof_progress_reset();
     if (prof_delays_start())
@@ -92,12 +92,12 @@ static bool begin_experiments(const struct prof_causal_options *options,
 
     /* Regions are watched in any case: their ends are more chances to pay. */
     bool on_regions = options->target_type == PROF_CAUSAL_REGION;
-    if (!prof_causal_watch_regions(on_regions ? census : NULL, options->progress_region))
+    if (!prof_causal_watch_regions(on_regions ? candidates : NULL, options->progress_region))
         return fail(status, "too many sources observe regions");
     if ((!on_regions || options->progress_function) &&
-        !prof_causal_watch_samples(options, on_regions ? NULL : census, status))
+        !prof_causal_watch_samples(options, on_regions ? NULL : candidates, status))
         return false;
-    if (prof_trials_start(options, census, &trials))
+    if (prof_trials_start(options, candidates, &trials))
         return fail(status, prof_local_last_error());
 
     if (!prof_delays_see_pthread_calls())
@@ -135,7 +135,7 @@ static const char *shortcoming(bool has_tried)
         return "threads past the limit of 4096 were not delayed";
     if (points.has_overflowed)
         return "progress points past the limit of 64 were ignored";
-    if (atomic_load(&census->has_overflowed))
+    if (atomic_load(&candidates->has_overflowed))
         return "targets past the limit of 4096 were never tried";
     return NULL;
 }

@@ -18,7 +18,7 @@
 
 struct prof_trials {
     struct prof_causal_options options;
-    struct prof_census *census;
+    struct prof_candidates *candidates;
     struct prof_gpu_filter only;
     struct prof_measurement measurement;
     uint64_t random;
@@ -98,8 +98,8 @@ static void record_presence(const struct prof_trials *trials, uint64_t number, u
         .trial = number,
     };
     double smallest_share = has_region_targets(trials) ? 0 : SMALLEST_SHARE_TO_NOTE;
-    for (size_t i = 0; i < PROF_CENSUS_PLACES; i++) {
-        const struct prof_census_entry *entry = &trials->census->entries[i];
+    for (size_t i = 0; i < PROF_CANDIDATES_PLACES; i++) {
+        const struct prof_candidate *entry = &trials->candidates->entries[i];
         presence.name = atomic_load(&entry->name);
         presence.samples = has_region_targets(trials) ? 0 : entry->counted_hits;
         if (entry->share > smallest_share)
@@ -139,12 +139,12 @@ static void run(void *argument)
         else
             await_progress(trials, visits_before);
         trials->has_tried |= target != NULL;
-        prof_census_count(trials->census);
+        prof_candidates_count(trials->candidates);
         if (trials->has_tried)
             record_presence(trials, number, start_ns);
         target = count_visits(trials) == visits_before
                      ? NULL
-                     : prof_census_choose(trials->census, &trials->only, smallest_share);
+                     : prof_candidates_choose(trials->candidates, &trials->only, smallest_share);
     }
 }
 
@@ -154,14 +154,14 @@ static void destroy(struct prof_trials *trials)
     free(trials);
 }
 
-int prof_trials_start(const struct prof_causal_options *options, struct prof_census *census,
+int prof_trials_start(const struct prof_causal_options *options, struct prof_candidates *candidates,
                       struct prof_trials **trials)
 {
     struct prof_trials *made = calloc(1, sizeof *made);
     if (!made)
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot start experiments");
     made->options = *options;
-    made->census = census;
+    made->candidates = candidates;
     made->random = prof_local_now();
     int error = options->only && !prof_gpu_filter_add_names(&made->only, options->only)
                     ? PROF_FAIL_SYSTEM(ENOMEM, "cannot start experiments")

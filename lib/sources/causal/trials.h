@@ -6,13 +6,13 @@
 #ifndef PROF_SOURCES_CAUSAL_TRIALS_H
 #define PROF_SOURCES_CAUSAL_TRIALS_H
 
-#include "sources/causal/census.h"
+#include "sources/causal/candidates.h"
 #include "sources/causal/options.h"
 
 struct prof_trials;
 
 /* Fails with a message. */
-int prof_trials_start(const struct prof_causal_options *options, struct prof_census *census,
+int prof_trials_start(const struct prof_causal_options *options, struct prof_candidates *candidates,
                       struct prof_trials **trials);
 
 /* Drops the experiment that is under way. Returns whether any target was tried. NULL is fine. */

@@ -37,7 +37,7 @@ struct group {
 };
 
 struct prof_bank {
-    struct prof_counter_outlet *outlet; /* with one, there are no series */
+    struct prof_remote_process *remote; /* with one, there are no series */
     struct prof_counter_catalog chosen;
     struct channel *channels;
     prof_counter_reading *readings;
@@ -64,7 +64,7 @@ static bool add_channel(struct prof_bank *bank, const struct prof_listed_counter
                                                            .readings = &bank->readings[index]};
     bank->groups[bank->group_count - 1].count++;
     bank->channels[index].spec = &counter->spec;
-    if (bank->outlet)
+    if (bank->remote)
         return true;
     bank->channels[index].series = prof_series_borrow(&counter->spec);
     return bank->channels[index].series != NULL;
@@ -85,13 +85,13 @@ static bool add_channels(struct prof_bank *bank)
     return true;
 }
 
-int prof_bank_create(const struct prof_counter_request *request, struct prof_counter_outlet *outlet,
+int prof_bank_create(const struct prof_counter_request *request, struct prof_remote_process *remote,
                      struct prof_bank **bank)
 {
     *bank = calloc(1, sizeof **bank);
     if (!*bank)
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot choose the counters");
-    (*bank)->outlet = outlet;
+    (*bank)->remote = remote;
     int error = prof_counters_choose(request, &(*bank)->chosen);
     if (!error && !add_channels(*bank))
         error = PROF_FAIL_SYSTEM(ENOMEM, "cannot choose the counters");
@@ -118,7 +118,7 @@ void prof_bank_destroy(struct prof_bank *bank)
 
 bool prof_banks_have_same_counters(const struct prof_bank *left, const struct prof_bank *right)
 {
-    if (left->outlet != right->outlet ||
+    if (left->remote != right->remote ||
         left->chosen.counters.count != right->chosen.counters.count)
         return false;
     for (size_t i = 0; i < left->chosen.counters.count; i++) {
@@ -145,8 +145,8 @@ bool prof_bank_reads(const struct prof_bank *bank, const char *name)
 
 void prof_bank_report(const struct prof_bank *bank, const struct prof_source_status *status)
 {
-    if (bank->outlet)
-        bank->outlet->report(bank->outlet, status);
+    if (bank->remote)
+        bank->remote->report(bank->remote, status);
     else
         prof_counters_report(status);
 }
@@ -154,8 +154,8 @@ void prof_bank_report(const struct prof_bank *bank, const struct prof_source_sta
 static void emit(const struct prof_bank *bank, const prof_counter_spec *spec,
                  const struct prof_series *series, uint64_t time_ns, double value)
 {
-    if (bank->outlet)
-        bank->outlet->emit(bank->outlet, spec, time_ns, value);
+    if (bank->remote)
+        bank->remote->emit(bank->remote, spec, time_ns, value);
     else if (series)
         prof_series_emit(series, time_ns, value);
 }
@@ -164,8 +164,8 @@ static void emit(const struct prof_bank *bank, const prof_counter_spec *spec,
 static bool is_of_ended_process(const struct prof_bank *bank, const struct group *group)
 {
     struct prof_proc_stat stat;
-    return bank->outlet && prof_provider_is_of_process(group->provider) &&
-           (prof_proc_read_stat(bank->outlet->pid, 0, &stat) != 0 || stat.has_exited);
+    return bank->remote && prof_provider_is_of_process(group->provider) &&
+           (prof_proc_read_stat(bank->remote->pid, 0, &stat) != 0 || stat.has_exited);
 }
 
 static void clear_readings(struct group *group)
@@ -187,7 +187,7 @@ static void open_group(const struct prof_bank *bank, struct group *group,
                                     .count = group->count,
                                     .user = group->provider->user};
     if (prof_provider_is_of_process(group->provider))
-        group->set.user = bank->outlet;
+        group->set.user = bank->remote;
     prof_sanitizer_publish(&group->set, sizeof group->set);
     int error = 0;
     if (group->provider->open)
@@ -255,7 +255,7 @@ void prof_bank_count_missed_ticks(struct prof_bank *bank, uint64_t count)
     if (!count)
         return;
     if (!bank->missed_ticks) {
-        bank->missed_series = bank->outlet ? NULL : prof_series_borrow(&missed_ticks_spec);
+        bank->missed_series = bank->remote ? NULL : prof_series_borrow(&missed_ticks_spec);
         /* Like every cumulative counter it starts at 0, or its growth would come out too small. */
         emit(bank, &missed_ticks_spec, bank->missed_series, bank->first_sample_ns, 0);
     }

@@ -5,12 +5,12 @@
 
 #include "session/source.h"
 #include "sources/counters/choice.h"
-#include "sources/counters/outlet.h"
+#include "sources/counters/remote.h"
 
 struct prof_bank;
 
-/* `outlet` is NULL for this process. Fails with a message. */
-int prof_bank_create(const struct prof_counter_request *request, struct prof_counter_outlet *outlet,
+/* `remote` is NULL for this process. Fails with a message. */
+int prof_bank_create(const struct prof_counter_request *request, struct prof_remote_process *remote,
                      struct prof_bank **bank);
 
 /* NULL is fine. */

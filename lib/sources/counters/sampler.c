@@ -54,7 +54,7 @@ static struct prof_timing timing_of(const struct prof_settings *settings)
 }
 
 int prof_sampler_job_create(const struct prof_settings *settings, enum prof_counter_scope scope,
-                            struct prof_counter_outlet *outlet, struct prof_sampler_job **job)
+                            struct prof_remote_process *remote, struct prof_sampler_job **job)
 {
     const struct prof_counter_request request = {.names = prof_setting_text(settings, "counters"),
                                                  .agents =
@@ -64,7 +64,7 @@ int prof_sampler_job_create(const struct prof_settings *settings, enum prof_coun
     if (!prof_counters_are_named(request.names))
         return 0;
     struct prof_bank *bank;
-    int error = prof_bank_create(&request, outlet, &bank);
+    int error = prof_bank_create(&request, remote, &bank);
     if (error || prof_bank_is_empty(bank)) {
         prof_bank_destroy(bank);
         return error;

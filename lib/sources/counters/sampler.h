@@ -8,10 +8,10 @@
 /* Some counters, and when to read them. */
 struct prof_sampler_job;
 
-/* As the settings ask. `outlet` is NULL for this process. Leaves *job NULL if they name no counter
+/* As the settings ask. `remote` is NULL for this process. Leaves *job NULL if they name no counter
  * in that scope. Fails with a message. */
 int prof_sampler_job_create(const struct prof_settings *settings, enum prof_counter_scope scope,
-                            struct prof_counter_outlet *outlet, struct prof_sampler_job **job);
+                            struct prof_remote_process *remote, struct prof_sampler_job **job);
 
 bool prof_sampler_job_reads(const struct prof_sampler_job *job, const char *name);
 
@@ -25,7 +25,7 @@ struct prof_sampler_job *prof_sampler_start(struct prof_sampler_job *job,
                                             struct prof_source_status *status);
 
 /* Takes a last reading. A provider that does not return in time is left behind: then this is false,
- * and the job's outlet may still be called. */
+ * and the job's remote may still be called. */
 bool prof_sampler_stop(struct prof_sampler_job *job, uint64_t timeout_ns);
 
 void prof_sampler_forget(void);

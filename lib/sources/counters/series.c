@@ -11,7 +11,7 @@ struct prof_series {
     struct prof_series *next; /* with the same hash */
     uint32_t id;
     uint32_t agent;
-    bool is_lent;
+    bool is_in_use;
     char name[];
 };
 
@@ -32,10 +32,11 @@ static struct prof_series *reuse(const char *name, uint32_t agent)
 {
     prof_lock(&mutex);
     struct prof_series *series = first_with(hash_of(name, agent));
-    while (series && (series->is_lent || series->agent != agent || strcmp(series->name, name) != 0))
+    while (series &&
+           (series->is_in_use || series->agent != agent || strcmp(series->name, name) != 0))
         series = series->next;
     if (series)
-        series->is_lent = true;
+        series->is_in_use = true;
     prof_unlock(&mutex);
     return series;
 }
@@ -77,7 +78,7 @@ struct prof_series *prof_series_borrow(const prof_counter_spec *spec)
         return NULL;
     series->id = prof_source_new_id(PROF_KIND_COUNTER);
     series->agent = agent;
-    series->is_lent = true;
+    series->is_in_use = true;
     memcpy(series->name, spec->name, name_size);
     if (describe(series, spec) && remember(series))
         return series;
@@ -90,7 +91,7 @@ void prof_series_return(struct prof_series *series)
     if (!series)
         return;
     prof_lock(&mutex);
-    series->is_lent = false;
+    series->is_in_use = false;
     prof_unlock(&mutex);
 }
 

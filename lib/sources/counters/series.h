@@ -1,7 +1,7 @@
 /* The ids under which counters are recorded.
  *
- * Their descriptions last, because any later session may receive their values. So ids are lent
- * and reused, or a program with many short sessions would pile up descriptions.
+ * Their descriptions last, because any later session may receive their values. So ids are reused,
+ * or a program with many short sessions would pile up descriptions.
  */
 #ifndef PROF_SOURCES_COUNTERS_SERIES_H
 #define PROF_SOURCES_COUNTERS_SERIES_H

@@ -1,18 +1,18 @@
 #include "sources/gpu/selection.h"
 
 /* Dispatches must be counted while any session has a filter, even if another wants them all. */
-static void update_wishes(struct prof_gpu_selection *selection)
+static void update_wanted(struct prof_gpu_selection *selection)
 {
-    uint32_t wishes = selection->sessions ? PROF_GPU_TRACE | PROF_GPU_EVERY_DISPATCH : 0;
+    uint32_t wanted = selection->sessions ? PROF_GPU_TRACE | PROF_GPU_EVERY_DISPATCH : 0;
     for (const struct prof_gpu_options *session = selection->sessions; session;
          session = session->next) {
         if (session->traces_api)
-            wishes |= PROF_GPU_TRACE_API;
+            wanted |= PROF_GPU_TRACE_API;
         if (!prof_gpu_filter_passes_all(&session->filter))
-            wishes &= ~(uint32_t)PROF_GPU_EVERY_DISPATCH;
+            wanted &= ~(uint32_t)PROF_GPU_EVERY_DISPATCH;
     }
     selection->generation++;
-    atomic_store(&selection->wishes, wishes);
+    atomic_store(&selection->wanted, wanted);
 }
 
 void prof_gpu_selection_add(struct prof_gpu_selection *selection, struct prof_gpu_options *options)
@@ -21,7 +21,7 @@ void prof_gpu_selection_add(struct prof_gpu_selection *selection, struct prof_gp
     options->dispatch_count = 0;
     options->next = selection->sessions;
     selection->sessions = options;
-    update_wishes(selection);
+    update_wanted(selection);
     prof_unlock(&selection->mutex);
 }
 
@@ -34,7 +34,7 @@ void prof_gpu_selection_remove(struct prof_gpu_selection *selection,
         link = &(*link)->next;
     if (*link)
         *link = options->next;
-    update_wishes(selection);
+    update_wanted(selection);
     prof_unlock(&selection->mutex);
 }
 

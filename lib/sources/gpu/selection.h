@@ -13,7 +13,7 @@ enum prof_gpu_wish {
 
 /* Zeroed, it is empty; zero it again in the child of a fork. */
 struct prof_gpu_selection {
-    _Atomic uint32_t wishes; /* enum prof_gpu_wish */
+    _Atomic uint32_t wanted; /* enum prof_gpu_wish */
     pthread_mutex_t mutex;
     struct prof_gpu_options *sessions;
     uint64_t generation;
@@ -34,7 +34,7 @@ static inline bool prof_gpu_wants(const struct prof_gpu_selection *selection,
                                   enum prof_gpu_wish wish)
 {
     /* Relaxed: work that races with a start or stop may be recorded or not. */
-    return atomic_load_explicit(&selection->wishes, memory_order_relaxed) & wish;
+    return atomic_load_explicit(&selection->wanted, memory_order_relaxed) & wish;
 }
 
 /* Counts one dispatch, and says whether to record it. It takes a lock only while some session has

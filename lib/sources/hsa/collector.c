@@ -1,8 +1,8 @@
 #include "sources/hsa/collector.h"
 
 #include "base/clock.h"
-#include "sources/hsa/lane.h"
 #include "sources/hsa/pc_sampler.h"
+#include "sources/hsa/pending.h"
 #include "sources/hsa/timeline.h"
 
 #define TICK_NS (25 * PROF_MILLISECOND)
@@ -28,7 +28,8 @@ static void run(void *unused)
             prof_hsa_timeline_sync();
         bool is_thorough = tick % TICKS_PER_FLUSH == 0;
         /* The thread that holds a busy list collects it, so this one does not wait. */
-        prof_hsa_lanes_collect(is_thorough ? PROF_HSA_ENDED : PROF_HSA_OLDEST, prof_local_now());
+        prof_hsa_pending_collect_all(is_thorough ? PROF_HSA_ENDED : PROF_HSA_OLDEST,
+                                     prof_local_now());
         if (is_thorough)
             prof_hsa_sampler_flush();
     }

@@ -2,12 +2,12 @@
  * pooled signal, and the runtime's handler thread passes its end on to the program's. */
 #include "base/clock.h"
 #include "sources/hsa/api_calls.h"
-#include "sources/hsa/lane.h"
 #include "sources/hsa/memory.h"
+#include "sources/hsa/pending.h"
 
 #include <sched.h>
 
-static struct prof_hsa_lane lane;
+static struct prof_hsa_pending pending;
 static _Atomic bool program_reads_times;
 
 /* Timing costs the copy engines a little, so it is turned on at the first copy that needs it. It
@@ -93,7 +93,7 @@ static hsa_status follow_copy(struct prof_hsa_operation *operation, hsa_status s
         return status;
     }
     prof_hsa_operation_retain(operation);
-    prof_hsa_lane_add(&lane, operation);
+    prof_hsa_pending_add(&pending, operation);
     /* That call fails only for lack of memory. The copy is under way, and the program's signal must
      * still be completed. */
     while (HSA(amd_signal_async_handler)(operation->signal, HSA_CONDITION_LESS, 1, on_copy_end,
@@ -179,7 +179,7 @@ void prof_hsa_copies_hook(void)
 {
     static bool is_registered;
     if (!is_registered)
-        prof_hsa_lane_register(&lane);
+        prof_hsa_pending_register(&pending);
     is_registered = true;
     atomic_store(&program_reads_times, false);
     atomic_store(&is_timing, false);

@@ -48,9 +48,9 @@ static void on_marker(const union hsa_packet *marker, struct hsa_queue *hardware
 {
     (void)hardware_queue;
     struct prof_hsa_queue *queue = marker->marker.data[0];
-    pthread_mutex_lock(&queue->lane.mutex);
+    pthread_mutex_lock(&queue->pending.mutex);
     prof_hsa_history_add(&queue->history, next_index, marker->marker.data[1]);
-    pthread_mutex_unlock(&queue->lane.mutex);
+    pthread_mutex_unlock(&queue->pending.mutex);
 }
 
 static void forward(struct prof_hsa_queue *queue, const union hsa_packet *packet, uint64_t index,
@@ -84,7 +84,7 @@ static void forward(struct prof_hsa_queue *queue, const union hsa_packet *packet
     /* The operation is listed before the device can end it, so that a flush after a wait for it
      * finds it. */
     if (operation)
-        prof_hsa_lane_add(&queue->lane, operation);
+        prof_hsa_pending_add(&queue->pending, operation);
     write(packets, prof_hsa_throttle_admit(&queue->throttle, packets, count));
 }
 

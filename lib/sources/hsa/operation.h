@@ -9,7 +9,7 @@
 #include "sources/hsa/agents.h"
 
 struct prof_hsa_operation {
-    struct prof_hsa_operation *next; /* in its lane, or in the pool */
+    struct prof_hsa_operation *next; /* among the pending ones, or in the pool */
     hsa_handle signal;
     uint32_t references; /* under the pool's lock */
     uint32_t pool_generation;

@@ -9,12 +9,12 @@ static bool find_dispatch(const struct prof_hsa_raw_sample *raw, const prof_pc_s
                           struct prof_hsa_sighting *found)
 {
     for (struct prof_hsa_queue *queue = prof_hsa_first_queue(); queue; queue = queue->next) {
-        pthread_mutex_lock(&queue->lane.mutex);
+        pthread_mutex_lock(&queue->pending.mutex);
         const struct prof_hsa_sighting *sighting =
             prof_hsa_history_find(&queue->history, raw, sample);
         if (sighting)
             *found = *sighting;
-        pthread_mutex_unlock(&queue->lane.mutex);
+        pthread_mutex_unlock(&queue->pending.mutex);
         if (sighting)
             return true;
     }
@@ -40,7 +40,7 @@ void prof_hsa_emit_samples(const struct prof_hsa_raw_sample *samples, size_t cou
                            uint32_t method)
 {
     /* Collecting first tells the histories which dispatches have ended. */
-    prof_hsa_lanes_collect(PROF_HSA_ENDED, PROF_FOREVER);
+    prof_hsa_pending_collect_all(PROF_HSA_ENDED, PROF_FOREVER);
     uint64_t invalid = 0;
     prof_hsa_executables_lock();
     for (const struct prof_hsa_raw_sample *raw = samples; raw < samples + count; raw++) {

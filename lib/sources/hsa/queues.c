@@ -37,7 +37,7 @@ static struct prof_hsa_queue *take_queue(void)
     if (!queue)
         return NULL;
     atomic_store(&queue->is_taken, true);
-    prof_hsa_lane_register(&queue->lane);
+    prof_hsa_pending_register(&queue->pending);
     queue->next = atomic_load(&queues);
     while (!atomic_compare_exchange_weak(&queues, &queue->next, queue)) {
     }
@@ -46,9 +46,9 @@ static struct prof_hsa_queue *take_queue(void)
 
 static void give_back(struct prof_hsa_queue *queue)
 {
-    pthread_mutex_lock(&queue->lane.mutex);
+    pthread_mutex_lock(&queue->pending.mutex);
     prof_hsa_history_close(&queue->history);
-    pthread_mutex_unlock(&queue->lane.mutex);
+    pthread_mutex_unlock(&queue->pending.mutex);
     free(queue->origins);
     queue->origins = NULL;
     atomic_store(&queue->is_taken, false);
@@ -83,9 +83,9 @@ static bool intercept(struct hsa_queue *handle, const struct prof_hsa_agent *age
     atomic_store(&queue->program_reads_times, false);
     queue->origins = prof_hsa_origins_create(handle->size);
     prof_hsa_throttle_open(&queue->throttle, handle->size);
-    pthread_mutex_lock(&queue->lane.mutex);
+    pthread_mutex_lock(&queue->pending.mutex);
     prof_hsa_history_open(&queue->history, handle, agent->id);
-    pthread_mutex_unlock(&queue->lane.mutex);
+    pthread_mutex_unlock(&queue->pending.mutex);
     describe(queue, handle);
     atomic_store(&queue->handle, handle);
     return true;
@@ -122,7 +122,7 @@ static hsa_status destroy_queue(struct hsa_queue *handle)
     /* The queue is forgotten first, since another thread's next queue may get the same address. */
     atomic_store(&queue->handle, NULL);
     hsa_status status = HSA(queue_destroy)(handle);
-    prof_hsa_lane_collect(&queue->lane, PROF_HSA_CLOSE, PROF_FOREVER);
+    prof_hsa_pending_collect(&queue->pending, PROF_HSA_CLOSE, PROF_FOREVER);
     prof_hsa_throttle_close(&queue->throttle);
     give_back(queue);
     return status;

@@ -3,8 +3,8 @@
 #ifndef PROF_SOURCES_HSA_QUEUES_H
 #define PROF_SOURCES_HSA_QUEUES_H
 
-#include "sources/hsa/lane.h"
 #include "sources/hsa/pc_history.h"
+#include "sources/hsa/pending.h"
 #include "sources/hsa/throttle.h"
 
 /* These are reused and never freed, so the list can be walked without a lock. */
@@ -17,8 +17,8 @@ struct prof_hsa_queue {
     uint32_t id;
     uint32_t size;
     _Atomic bool program_reads_times;
-    struct prof_hsa_lane lane;
-    struct prof_hsa_history history; /* under the lane's mutex */
+    struct prof_hsa_pending pending;
+    struct prof_hsa_history history; /* under the mutex of `pending` */
     struct prof_hsa_origin *origins;
     struct prof_hsa_throttle throttle;
 };
@@ -33,7 +33,7 @@ bool prof_hsa_has_untraced_queue(void);
 
 void prof_hsa_queues_hook(void);
 
-/* When the runtime shuts down, after the lanes are closed. */
+/* When the runtime shuts down, after the pending operations are closed. */
 void prof_hsa_queues_clear(void);
 
 #endif

@@ -59,7 +59,7 @@ static void await_work(uint64_t deadline_ns)
     struct prof_event never = {0};
     size_t fewest = SIZE_MAX;
     for (uint64_t give_up_ns = deadline_ns;;) {
-        size_t left = prof_hsa_lanes_collect(PROF_HSA_ENDED, deadline_ns);
+        size_t left = prof_hsa_pending_collect_all(PROF_HSA_ENDED, deadline_ns);
         uint64_t now = prof_local_now();
         if (left < fewest) {
             fewest = left;
@@ -168,7 +168,7 @@ void prof_hsa_tracer_on_unload(void)
         prof_hsa_collector_stop();
         await_work(deadline_after(TIMEOUT_NS));
         prof_hsa_sampler_stop();
-        prof_hsa_lanes_collect(PROF_HSA_CLOSE, PROF_FOREVER);
+        prof_hsa_pending_collect_all(PROF_HSA_CLOSE, PROF_FOREVER);
         prof_hsa_queues_clear();
         prof_hsa_operations_clear();
         prof_hsa_allocations_clear();
@@ -244,7 +244,7 @@ void prof_hsa_tracer_flush(uint64_t timeout_ns)
 {
     pthread_mutex_lock(&mutex);
     if (is_hooked()) {
-        prof_hsa_lanes_collect(PROF_HSA_ENDED, deadline_after(timeout_ns));
+        prof_hsa_pending_collect_all(PROF_HSA_ENDED, deadline_after(timeout_ns));
         prof_hsa_sampler_flush();
     }
     pthread_mutex_unlock(&mutex);
@@ -285,7 +285,7 @@ void prof_hsa_tracer_stop(struct prof_gpu_options *options, uint64_t timeout_ns)
         if (is_last && !options->samples_pcs)
             await_work(deadline_ns);
         /* An open record would reach the other sessions too, which will see the real end. */
-        prof_hsa_lanes_collect(is_last ? PROF_HSA_ALL : PROF_HSA_ENDED, deadline_ns);
+        prof_hsa_pending_collect_all(is_last ? PROF_HSA_ALL : PROF_HSA_ENDED, deadline_ns);
     }
     update_detail();
     bool has_met_runtime = was_ever_hooked;

@@ -36,9 +36,9 @@ static struct sampler {
 
     /* The worst problem that the sampler's thread has found. A start gives it as its status; after
      * that, the thread reports it. */
-    pthread_mutex_t trouble_mutex;
-    unsigned trouble_level;
-    struct prof_source_status trouble;
+    pthread_mutex_t problem_mutex;
+    unsigned problem_level;
+    struct prof_source_status problem;
     bool has_started;
 
     /* For modules.h. Not for prof_lock(), since records are emitted under it. */
@@ -123,17 +123,17 @@ static uint64_t rest_ns(uint64_t now)
     return rest > SHORTEST_REST_NS ? rest : SHORTEST_REST_NS;
 }
 
-static void pass_on_trouble(void)
+static void pass_on_problem(void)
 {
-    if (sampler.trouble_level == sampler.targets.trouble_level)
+    if (sampler.problem_level == sampler.targets.problem_level)
         return;
-    prof_lock(&sampler.trouble_mutex);
-    sampler.trouble_level = sampler.targets.trouble_level;
-    sampler.trouble = sampler.targets.trouble;
+    prof_lock(&sampler.problem_mutex);
+    sampler.problem_level = sampler.targets.problem_level;
+    sampler.problem = sampler.targets.problem;
     bool reports = sampler.has_started;
-    prof_unlock(&sampler.trouble_mutex);
+    prof_unlock(&sampler.problem_mutex);
     if (reports)
-        prof_source_report(&prof_sampling_source, &sampler.targets.trouble);
+        prof_source_report(&prof_sampling_source, &sampler.targets.problem);
 }
 
 static void run(void *unused)
@@ -147,7 +147,7 @@ static void run(void *unused)
         if (sampler.is_ending)
             break;
         prof_targets_update(&sampler.targets);
-        pass_on_trouble();
+        pass_on_problem();
         uint64_t now = prof_local_now();
         pthread_mutex_lock(&sampler.modules_mutex);
         take_samples(now);
@@ -184,7 +184,7 @@ static bool start(struct prof_sample_request request, struct prof_source_status 
         return false;
     sampler.period_ns = request.plan.period_ns;
     sampler.targets = (struct prof_targets){.request = request};
-    sampler.trouble_level = 0;
+    sampler.problem_level = 0;
     sampler.has_started = false;
     sampler.is_ending = false;
     if (prof_spawn_isolated(&sampler.thread, "prof-sampler", run, NULL) != 0) {
@@ -205,10 +205,10 @@ static bool join(const struct prof_sample_request *request, struct prof_source_s
     pthread_mutex_lock(&sampler.control);
     bool is_running = sampler.users || start(*request, &sampler.status);
     sampler.users += is_running;
-    prof_lock(&sampler.trouble_mutex);
-    *status = is_running && sampler.trouble_level ? sampler.trouble : sampler.status;
+    prof_lock(&sampler.problem_mutex);
+    *status = is_running && sampler.problem_level ? sampler.problem : sampler.status;
     sampler.has_started = is_running;
-    prof_unlock(&sampler.trouble_mutex);
+    prof_unlock(&sampler.problem_mutex);
     pthread_mutex_unlock(&sampler.control);
     return is_running;
 }

@@ -12,31 +12,31 @@
 #define CHECK_INTERVAL_NS (20 * PROF_MILLISECOND)
 
 /* From the least to the most serious. */
-enum trouble {
+enum problem {
     TIMERS_STAND_IN = 1,
     CANNOT_OPEN,
     SIGNAL_UNHEARD
 };
 
-static void note(struct prof_targets *targets, enum trouble trouble, const char *reason,
+static void note(struct prof_targets *targets, enum problem problem, const char *reason,
                  const char *remedy)
 {
-    if (trouble <= targets->trouble_level)
+    if (problem <= targets->problem_level)
         return;
-    targets->trouble_level = trouble;
-    prof_source_status_set(&targets->trouble, PROF_SOURCE_DEGRADED, reason, remedy);
+    targets->problem_level = problem;
+    prof_source_status_set(&targets->problem, PROF_SOURCE_DEGRADED, reason, remedy);
 }
 
-static void note_error(struct prof_targets *targets, enum trouble trouble, int error)
+static void note_error(struct prof_targets *targets, enum problem problem, int error)
 {
     char reason[160];
     bool lacks_signal = error == -ENOTSUP;
     snprintf(reason, sizeof reason, "%s (%s)",
-             trouble == TIMERS_STAND_IN
+             problem == TIMERS_STAND_IN
                  ? "some threads get no perf_event buffer, so timers signal them"
                  : "some threads cannot be sampled",
              lacks_signal ? "this C library has no signal for the timers" : strerror(-error));
-    note(targets, trouble, reason, lacks_signal ? "allow perf_event_open" : LIMITS_REMEDY);
+    note(targets, problem, reason, lacks_signal ? "allow perf_event_open" : LIMITS_REMEDY);
 }
 
 static int open_buffer(struct prof_targets *targets, struct prof_target *target)
@@ -93,7 +93,7 @@ static void retire(struct prof_targets *targets, struct prof_target *target, uin
 static void check_timers(struct prof_targets *targets)
 {
     uint64_t now = prof_local_now();
-    if (targets->trouble_level == SIGNAL_UNHEARD || now < targets->checked_ns + CHECK_INTERVAL_NS)
+    if (targets->problem_level == SIGNAL_UNHEARD || now < targets->checked_ns + CHECK_INTERVAL_NS)
         return;
     targets->checked_ns = now;
     for (struct prof_target *target = targets->first; target; target = target->next) {

@@ -16,8 +16,8 @@ struct prof_targets {
     uint64_t checked_ns;
     /* The level is 0 until a thread could not be sampled as requested, and rises with worse news.
      */
-    unsigned trouble_level;
-    struct prof_source_status trouble;
+    unsigned problem_level;
+    struct prof_source_status problem;
 };
 
 /* Begins to sample new threads, and sets `end_ns` for those that have ended or are excluded. */

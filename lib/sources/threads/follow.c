@@ -11,25 +11,25 @@
 /* With very many threads, looking still takes no more than this part of the time. */
 #define REST_PER_WORK 100
 
-static struct patrol {
+static struct poller {
     pthread_mutex_t control;
     unsigned users;
     pthread_t thread;
     struct prof_event wake;
     atomic_bool is_ending;
-} patrol;
+} poller;
 
-static void go_round(void *unused)
+static void run_poller(void *unused)
 {
     (void)unused;
     for (uint64_t rest_ns = INTERVAL_FOR_SAMPLER_NS;;) {
-        uint32_t ticket = prof_event_ticket(&patrol.wake);
-        if (!patrol.is_ending)
-            prof_event_sleep(&patrol.wake, ticket, rest_ns);
-        if (patrol.is_ending)
+        uint32_t ticket = prof_event_ticket(&poller.wake);
+        if (!poller.is_ending)
+            prof_event_sleep(&poller.wake, ticket, rest_ns);
+        if (poller.is_ending)
             return;
         uint64_t before = prof_thread_cpu_ns();
-        prof_roster_patrol();
+        prof_roster_poll();
         uint64_t earned_ns = (prof_thread_cpu_ns() - before) * REST_PER_WORK;
         rest_ns = prof_roster_has_listener() ? INTERVAL_FOR_SAMPLER_NS : INTERVAL_NS;
         rest_ns = earned_ns > rest_ns ? earned_ns : rest_ns;
@@ -38,18 +38,18 @@ static void go_round(void *unused)
 
 bool prof_threads_follow(struct prof_source_status *status)
 {
-    pthread_mutex_lock(&patrol.control);
+    pthread_mutex_lock(&poller.control);
     int error = prof_roster_follow();
     const char *remedy = "mount /proc";
-    if (!error && !patrol.users) {
-        patrol.is_ending = false;
-        error = prof_spawn_isolated(&patrol.thread, "prof-threads", go_round, NULL);
+    if (!error && !poller.users) {
+        poller.is_ending = false;
+        error = prof_spawn_isolated(&poller.thread, "prof-threads", run_poller, NULL);
         remedy = "raise the limit on threads";
         if (error)
             prof_roster_unfollow();
     }
-    patrol.users += !error;
-    pthread_mutex_unlock(&patrol.control);
+    poller.users += !error;
+    pthread_mutex_unlock(&poller.control);
     if (error)
         prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, prof_local_last_error(), remedy);
     return !error;
@@ -57,17 +57,17 @@ bool prof_threads_follow(struct prof_source_status *status)
 
 void prof_threads_unfollow(void)
 {
-    pthread_mutex_lock(&patrol.control);
-    if (--patrol.users == 0) {
-        patrol.is_ending = true;
-        prof_event_wake_all(&patrol.wake);
-        pthread_join(patrol.thread, NULL);
+    pthread_mutex_lock(&poller.control);
+    if (--poller.users == 0) {
+        poller.is_ending = true;
+        prof_event_wake_all(&poller.wake);
+        pthread_join(poller.thread, NULL);
     }
     prof_roster_unfollow();
-    pthread_mutex_unlock(&patrol.control);
+    pthread_mutex_unlock(&poller.control);
 }
 
 void prof_threads_forget_followers(void)
 {
-    patrol = (struct patrol){0};
+    poller = (struct poller){0};
 }

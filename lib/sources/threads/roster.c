@@ -262,7 +262,7 @@ void prof_roster_unfollow(void)
     roster.followers--;
 }
 
-void prof_roster_patrol(void)
+void prof_roster_poll(void)
 {
     lock();
     scan(false);

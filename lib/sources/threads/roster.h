@@ -12,7 +12,7 @@ void prof_roster_unfollow(void);
 
 /* Looks for new, renamed and ended threads now. The first leaves out new ones that are about to
  * report; the second does not, and the third also describes the living as cut off by a stop. */
-void prof_roster_patrol(void);
+void prof_roster_poll(void);
 void prof_roster_update(void);
 void prof_roster_close(void);
 

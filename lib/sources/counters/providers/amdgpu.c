@@ -198,7 +198,7 @@ static bool is_supported(struct snapshot *gpu, const struct row *row, uint64_t k
 }
 
 /* Without a GPU, `gpu` and `agent` are NULL. */
-static void list_counter(const struct prof_counter_audience *audience, struct snapshot *gpu,
+static void list_counter(const struct prof_counter_callback *callback, struct snapshot *gpu,
                          const prof_agent_info *agent, unsigned index, unsigned link)
 {
     const struct row *row = &rows[index];
@@ -224,33 +224,33 @@ static void list_counter(const struct prof_counter_audience *audience, struct sn
         if (!is_supported(gpu, row, spec.key))
             spec.reason = "this GPU or its driver does not report it";
     }
-    audience->visit(&spec, audience->context);
+    callback->visit(&spec, callback->context);
 }
 
-static void list_rows(const struct prof_counter_audience *audience, struct snapshot *gpu,
+static void list_rows(const struct prof_counter_callback *callback, struct snapshot *gpu,
                       const prof_agent_info *agent)
 {
     for (unsigned i = 0; i < ROWS; i++) {
-        list_counter(audience, gpu, agent, i, ALL_LINKS);
+        list_counter(callback, gpu, agent, i, ALL_LINKS);
         for (unsigned link = 0; rows[i].has_links && link < PROF_AMDGPU_XGMI_LINKS; link++)
-            list_counter(audience, gpu, agent, i, link);
+            list_counter(callback, gpu, agent, i, link);
     }
 }
 
-static bool list_device(const struct prof_pci_device *device, void *audience)
+static bool list_device(const struct prof_pci_device *device, void *callback)
 {
     if (strcmp(device->driver, "amdgpu") != 0)
         return false;
-    list_rows(audience, &(struct snapshot){.slot = device->slot}, &device->agent);
+    list_rows(callback, &(struct snapshot){.slot = device->slot}, &device->agent);
     return true;
 }
 
 static void list_counters(prof_counter_visitor *visit, void *context, void *user)
 {
     (void)user;
-    struct prof_counter_audience audience = {visit, context};
-    if (!prof_pci_visit_devices(list_device, &audience))
-        list_rows(&audience, NULL, NULL);
+    struct prof_counter_callback callback = {visit, context};
+    if (!prof_pci_visit_devices(list_device, &callback))
+        list_rows(&callback, NULL, NULL);
 }
 
 static void read_counters(prof_counter_set *set)

@@ -19,7 +19,7 @@ static inline bool prof_provider_is_of_process(const prof_counter_provider *prov
 }
 
 /* The arguments of `list`, to pass through another visit. */
-struct prof_counter_audience {
+struct prof_counter_callback {
     prof_counter_visitor *visit;
     void *context;
 };

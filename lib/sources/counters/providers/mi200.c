@@ -55,7 +55,7 @@ struct gpus {
 };
 
 /* `spec` has the agent, or the reason why there is none. */
-static void list_rows(const struct prof_counter_audience *audience, struct prof_pci_slot slot,
+static void list_rows(const struct prof_counter_callback *callback, struct prof_pci_slot slot,
                       prof_counter_spec spec)
 {
     spec.size = sizeof spec;
@@ -67,7 +67,7 @@ static void list_rows(const struct prof_counter_audience *audience, struct prof_
         spec.unit = pcie_events[i].unit;
         spec.description = pcie_events[i].description;
         spec.key = prof_pci_key(slot, pcie_events[i].number);
-        audience->visit(&spec, audience->context);
+        callback->visit(&spec, callback->context);
     }
 
     char name[64];
@@ -78,7 +78,7 @@ static void list_rows(const struct prof_counter_audience *audience, struct prof_
     for (unsigned link = 0; link < PROF_MI200_XGMI_LINKS; link++) {
         snprintf(name, sizeof name, "xgmi_link%u_data_outbound", link);
         spec.key = prof_pci_key(slot, (uint16_t)(FIRST_XGMI_ITEM + link));
-        audience->visit(&spec, audience->context);
+        callback->visit(&spec, callback->context);
     }
 }
 
@@ -90,22 +90,22 @@ static bool is_mi200(const struct prof_pci_device *device)
             device->device_id == 0x740f);
 }
 
-static bool list_device(const struct prof_pci_device *device, void *audience)
+static bool list_device(const struct prof_pci_device *device, void *callback)
 {
     if (!is_mi200(device))
         return false;
     prof_counter_spec spec = {.agent = &device->agent};
     prof_register_bar_check(device->slot, &spec);
-    list_rows(audience, device->slot, spec);
+    list_rows(callback, device->slot, spec);
     return true;
 }
 
 static void list_counters(prof_counter_visitor *visit, void *context, void *user)
 {
     (void)user;
-    struct prof_counter_audience audience = {visit, context};
-    if (!prof_pci_visit_devices(list_device, &audience))
-        list_rows(&audience, (struct prof_pci_slot){0},
+    struct prof_counter_callback callback = {visit, context};
+    if (!prof_pci_visit_devices(list_device, &callback))
+        list_rows(&callback, (struct prof_pci_slot){0},
                   (prof_counter_spec){.reason = "there is no MI200 GPU here"});
 }
 

@@ -3,9 +3,9 @@
 #include "base/map.h"
 #include "base/proc.h"
 #include "base/sync.h"
-#include "sources/counters/outlet.h"
 #include "sources/counters/providers/built_in.h"
 #include "sources/counters/providers/process.h"
+#include "sources/counters/remote.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 struct process {
-    const struct prof_counter_outlet *outlet;
+    const struct prof_remote_process *remote;
     struct prof_bytes text;
     /* /proc has switches only for each living thread, so their growth is added up here. By tid,
      * each map has the thread's last count. */
@@ -28,7 +28,7 @@ typedef bool origin(struct process *process);
 
 static const char *read_file(struct process *process, const char *name)
 {
-    return prof_proc_read(process->outlet->pid, name, &process->text) == 0 && process->text.size
+    return prof_proc_read(process->remote->pid, name, &process->text) == 0 && process->text.size
                ? (const char *)process->text.data
                : NULL;
 }
@@ -43,7 +43,7 @@ static const char *read_thread_status(struct process *process, uint32_t tid)
 static bool from_clock(struct process *process)
 {
     clockid_t clock;
-    if (clock_getcpuclockid((pid_t)process->outlet->pid, &clock) != 0)
+    if (clock_getcpuclockid((pid_t)process->remote->pid, &clock) != 0)
         return false;
     process->values[PROF_PROCESS_CPU_TIME] = prof_read_clock(clock);
     return process->values[PROF_PROCESS_CPU_TIME] != 0;
@@ -52,7 +52,7 @@ static bool from_clock(struct process *process)
 static bool from_stat(struct process *process)
 {
     struct prof_proc_stat stat;
-    if (prof_proc_read_stat(process->outlet->pid, 0, &stat) != 0 || !prof_proc_is_alive(&stat))
+    if (prof_proc_read_stat(process->remote->pid, 0, &stat) != 0 || !prof_proc_is_alive(&stat))
         return false;
     uint64_t *values = process->values;
     uint64_t tick_ns = PROF_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
@@ -60,7 +60,7 @@ static bool from_stat(struct process *process)
     values[PROF_PROCESS_SYSTEM_TIME] = stat.system_ticks * tick_ns;
     values[PROF_PROCESS_MINOR_FAULTS] = stat.minor_faults;
     values[PROF_PROCESS_MAJOR_FAULTS] = stat.major_faults;
-    unsigned not_the_hosts = process->outlet->own_threads + stat.has_exited;
+    unsigned not_the_hosts = process->remote->own_threads + stat.has_exited;
     values[PROF_PROCESS_THREADS] =
         stat.thread_count > not_the_hosts ? stat.thread_count - not_the_hosts : 0;
     return true;
@@ -82,7 +82,7 @@ static bool from_status(struct process *process)
         return true;
     /* The process's own file has no memory once its first thread has exited. */
     struct prof_list threads;
-    if (prof_proc_list_threads(process->outlet->pid, &threads) != 0)
+    if (prof_proc_list_threads(process->remote->pid, &threads) != 0)
         return false;
     const uint32_t *tids = threads.items;
     bool is_read = false;
@@ -97,7 +97,7 @@ static bool from_threads(struct process *process)
     static const char *const labels[] = {"\nvoluntary_ctxt_switches:",
                                          "\nnonvoluntary_ctxt_switches:"};
     struct prof_list threads;
-    if (prof_proc_list_threads(process->outlet->pid, &threads) != 0)
+    if (prof_proc_list_threads(process->remote->pid, &threads) != 0)
         return false;
     const uint32_t *tids = threads.items;
     struct prof_map latest[2] = {{0}};
@@ -152,7 +152,7 @@ int prof_other_process_open(prof_counter_set *set)
     struct process *process = calloc(1, sizeof *process);
     if (!process)
         return -ENOMEM;
-    process->outlet = set->user;
+    process->remote = set->user;
     set->state = process;
     return 0;
 }

@@ -20,7 +20,7 @@ static const struct row {
     {"max_link_width", "lanes", "The most lanes of the device", "max_link_width", true},
 };
 
-static void list_rows(const struct prof_counter_audience *audience,
+static void list_rows(const struct prof_counter_callback *callback,
                       const struct prof_pci_device *device)
 {
     for (unsigned i = 0; i < COUNTERS; i++) {
@@ -34,26 +34,26 @@ static void list_rows(const struct prof_counter_audience *audience,
         } else {
             spec.reason = "no device here has a PCIe link";
         }
-        audience->visit(&spec, audience->context);
+        callback->visit(&spec, callback->context);
     }
 }
 
 /* A device without a link, such as one inside the CPU, has no such files or an unknown speed. */
-static bool list_device(const struct prof_pci_device *device, void *audience)
+static bool list_device(const struct prof_pci_device *device, void *callback)
 {
     double speed;
     if (!prof_pci_read_number(device->slot, "max_link_speed", &speed))
         return false;
-    list_rows(audience, device);
+    list_rows(callback, device);
     return true;
 }
 
 static void list_counters(prof_counter_visitor *visit, void *context, void *user)
 {
     (void)user;
-    struct prof_counter_audience audience = {visit, context};
-    if (!prof_pci_visit_devices(list_device, &audience))
-        list_rows(&audience, NULL);
+    struct prof_counter_callback callback = {visit, context};
+    if (!prof_pci_visit_devices(list_device, &callback))
+        list_rows(&callback, NULL);
 }
 
 /* A device that is asleep or gone has the speed "Unknown", and a width of 0 or of all ones. */

@@ -1,4 +1,4 @@
-/* What the kernel accounts to this process, or to an outlet's: CPU time, memory, I/O and faults. */
+/* What the kernel accounts to this process, or to another one: CPU time, memory, I/O and faults. */
 #include "sources/counters/providers/process.h"
 #include "base/clock.h"
 #include "base/file.h"

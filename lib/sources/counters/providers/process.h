@@ -26,7 +26,7 @@ enum prof_process_counter {
     PROF_PROCESS_COUNTER_COUNT
 };
 
-/* For a set whose `user` is an outlet. With any other, open and close do nothing. */
+/* For a set whose `user` is a remote process. With any other, open and close do nothing. */
 int prof_other_process_open(prof_counter_set *set);
 void prof_other_process_read(prof_counter_set *set);
 void prof_other_process_close(prof_counter_set *set);

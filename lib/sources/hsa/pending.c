@@ -1,4 +1,4 @@
-#include "sources/hsa/lane.h"
+#include "sources/hsa/pending.h"
 
 #include "base/clock.h"
 #include "sources/hsa/pc_history.h"
@@ -11,17 +11,17 @@ enum {
     LOOKAHEAD = 8       /* operations that have not ended, since a few may overlap */
 };
 
-static _Atomic(struct prof_hsa_lane *) lanes;
+static _Atomic(struct prof_hsa_pending *) lists;
 
 struct span {
     uint64_t start_ns;
     uint64_t end_ns;
 };
 
-void prof_hsa_lane_register(struct prof_hsa_lane *lane)
+void prof_hsa_pending_register(struct prof_hsa_pending *pending)
 {
-    lane->next = atomic_load(&lanes);
-    while (!atomic_compare_exchange_weak(&lanes, &lane->next, lane)) {
+    pending->next = atomic_load(&lists);
+    while (!atomic_compare_exchange_weak(&lists, &pending->next, pending)) {
     }
 }
 
@@ -94,26 +94,27 @@ static void report_open(struct prof_hsa_operation *operation)
     emit(operation, span);
 }
 
-static void report(struct prof_hsa_lane *lane, struct prof_hsa_operation *operation, bool has_ended)
+static void report(struct prof_hsa_pending *pending, struct prof_hsa_operation *operation,
+                   bool has_ended)
 {
     if (has_ended)
         report_ended(operation);
     else if (!operation->is_reported)
         report_open(operation);
-    lane->unreported -= !operation->is_reported;
+    pending->unreported -= !operation->is_reported;
     operation->is_reported = true;
 }
 
-static void collect(struct prof_hsa_lane *lane, enum prof_hsa_reach reach)
+static void collect(struct prof_hsa_pending *pending, enum prof_hsa_reach reach)
 {
     struct prof_hsa_operation *kept = NULL;
-    struct prof_hsa_operation **link = &lane->first;
-    lane->added_since_look = 0;
+    struct prof_hsa_operation **link = &pending->first;
+    pending->added_since_look = 0;
     for (size_t running = 0; *link;) {
         struct prof_hsa_operation *operation = *link;
         bool has_ended = prof_hsa_operation_has_ended(operation);
         if (has_ended || reach >= PROF_HSA_ALL)
-            report(lane, operation, has_ended);
+            report(pending, operation, has_ended);
         if (has_ended) {
             *link = operation->next;
             prof_hsa_operation_release(operation);
@@ -127,19 +128,19 @@ static void collect(struct prof_hsa_lane *lane, enum prof_hsa_reach reach)
             link = &operation->next;
         }
     }
-    lane->last = kept;
+    pending->last = kept;
 }
 
-void prof_hsa_lane_add(struct prof_hsa_lane *lane, struct prof_hsa_operation *operation)
+void prof_hsa_pending_add(struct prof_hsa_pending *pending, struct prof_hsa_operation *operation)
 {
-    pthread_mutex_lock(&lane->mutex);
+    pthread_mutex_lock(&pending->mutex);
     operation->next = NULL;
-    *(lane->last ? &lane->last->next : &lane->first) = operation;
-    lane->last = operation;
-    lane->unreported++;
-    if (++lane->added_since_look == LOOK_INTERVAL)
-        collect(lane, PROF_HSA_OLDEST);
-    pthread_mutex_unlock(&lane->mutex);
+    *(pending->last ? &pending->last->next : &pending->first) = operation;
+    pending->last = operation;
+    pending->unreported++;
+    if (++pending->added_since_look == LOOK_INTERVAL)
+        collect(pending, PROF_HSA_OLDEST);
+    pthread_mutex_unlock(&pending->mutex);
 }
 
 static bool lock_until(pthread_mutex_t *mutex, uint64_t deadline_ns)
@@ -152,21 +153,21 @@ static bool lock_until(pthread_mutex_t *mutex, uint64_t deadline_ns)
     return pthread_mutex_timedlock(mutex, &until) == 0;
 }
 
-size_t prof_hsa_lane_collect(struct prof_hsa_lane *lane, enum prof_hsa_reach reach,
-                             uint64_t deadline_ns)
+size_t prof_hsa_pending_collect(struct prof_hsa_pending *pending, enum prof_hsa_reach reach,
+                                uint64_t deadline_ns)
 {
-    if (!lock_until(&lane->mutex, deadline_ns))
+    if (!lock_until(&pending->mutex, deadline_ns))
         return 1;
-    collect(lane, reach);
-    size_t left = lane->unreported;
-    pthread_mutex_unlock(&lane->mutex);
+    collect(pending, reach);
+    size_t left = pending->unreported;
+    pthread_mutex_unlock(&pending->mutex);
     return left;
 }
 
-size_t prof_hsa_lanes_collect(enum prof_hsa_reach reach, uint64_t deadline_ns)
+size_t prof_hsa_pending_collect_all(enum prof_hsa_reach reach, uint64_t deadline_ns)
 {
     size_t left = 0;
-    for (struct prof_hsa_lane *lane = atomic_load(&lanes); lane; lane = lane->next)
-        left += prof_hsa_lane_collect(lane, reach, deadline_ns);
+    for (struct prof_hsa_pending *pending = atomic_load(&lists); pending; pending = pending->next)
+        left += prof_hsa_pending_collect(pending, reach, deadline_ns);
     return left;
 }
