@@ -4,7 +4,7 @@
 #include "recorder/part.h"
 #include "sources/sampling/method.h"
 #include "sources/sampling/perf.h"
-#include "sources/sampling/unwind.h"
+#include "sources/sampling/unwind/unwind.h"
 
 #include <errno.h>
 #include <stdio.h>

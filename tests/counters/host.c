@@ -2,7 +2,7 @@
 #include "base/isolation.h"
 #include "base/sanitizers.h"
 #include "series.h"
-#include "sources/counters/thread_events.h"
+#include "sources/counters/perf/thread_events.h"
 #include "support/scratch.h"
 #include "support/warnings.h"
 

@@ -1,6 +1,6 @@
 /* The API tables of each ROCm release, by their versions and sizes. programs/header_check.cpp
  * checks every slot, for the releases whose headers are at hand. */
-#include "sources/hsa/layout.h"
+#include "sources/hsa/runtime/layout.h"
 
 #include "support/check.h"
 #include "support/fields.h"

@@ -26,7 +26,7 @@ if [[ ! -e $runtime ]]; then
     fi
 fi
 
-"$cc" -c -I"$lib" -I"$here/../../include" "$lib/sources/hsa/layout.c" -o layout.o
+"$cc" -c -I"$lib" -I"$here/../../include" "$lib/sources/hsa/runtime/layout.c" -o layout.o
 "$cxx" -std=c++17 -I"$lib" -isystem "$prefix/include" "$here/programs/header_check.cpp" layout.o \
     -o header_check
 ./header_check

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "sources/causal/names.h"
-#include "sources/sampling/modules.h"
+#include "sources/sampling/unwind/modules.h"
 #include "symbols/core/demangle.h"
 #include "symbols/core/object.h"
 

@@ -10,7 +10,7 @@ if(PROF_HAVE_PCIACCESS)
     target_include_directories(prof SYSTEM PRIVATE "${PCIACCESS_INCLUDE_DIR}")
 endif()
 
-prof_glob(sources *.c providers/*.c)
+prof_glob(sources *.c */*.c)
 list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 target_sources(prof PRIVATE ${sources})
 target_compile_definitions(prof PRIVATE

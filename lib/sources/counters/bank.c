@@ -4,10 +4,10 @@
 #include "base/error.h"
 #include "base/proc.h"
 #include "base/sanitizers.h"
+#include "sources/counters/catalog/registry.h"
 #include "sources/counters/meter.h"
 #include "sources/counters/problems.h"
 #include "sources/counters/providers/built_in.h"
-#include "sources/counters/registry.h"
 #include "sources/counters/series.h"
 
 #include <stdio.h>

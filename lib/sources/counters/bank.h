@@ -4,7 +4,7 @@
 #define PROF_SOURCES_COUNTERS_BANK_H
 
 #include "session/source.h"
-#include "sources/counters/choice.h"
+#include "sources/counters/catalog/choice.h"
 #include "sources/counters/remote.h"
 
 struct prof_bank;

@@ -1,6 +1,6 @@
 #include "sources/counters/problems.h"
 
-#include "sources/counters/catalog.h"
+#include "sources/counters/catalog/catalog.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -41,7 +41,7 @@ endif()
 set(PROF_CUDA_INCLUDE_DIRS "${PROF_CUDA_INCLUDE_DIR}" "${PROF_CUPTI_INCLUDE_DIR}" "${for_c}"
     CACHE INTERNAL "")
 
-prof_glob(sources *.c)
+prof_glob(sources *.c activity/*.c calls/*.c counters/*.c pc/*.c)
 add_library(prof_cuda OBJECT ${sources})
 prof_use_internals(prof_cuda)
 target_include_directories(prof_cuda PRIVATE "${PROJECT_SOURCE_DIR}/include")

@@ -1,10 +1,10 @@
 #include "sources/cuda/client.h"
 
-#include "sources/cuda/calls.h"
-#include "sources/cuda/collector.h"
-#include "sources/cuda/dispatch_counters.h"
-#include "sources/cuda/modules.h"
-#include "sources/cuda/pc_sampling.h"
+#include "sources/cuda/activity/collector.h"
+#include "sources/cuda/calls/calls.h"
+#include "sources/cuda/counters/dispatch_counters.h"
+#include "sources/cuda/pc/modules.h"
+#include "sources/cuda/pc/pc_sampling.h"
 #include "sources/cuda/problems.h"
 
 #include <errno.h>

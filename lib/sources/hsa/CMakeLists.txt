@@ -6,7 +6,7 @@ if(NOT PROF_HAVE_HSA)
     return()
 endif()
 
-prof_glob(sources *.c)
+prof_glob(sources *.c */*.c)
 list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 target_sources(prof PRIVATE ${sources})
 target_compile_definitions(prof PRIVATE PROF_HAVE_HSA_SOURCE PROF_HAVE_HSA_PC_SOURCE)

@@ -1,9 +1,9 @@
 #include "sources/hsa/collector.h"
 
 #include "base/clock.h"
-#include "sources/hsa/pc_sampler.h"
-#include "sources/hsa/pending.h"
-#include "sources/hsa/timeline.h"
+#include "sources/hsa/operations/pending.h"
+#include "sources/hsa/pc/sampler.h"
+#include "sources/hsa/runtime/timeline.h"
 
 #define TICK_NS (25 * PROF_MILLISECOND)
 

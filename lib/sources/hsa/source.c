@@ -2,9 +2,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "sources/gpu/gpu.h"
-#include "sources/hsa/api_calls.h"
-#include "sources/hsa/library.h"
-#include "sources/hsa/pc_sampler.h"
+#include "sources/hsa/pc/sampler.h"
+#include "sources/hsa/runtime/api_calls.h"
+#include "sources/hsa/runtime/library.h"
 #include "sources/hsa/tracer.h"
 
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #define PROF_SOURCES_SAMPLING_BUFFER_H
 
 #include "base/perf_buffer.h"
-#include "sources/sampling/registers.h"
+#include "sources/sampling/unwind/registers.h"
 
 #define PROF_SAMPLE_FIELDS \
     (PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)

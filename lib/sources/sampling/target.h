@@ -10,7 +10,7 @@
 #include "base/bytes.h"
 #include "sources/sampling/observer.h"
 #include "sources/sampling/timer.h"
-#include "sources/sampling/unwind.h"
+#include "sources/sampling/unwind/unwind.h"
 
 struct prof_target {
     struct prof_target *next;

@@ -1,4 +1,4 @@
-#include "sources/cuda/origins.h"
+#include "sources/cuda/calls/origins.h"
 #include "support/warnings.h"
 #include "work.h"
 

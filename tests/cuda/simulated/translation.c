@@ -1,5 +1,5 @@
-#include "sources/cuda/metrics.h"
-#include "sources/cuda/roles.h"
+#include "sources/cuda/calls/roles.h"
+#include "sources/cuda/counters/metrics.h"
 #include "work.h"
 
 #include <errno.h>

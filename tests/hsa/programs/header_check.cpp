@@ -9,9 +9,9 @@
 #include <string>
 #include <type_traits>
 
-#include "sources/hsa/functions.h"
+#include "sources/hsa/runtime/functions.h"
 
-// From sources/hsa/layout.h, whose other declarations clash with those of the real headers.
+// From sources/hsa/runtime/layout.h, whose other declarations clash with those of the real headers.
 extern "C" {
 struct prof_hsa_layout {
     uint32_t amd_slot_count;

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/isolation.h"
 #include "base/proc.h"
-#include "sources/counters/perf_events.h"
+#include "sources/counters/perf/perf_events.h"
 #include "sources/counters/providers/built_in.h"
 #include "sources/counters/remote.h"
 

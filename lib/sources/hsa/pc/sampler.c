@@ -1,0 +1,262 @@
+#include "sources/hsa/pc/sampler.h"
+
+#include "base/module.h"
+#include "sources/gpu/gpu.h"
+#include "sources/hsa/pc/samples.h"
+#include "sources/hsa/runtime/library.h"
+#include "symbols/core/object.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define DEFAULT_INTERVAL_NS 500000
+#define LATENCY_MICROSECONDS 1000
+#define MAX_CONFIGS 16
+
+/* ROCr 6.3 clears four times this much device memory, taking bytes for words. It carves the buffer
+ * from a block of 2 MiB, which the overrun should not leave. */
+#define BUFFER_BYTES (256 << 10)
+
+/* ROCm 6 passes on the driver's offer of stochastic sampling and accepts such a session, but has no
+ * buffer for it, and crashes in the flush. */
+#define AMD_SLOTS_OF_ROCM_7 74
+
+/* The runtime counts methods and units from 0, in the same order as prof does from 1. */
+struct runtime_config {
+    uint32_t method;
+    uint32_t unit;
+    size_t min_interval;
+    size_t max_interval;
+    uint64_t flags;
+};
+
+typedef hsa_status config_visitor(const struct runtime_config *config, void *data);
+typedef hsa_status sample_copier(void *token, size_t bytes, void *destination);
+typedef void sample_handler(void *data, size_t bytes, size_t lost, sample_copier *, void *token);
+
+static struct {
+    hsa_status (*iterate_configuration)(hsa_handle agent, config_visitor *, void *data);
+    hsa_status (*create)(hsa_handle agent, uint32_t method, uint32_t unit, size_t interval,
+                         size_t latency, size_t buffer_bytes, sample_handler *, void *data,
+                         hsa_handle *session);
+    hsa_status (*destroy)(hsa_handle session);
+    hsa_status (*start)(hsa_handle session);
+    hsa_status (*stop)(hsa_handle session);
+    hsa_status (*flush)(hsa_handle session);
+} pcs;
+
+struct sampler {
+    hsa_handle session;
+    uint32_t agent;
+    uint32_t method;
+};
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic bool has_functions;
+static struct sampler samplers[PROF_HSA_MAX_AGENTS];
+static size_t sampler_count;
+static _Atomic bool is_running;
+
+/* By name, since the runtime's own look-up of this extension's table is broken. */
+void prof_hsa_sampler_prepare(void)
+{
+    void *library = atomic_load(&has_functions) ? NULL : prof_hsa_library(false);
+#define PCS(name) "hsa_ven_amd_pcs_" #name "\0"
+    const char *names =
+        PCS(iterate_configuration) PCS(create) PCS(destroy) PCS(start) PCS(stop) PCS(flush);
+    if (library && !prof_bind_functions(library, names, &pcs))
+        atomic_store(&has_functions, true);
+}
+
+struct config_list {
+    prof_pc_config *configs;
+    size_t capacity;
+    size_t count;
+};
+
+static hsa_status add_config(const struct runtime_config *config, void *data)
+{
+    struct config_list *list = data;
+    if (list->count < list->capacity)
+        list->configs[list->count] =
+            (prof_pc_config){.size = sizeof(prof_pc_config),
+                             .method = config->method + 1,
+                             .unit = config->unit + 1,
+                             .min_interval = config->min_interval,
+                             .max_interval = config->max_interval,
+                             .flags = config->flags & PROF_PC_POWER_OF_TWO};
+    list->count++;
+    return HSA_SUCCESS;
+}
+
+size_t prof_hsa_list_pc_configs(hsa_handle agent, prof_pc_config *configs, size_t capacity)
+{
+    struct config_list list = {configs, capacity, 0};
+    if (atomic_load(&has_functions))
+        pcs.iterate_configuration(agent, add_config, &list);
+    return list.count;
+}
+
+static void on_samples(void *data, size_t bytes, size_t lost, sample_copier *copy, void *token)
+{
+    const struct sampler *sampler = data;
+    prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, sampler->agent, PROF_LOSS_FULL, lost,
+                       "the GPU's buffer was full; a longer gpu-pc-interval avoids that");
+    size_t count = bytes / sizeof(struct prof_hsa_raw_sample);
+    if (!count)
+        return;
+    struct prof_hsa_raw_sample *samples = malloc(bytes);
+    if (samples && copy(token, bytes, samples) == HSA_SUCCESS)
+        prof_hsa_emit_samples(samples, count, sampler->agent, sampler->method);
+    else
+        prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, sampler->agent, PROF_LOSS_NO_MEMORY, count,
+                           "they could not be copied from the runtime");
+    free(samples);
+}
+
+static hsa_status start_sampler(const struct prof_hsa_agent *agent, const prof_pc_config *config,
+                                const struct prof_gpu_options *options)
+{
+    struct sampler *sampler = &samplers[sampler_count];
+    *sampler = (struct sampler){.agent = agent->id, .method = config->method};
+    uint64_t interval =
+        prof_gpu_pc_interval(options, config, agent->clock_mhz, DEFAULT_INTERVAL_NS);
+    hsa_status status =
+        pcs.create(agent->handle, config->method - 1, config->unit - 1, interval,
+                   LATENCY_MICROSECONDS, BUFFER_BYTES, on_samples, sampler, &sampler->session);
+    if (status != HSA_SUCCESS)
+        return status;
+    /* The runtime remembers from an earlier session which half of the buffer is in use, while the
+     * device begins with the first, and a flush would then wait for ever for the samples. One made
+     * while there are none puts the two in step. */
+    pcs.flush(sampler->session);
+    status = pcs.start(sampler->session);
+    if (status == HSA_SUCCESS)
+        sampler_count++;
+    else
+        pcs.destroy(sampler->session);
+    return status;
+}
+
+/* The reason and remedy for the last GPU that cannot be sampled. */
+struct obstacle {
+    const char *reason;
+    const char *remedy;
+};
+
+static const struct obstacle not_offered = {
+    "the GPU or its driver does not offer PC sampling",
+    "it takes an MI200 or later, and an amdgpu driver with PC sampling"};
+
+static bool is_allowed(uint32_t method, const struct prof_hsa_agent *agent,
+                       const struct prof_gpu_options *options)
+{
+    if (options->pc_method && options->pc_method != method)
+        return false;
+    /* Later families lay the stochastic words out differently. */
+    return method == PROF_PC_HOST_TRAP || (prof_hsa.layout.amd_slot_count >= AMD_SLOTS_OF_ROCM_7 &&
+                                           strncmp(agent->architecture, "gfx9", 4) == 0);
+}
+
+static void start_agent(const struct prof_hsa_agent *agent, const struct prof_gpu_options *options,
+                        struct obstacle *obstacle)
+{
+    static const uint32_t preferred[] = {PROF_PC_STOCHASTIC, PROF_PC_HOST_TRAP};
+    prof_pc_config configs[MAX_CONFIGS];
+    size_t count = prof_hsa_list_pc_configs(agent->handle, configs, MAX_CONFIGS);
+    hsa_status refusal = HSA_SUCCESS;
+    for (size_t rank = 0; rank < sizeof preferred / sizeof *preferred; rank++) {
+        for (size_t i = 0; i < count && i < MAX_CONFIGS; i++) {
+            if (configs[i].method != preferred[rank] ||
+                !is_allowed(preferred[rank], agent, options))
+                continue;
+            refusal = start_sampler(agent, &configs[i], options);
+            if (refusal == HSA_SUCCESS)
+                return;
+        }
+    }
+    if (refusal == HSA_RESOURCE_BUSY)
+        *obstacle = (struct obstacle){"another process or tool is sampling the GPU",
+                                      "end that one, or use the same method and interval"};
+    else if (refusal != HSA_SUCCESS)
+        *obstacle = (struct obstacle){prof_hsa_status_text(&prof_hsa.real, refusal),
+                                      "see whether another tool is sampling the GPU"};
+    else if (count)
+        *obstacle = (struct obstacle){
+            "that method is not to be had here (stochastic takes ROCm 7 and an MI300 or later)",
+            "set gpu-pc-sample to on, which takes the best there is"};
+    else
+        *obstacle = not_offered;
+}
+
+static void judge(size_t sampled, size_t gpus, struct obstacle obstacle,
+                  struct prof_source_status *status)
+{
+    prof_source_status_set(status, PROF_SOURCE_AVAILABLE, NULL, NULL);
+    if (!atomic_load(&has_functions)) {
+        prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE,
+                               "this HSA runtime has no PC sampling, which came with ROCm 6.2",
+                               "use ROCm 6.2 or later");
+    } else if (sampled < gpus) {
+        prof_source_status_set(status, sampled ? PROF_SOURCE_DEGRADED : PROF_SOURCE_UNAVAILABLE,
+                               NULL, obstacle.remedy);
+        snprintf(status->reason, sizeof status->reason, "%zu of %zu GPUs cannot be sampled: %s",
+                 gpus - sampled, gpus, obstacle.reason);
+    } else if (prof_elfutils_load()) {
+        prof_source_status_set(status, PROF_SOURCE_DEGRADED, NULL,
+                               PROF_HAVE_ELFUTILS ? "install elfutils"
+                                                  : "build prof with libdw-dev");
+        snprintf(status->reason, sizeof status->reason, "samples have no source lines, since %s",
+                 prof_elfutils_load());
+    }
+}
+
+void prof_hsa_sampler_probe(const struct prof_hsa_agents *agents, struct prof_source_status *status)
+{
+    size_t capable = 0;
+    for (size_t i = 0; i < agents->count; i++)
+        capable += agents->at[i].is_gpu && prof_hsa_list_pc_configs(agents->at[i].handle, NULL, 0);
+    judge(capable, agents->gpu_count, not_offered, status);
+}
+
+void prof_hsa_sampler_start(const struct prof_gpu_options *options,
+                            struct prof_source_status *status)
+{
+    struct obstacle obstacle = not_offered;
+    pthread_mutex_lock(&mutex);
+    for (size_t i = 0; i < prof_hsa_agents.count; i++)
+        if (prof_hsa_agents.at[i].is_gpu)
+            start_agent(&prof_hsa_agents.at[i], options, &obstacle);
+    size_t sampled = sampler_count;
+    atomic_store(&is_running, sampled > 0);
+    pthread_mutex_unlock(&mutex);
+    judge(sampled, prof_hsa_agents.gpu_count, obstacle, status);
+}
+
+bool prof_hsa_sampler_is_running(void)
+{
+    return atomic_load(&is_running);
+}
+
+void prof_hsa_sampler_flush(void)
+{
+    if (!prof_hsa_sampler_is_running())
+        return;
+    pthread_mutex_lock(&mutex);
+    for (size_t i = 0; i < sampler_count; i++)
+        pcs.flush(samplers[i].session);
+    pthread_mutex_unlock(&mutex);
+}
+
+void prof_hsa_sampler_stop(void)
+{
+    pthread_mutex_lock(&mutex);
+    atomic_store(&is_running, false);
+    for (size_t i = 0; i < sampler_count; i++) {
+        pcs.stop(samplers[i].session);
+        pcs.flush(samplers[i].session);
+        pcs.destroy(samplers[i].session);
+    }
+    sampler_count = 0;
+    pthread_mutex_unlock(&mutex);
+}

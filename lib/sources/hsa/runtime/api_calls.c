@@ -1,0 +1,133 @@
+#include "sources/hsa/runtime/api_calls.h"
+
+#include "base/clock.h"
+#include "sources/gpu/api_callbacks.h"
+
+#include <prof/gpu.h>
+
+/* No function has more arguments than this. In the calling conventions of x86-64 and AArch64 each
+ * takes one register or stack word, and the caller removes them, so one type serves for all: words
+ * past a function's own are passed on and never looked at. */
+#define MAX_ARGUMENTS 10
+#define PARAMETERS                                                                      \
+    uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, \
+        uint64_t h, uint64_t i, uint64_t j
+
+typedef uint64_t general_function(PARAMETERS);
+
+struct signature {
+    const char *name;
+    unsigned result_bytes;
+    const char *argument_bytes;
+};
+
+#define SIGNATURE(name, result, arguments) {"hsa_" #name, result, arguments},
+static const struct signature signatures[] = {PROF_HSA_FUNCTIONS(SIGNATURE)};
+
+static PROF_THREAD_LOCAL uint64_t unclaimed_id;
+static PROF_THREAD_LOCAL bool hides_calls;
+
+const char *prof_hsa_function_name(enum prof_hsa_function function)
+{
+    return signatures[function].name;
+}
+
+uint64_t prof_hsa_launch_id(void)
+{
+    uint64_t id = unclaimed_id;
+    unclaimed_id = 0;
+    return id ? id : prof_gpu_new_ids(1);
+}
+
+void prof_hsa_hide_calls(bool hides)
+{
+    hides_calls = hides;
+}
+
+/* The rest of a register that holds a narrow value is undefined. */
+static uint64_t low_bytes(uint64_t word, unsigned bytes)
+{
+    return bytes == sizeof word ? word : word & ((UINT64_C(1) << 8 * bytes) - 1);
+}
+
+static uint64_t pass_on(enum prof_hsa_function function, const uint64_t *words)
+{
+    return ((general_function *)prof_hsa.hooked.at[function])(
+        words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7], words[8],
+        words[9]);
+}
+
+static uint64_t record_call(enum prof_hsa_function function, const uint64_t *words, uint64_t id)
+{
+    struct prof_context context = prof_capture_context();
+    prof_api_call call = {
+        .header = {.size = sizeof call, .kind = PROF_KIND_API_CALL, .thread = context.thread},
+        .start_ns = prof_local_now(),
+        .name = signatures[function].name,
+        .category = "hsa",
+        .id = id,
+        .region = context.region,
+        .correlation = context.correlation};
+    uint64_t result = pass_on(function, words);
+    call.end_ns = prof_local_now();
+    call.result = low_bytes(result, signatures[function].result_bytes);
+    prof_capture_emit(&call.header);
+    return result;
+}
+
+/* Not inlined, so that an unreported call does not pay for this one's frame. */
+__attribute__((noinline)) static uint64_t report_call(enum prof_hsa_function function,
+                                                      const uint64_t *words)
+{
+    const struct signature *signature = &signatures[function];
+    uint64_t arguments[MAX_ARGUMENTS];
+    uint32_t count = 0;
+    for (; signature->argument_bytes[count]; count++)
+        arguments[count] = low_bytes(words[count], signature->argument_bytes[count] - '0');
+
+    struct prof_gpu_call call;
+    uint64_t id = prof_gpu_new_ids(1);
+    call.event = (prof_api_event){.name = signature->name,
+                                  .category = "hsa",
+                                  .id = id,
+                                  .argument_count = count,
+                                  .arguments = arguments};
+    bool has_callbacks = prof_gpu_has_callbacks();
+    if (has_callbacks)
+        prof_gpu_call_enter(&call);
+
+    unclaimed_id = id;
+    uint64_t result = prof_gpu_wants(&prof_hsa.selection, PROF_GPU_TRACE_API)
+                          ? record_call(function, words, id)
+                          : pass_on(function, words);
+    unclaimed_id = 0;
+
+    if (has_callbacks)
+        prof_gpu_call_exit(&call, low_bytes(result, signature->result_bytes));
+    return result;
+}
+
+__attribute__((noinline)) static uint64_t route(enum prof_hsa_function function,
+                                                const uint64_t *words)
+{
+    bool is_wanted = prof_gpu_wants(&prof_hsa.selection,
+                                    prof_gpu_has_callbacks() ? PROF_GPU_TRACE : PROF_GPU_TRACE_API);
+    /* A buffer's callback that called the runtime would feed itself records for ever. */
+    if (is_wanted && !hides_calls && !prof_gpu_is_in_callback() && !prof_is_own_thread())
+        return report_call(function, words);
+    return pass_on(function, words);
+}
+
+#define WRAPPER(name, result, arguments)                                                    \
+    static uint64_t wrap_##name(PARAMETERS)                                                 \
+    {                                                                                       \
+        return route(PROF_HSA_FN_##name, (const uint64_t[]){a, b, c, d, e, f, g, h, i, j}); \
+    }
+PROF_HSA_FUNCTIONS(WRAPPER)
+
+hsa_any_function *prof_hsa_wrapper_of(enum prof_hsa_function function)
+{
+#define WRAPPER_ADDRESS(name, result, arguments) wrap_##name,
+    static general_function *const wrappers[] = {PROF_HSA_FUNCTIONS(WRAPPER_ADDRESS)};
+    return (hsa_any_function *)wrappers[function];
+}
