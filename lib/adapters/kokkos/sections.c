@@ -1,6 +1,8 @@
 /* Sections may overlap, and stop on another thread, so each run of one is a range. */
 #include "connector.h"
 
+#include "base/list.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -15,39 +17,31 @@ struct section {
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct section *sections;
-static uint32_t capacity;
+static struct prof_list sections;
 static uint32_t first_free = NO_SECTION;
+
+static struct section *section_at(uint32_t id)
+{
+    return (struct section *)sections.items + id;
+}
 
 static void release(uint32_t id)
 {
-    sections[id] = (struct section){.next_free = first_free};
+    *section_at(id) = (struct section){.next_free = first_free};
     first_free = id;
-}
-
-static void grow(void)
-{
-    uint32_t larger = capacity ? 2 * capacity : 16;
-    struct section *grown = larger > capacity ? realloc(sections, larger * sizeof *grown) : NULL;
-    if (!grown)
-        return;
-    sections = grown;
-    for (uint32_t id = larger; id-- > capacity;)
-        release(id);
-    capacity = larger;
 }
 
 void kokkosp_create_profile_section(const char *label, uint32_t *id)
 {
     int saved_errno = errno;
     pthread_mutex_lock(&mutex);
-    if (first_free == NO_SECTION)
-        grow();
+    if (first_free == NO_SECTION && prof_list_append(&sections, sizeof(struct section)))
+        release(sections.count - 1);
     char *name = first_free != NO_SECTION ? strdup(prof_kokkos_name(label)) : NULL;
     *id = name ? first_free : NO_SECTION;
     if (name) {
-        first_free = sections[*id].next_free;
-        sections[*id].name = name;
+        first_free = section_at(*id)->next_free;
+        section_at(*id)->name = name;
     }
     pthread_mutex_unlock(&mutex);
     errno = saved_errno;
@@ -56,27 +50,27 @@ void kokkosp_create_profile_section(const char *label, uint32_t *id)
 static void with_section(uint32_t id, void (*act)(uint32_t id))
 {
     pthread_mutex_lock(&mutex);
-    if (id < capacity && sections[id].name)
+    if (id < sections.count && section_at(id)->name)
         act(id);
     pthread_mutex_unlock(&mutex);
 }
 
 static void start(uint32_t id)
 {
-    if (!sections[id].range)
-        sections[id].range = prof_range_begin(sections[id].name, "kokkos");
+    if (!section_at(id)->range)
+        section_at(id)->range = prof_range_begin(section_at(id)->name, "kokkos");
 }
 
 static void stop(uint32_t id)
 {
-    prof_range_end(sections[id].range);
-    sections[id].range = 0;
+    prof_range_end(section_at(id)->range);
+    section_at(id)->range = 0;
 }
 
 static void destroy(uint32_t id)
 {
     stop(id);
-    free(sections[id].name);
+    free(section_at(id)->name);
     release(id);
 }
 

@@ -16,7 +16,7 @@ set(objects)
 function(add_objects target)
     add_library(${target} OBJECT ${ARGN})
     target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include")
-    target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+    prof_use_internals(${target})
     set(objects ${objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
 endfunction()
 

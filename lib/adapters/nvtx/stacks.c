@@ -1,10 +1,11 @@
 #include "stacks.h"
 
+#include "base/list.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Consecutive pushes of one domain, so that a program that never pops takes no more memory. */
@@ -14,23 +15,21 @@ struct run {
     int count;
 };
 
-struct stacks {
-    struct run *runs;
-    size_t count;
-    size_t capacity;
-    bool has_failed;
-};
-
-static _Thread_local struct stacks stacks;
+static _Thread_local struct prof_list runs;
+static _Thread_local bool has_failed;
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
+static struct run *run_at(uint32_t index)
+{
+    return (struct run *)runs.items + index;
+}
+
 static void free_runs(void *unused)
 {
     (void)unused;
-    free(stacks.runs);
-    stacks = (struct stacks){.has_failed = stacks.has_failed};
+    prof_list_free(&runs);
 }
 
 static void create_exit_key(void)
@@ -39,33 +38,28 @@ static void create_exit_key(void)
 }
 
 /* With a push missing, its pop would end another range. So the thread records no more of them. */
-static bool grow(void)
+static struct run *grow(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
-    size_t capacity = stacks.capacity ? 2 * stacks.capacity : 8;
-    struct run *runs = stacks.has_failed ? NULL : realloc(stacks.runs, capacity * sizeof *runs);
-    if (runs) {
-        stacks.runs = runs;
-        stacks.capacity = capacity;
-        pthread_once(&once, create_exit_key);
-        if (has_exit_key)
-            pthread_setspecific(exit_key, runs);
-    } else {
-        stacks.has_failed = true;
-        free_runs(NULL);
-    }
+    struct run *run = has_failed ? NULL : prof_list_append(&runs, sizeof *run);
+    has_failed = !run;
+    pthread_once(&once, create_exit_key);
+    if (has_failed)
+        prof_list_free(&runs);
+    else if (has_exit_key)
+        pthread_setspecific(exit_key, run);
     errno = saved_errno;
-    return runs != NULL;
+    return run;
 }
 
 static struct run *last_run_of(const char *domain, uint32_t *later)
 {
     *later = 0;
-    for (size_t i = stacks.count; i-- > 0;) {
-        if (stacks.runs[i].domain == domain)
-            return &stacks.runs[i];
-        *later += (uint32_t)stacks.runs[i].count;
+    for (uint32_t i = runs.count; i-- > 0;) {
+        if (run_at(i)->domain == domain)
+            return run_at(i);
+        *later += (uint32_t)run_at(i)->count;
     }
     return NULL;
 }
@@ -79,8 +73,8 @@ int prof_nvtx_stack_push(const char *domain)
         return -1;
     if (run && !later)
         run->count++;
-    else if (stacks.count < stacks.capacity || grow())
-        stacks.runs[stacks.count++] = (struct run){domain, depth, 1};
+    else if ((run = runs.count < runs.capacity ? run_at(runs.count++) : grow()))
+        *run = (struct run){domain, depth, 1};
     else
         return -1;
     return depth;
@@ -93,6 +87,6 @@ int prof_nvtx_stack_pop(const char *domain, uint32_t *later)
         return -1;
     int depth = run->first_depth + --run->count;
     if (!run->count)
-        memmove(run, run + 1, (size_t)(stacks.runs + --stacks.count - run) * sizeof *run);
+        memmove(run, run + 1, (size_t)(run_at(--runs.count) - run) * sizeof *run);
     return depth;
 }

@@ -11,5 +11,3 @@ target_link_options(prof_ompt_module PRIVATE LINKER:-z,nodelete)
 # The runtime has a weak definition of its own, so nothing else would pull the tool in.
 prof_add_adapter_library(ompt DESCRIPTION "prof as the OMPT tool of an OpenMP program"
     SOURCES ${sources} LINK_OPTIONS -Wl,--undefined=prof_ompt_linked)
-prof_use_internals(prof_ompt)
-prof_use_internals(prof_ompt_module)

@@ -1,38 +1,33 @@
 #include "frames.h"
 
-#include <errno.h>
-#include <stdlib.h>
+#include "base/list.h"
 
-static _Thread_local struct {
-    struct prof_ompt_frame *frames;
-    unsigned count;
-    unsigned capacity;
-    bool has_failed;
-} stack;
+#include <errno.h>
+
+static _Thread_local struct prof_list stack;
+static _Thread_local bool has_failed;
+
+static struct prof_ompt_frame *frame_at(uint32_t index)
+{
+    return (struct prof_ompt_frame *)stack.items + index;
+}
 
 /* With a frame missing, its end would be taken for another's. So the thread records no more, and
  * what it has open is counted as missing its end. */
-static bool grow(void)
+static struct prof_ompt_frame *grow(void)
 {
     int saved_errno = errno;
-    unsigned capacity = stack.capacity ? 2 * stack.capacity : 16;
-    void *frames = stack.has_failed ? NULL : realloc(stack.frames, capacity * sizeof *stack.frames);
-    if (frames) {
-        stack.frames = frames;
-        stack.capacity = capacity;
-    } else {
-        prof_ompt_frames_free();
-        stack.has_failed = true;
-    }
+    struct prof_ompt_frame *frame = has_failed ? NULL : prof_list_append(&stack, sizeof *frame);
+    has_failed = !frame;
+    if (has_failed)
+        prof_list_free(&stack);
     errno = saved_errno;
-    return frames != NULL;
+    return frame;
 }
 
 void prof_ompt_frames_free(void)
 {
-    free(stack.frames);
-    stack.frames = NULL;
-    stack.count = stack.capacity = 0;
+    prof_list_free(&stack);
 }
 
 void prof_ompt_open(struct prof_ompt_frame *frame)
@@ -52,9 +47,9 @@ void prof_ompt_close(struct prof_ompt_frame *frame)
 struct prof_ompt_frame *prof_ompt_push(enum prof_ompt_role role, const struct prof_ompt_site *site,
                                        void *subject)
 {
-    if (stack.count == stack.capacity && !grow())
+    struct prof_ompt_frame *frame = stack.count < stack.capacity ? frame_at(stack.count++) : grow();
+    if (!frame)
         return NULL;
-    struct prof_ompt_frame *frame = &stack.frames[stack.count++];
     *frame = (struct prof_ompt_frame){.site = site, .subject = subject, .role = role};
     prof_ompt_open(frame);
     return frame;
@@ -62,13 +57,13 @@ struct prof_ompt_frame *prof_ompt_push(enum prof_ompt_role role, const struct pr
 
 struct prof_ompt_frame *prof_ompt_top(void)
 {
-    return stack.count ? &stack.frames[stack.count - 1] : NULL;
+    return stack.count ? frame_at(stack.count - 1) : NULL;
 }
 
 static struct prof_ompt_frame *search(unsigned roles, const void *subject)
 {
     for (unsigned i = stack.count; i-- > 0;) {
-        struct prof_ompt_frame *frame = &stack.frames[i];
+        struct prof_ompt_frame *frame = frame_at(i);
         if (frame->role & roles && (!subject || frame->subject == subject))
             return frame;
         if (frame->role & PROF_OMPT_IN_TEAM)
@@ -89,13 +84,13 @@ struct prof_ompt_frame *prof_ompt_frame_of_task(const void *task)
 
 void prof_ompt_pop(struct prof_ompt_frame *frame)
 {
-    while (frame && stack.frames + stack.count > frame)
-        prof_ompt_close(&stack.frames[--stack.count]);
+    while (frame && frame_at(stack.count) > frame)
+        prof_ompt_close(frame_at(--stack.count));
 }
 
 void prof_ompt_pop_tasks_above(struct prof_ompt_frame *frame)
 {
-    for (unsigned i = frame ? (unsigned)(frame - stack.frames) + 1 : 0; i < stack.count; i++)
-        if (stack.frames[i].role == PROF_OMPT_RUNS_TASK)
-            prof_ompt_pop(&stack.frames[i]);
+    for (unsigned i = frame ? (unsigned)(frame - frame_at(0)) + 1 : 0; i < stack.count; i++)
+        if (frame_at(i)->role == PROF_OMPT_RUNS_TASK)
+            prof_ompt_pop(frame_at(i));
 }

@@ -45,7 +45,8 @@ struct entry {
     char name[];
 };
 
-/* Entries are added under the mutex, read without it, and never changed. */
+/* Entries are added under the mutex, read without it, and never changed. A prof_map cannot be
+ * read while it grows. */
 static _Atomic(const struct entry *) buckets[1 << BUCKET_BITS];
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 

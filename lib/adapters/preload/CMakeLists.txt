@@ -20,13 +20,11 @@ set_target_properties(prof_preload PROPERTIES
 
 # The HSA runtime closes its tools when it shuts down.
 prof_add_adapter_module(gpu gpu.c)
-prof_use_internals(prof_gpu_module)
 target_link_options(prof_gpu_module PRIVATE LINKER:-z,nodelete)
 
 # Standing in for the mutexes slows each of them, so only causal profiling has it.
 if(sync_interposers)
     prof_add_adapter_module(causal next.c ${sync_interposers})
-    prof_use_internals(prof_causal_module)
     target_link_options(prof_causal_module PRIVATE LINKER:-z,now)
 endif()
 

@@ -1,11 +1,11 @@
 #include "communicators.h"
 
+#include "base/map.h"
 #include "job.h"
 #include "world.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 
 enum {
@@ -17,16 +17,11 @@ enum {
     TAG_OF_UNSEEN = -3
 };
 
-struct recurrence {
-    uint64_t origin;
-    uint64_t count;
-};
-
 static int key = MPI_KEYVAL_INVALID;
 static struct prof_mpi_communicator *_Atomic world; /* holds a reference */
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static void *recurrences;
+static struct prof_map recurrences;
 static uint32_t latest_id = ID_OF_WORLD;
 
 /* Looking up an attribute costs as much as the rest of a record. A handle can mean another
@@ -143,24 +138,11 @@ static struct prof_mpi_communicator *attach(MPI_Comm comm, struct prof_mpi_commu
     return unless_failed(known, PMPI(Comm_set_attr)(comm, key, known) == MPI_SUCCESS);
 }
 
-static int compare_origins(const void *left, const void *right)
-{
-    uint64_t first = ((const struct recurrence *)left)->origin;
-    uint64_t second = ((const struct recurrence *)right)->origin;
-    return (first > second) - (first < second);
-}
-
 /* How often this has been asked before. With the lock. */
 static uint64_t count_recurrence(uint64_t origin)
 {
-    struct recurrence *fresh = malloc(sizeof *fresh);
-    if (!fresh)
-        return 0;
-    *fresh = (struct recurrence){origin, 0};
-    struct recurrence **found = tsearch(fresh, &recurrences, compare_origins);
-    uint64_t count = found ? (*found)->count++ : 0;
-    if (!found || *found != fresh)
-        free(fresh);
+    uint64_t count = prof_map_get(&recurrences, origin);
+    prof_map_set(&recurrences, origin, count + 1);
     return count;
 }
 

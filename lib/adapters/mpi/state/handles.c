@@ -19,6 +19,8 @@ struct entry {
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+/* Not a prof_map: a handle may have several entries, and with chains, adding and taking one each
+ * need a single probe, on the path of every request. */
 static struct entry **buckets;
 static unsigned bucket_bits;
 static struct entry *spares;

@@ -32,12 +32,12 @@ static int by_name(const void *left, const void *right, void *table)
 struct prof_mpi_table *prof_mpi_table_of(const struct prof_mpi_totals *totals, uint32_t rank)
 {
     size_t name_bytes = 0;
-    for (uint32_t i = 0; i < totals->count; i++)
+    for (uint32_t i = 0; i < totals->by_index.count; i++)
         name_bytes += strlen(prof_mpi_total_at(totals, i)->name) + 1;
-    struct prof_mpi_table *table = allocate(totals->count, name_bytes);
+    struct prof_mpi_table *table = allocate(totals->by_index.count, name_bytes);
     if (!table)
         return NULL;
-    for (uint32_t i = 0; i < totals->count; i++) {
+    for (uint32_t i = 0; i < totals->by_index.count; i++) {
         const struct prof_mpi_total *total = prof_mpi_total_at(totals, i);
         append(table,
                (struct prof_mpi_row){0, total->calls, total->ns, total->ns, total->ns, rank, 1},

@@ -2,30 +2,24 @@
 #ifndef PROF_ADAPTERS_MPI_SUMMARY_TOTALS_H
 #define PROF_ADAPTERS_MPI_SUMMARY_TOTALS_H
 
+#include "base/string_pool.h"
+
 #include <prof/record.h>
 
 #include <stdbool.h>
 
 struct prof_mpi_total {
     const char *name;
-    uint32_t index;
     uint64_t calls;
     uint64_t ns;
 };
 
-/* Grows on demand, with zeros. */
-struct prof_mpi_array {
-    void *items;
-    size_t capacity;
-};
-
 /* Starts as all zero. */
 struct prof_mpi_totals {
-    uint32_t count;
-    struct prof_mpi_array by_index; /* these three hold pointers */
-    struct prof_mpi_array by_site;
-    struct prof_mpi_array threads;
-    void *by_name;
+    struct prof_strings names;
+    struct prof_list by_index; /* of struct prof_mpi_total, in the order of `names` */
+    struct prof_list by_site;  /* the numbers of their names */
+    struct prof_list threads;
 };
 
 /* Regions must come as a buffer gets them. False if there is no memory. */
@@ -34,7 +28,7 @@ bool prof_mpi_totals_add(struct prof_mpi_totals *totals, const prof_region *regi
 static inline const struct prof_mpi_total *prof_mpi_total_at(const struct prof_mpi_totals *totals,
                                                              uint32_t index)
 {
-    return ((void **)totals->by_index.items)[index];
+    return (const struct prof_mpi_total *)totals->by_index.items + index;
 }
 
 void prof_mpi_totals_free(struct prof_mpi_totals *totals);
