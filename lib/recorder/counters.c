@@ -264,10 +264,10 @@ static uint32_t agent_of(struct prof_tracee *tracee, const prof_counter_spec *co
     return agent.id;
 }
 
-static void store_reading(struct prof_tracee_lane *lane, const struct reading *reading,
+static void store_reading(struct prof_forwarder *forwarder, const struct reading *reading,
                           uint64_t latest_ns)
 {
-    struct prof_tracee *tracee = lane->tracee;
+    struct prof_tracee *tracee = forwarder->tracee;
     const prof_counter_spec *counter = reading->counter;
     uint32_t agent = agent_of(tracee, counter);
     bool is_new;
@@ -290,13 +290,13 @@ static void store_reading(struct prof_tracee_lane *lane, const struct reading *r
     union prof_any_record record;
     struct prof_bytes scratch = {0};
     if (prof_record_import(&value.header, &tracee->part->names, &scratch, &record) == 0)
-        prof_lane_add(lane, &record.header);
+        prof_forwarder_add(forwarder, &record.header);
     prof_bytes_free(&scratch);
 }
 
-void prof_tracee_counters_store(struct prof_tracee_lane *lane, bool is_last)
+void prof_tracee_counters_store(struct prof_forwarder *forwarder, bool is_last)
 {
-    struct prof_tracee *tracee = lane->tracee;
+    struct prof_tracee *tracee = forwarder->tracee;
     struct prof_tracee_counters *counters = tracee->counters;
     prof_lock(&counters->mutex);
     struct prof_bytes readings = counters->readings;
@@ -309,7 +309,7 @@ void prof_tracee_counters_store(struct prof_tracee_lane *lane, bool is_last)
     uint64_t latest_ns = is_last ? tracee->end_ns : PROF_FOREVER;
     const struct reading *all = (const void *)readings.data;
     for (size_t i = 0; i < readings.size / sizeof *all; i++)
-        store_reading(lane, &all[i], latest_ns);
+        store_reading(forwarder, &all[i], latest_ns);
     if (readings.failed)
         prof_source_status_set(&status, PROF_SOURCE_DEGRADED,
                                "there was no memory for some readings", NULL);

@@ -3,7 +3,7 @@
 #ifndef PROF_RECORDER_COUNTERS_H
 #define PROF_RECORDER_COUNTERS_H
 
-#include "recorder/lane.h"
+#include "recorder/forwarder.h"
 
 /* Under the tracer's lock. */
 
@@ -20,8 +20,9 @@ void prof_tracee_counters_release(struct prof_tracee *tracee);
 
 /* For workers, without the lock. */
 
-/* For the upkeep: puts what has been read into the lane's part. The tracee must have counters. */
-void prof_tracee_counters_store(struct prof_tracee_lane *lane, bool is_last);
+/* For the upkeep: puts what has been read into the forwarder's part. The tracee must have counters.
+ */
+void prof_tracee_counters_store(struct prof_forwarder *forwarder, bool is_last);
 
 bool prof_tracee_counters_include(const struct prof_tracee *tracee, const char *name);
 

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "recorder/forwarder.h"
 #include "recorder/hub.h"
-#include "recorder/lane.h"
 #include "recorder/notices.h"
 #include "recorder/part.h"
 #include "recorder/samples.h"
@@ -26,7 +26,7 @@ enum {
 };
 
 struct prof_drain {
-    struct prof_tracee_lane lane;
+    struct prof_forwarder forwarder;
     struct prof_ring *file_ring; /* while a crash-safe session has moved the ring into a file */
     struct prof_bytes creations;
     size_t placed_creations; /* so many of those have their region */
@@ -110,7 +110,7 @@ static struct pass take_orders(struct prof_tracee_thread *thread)
                             thread->end_ns || !thread->shared ? PROF_FOREVER : prof_local_now()};
     thread->urgency = PROF_URGENCY_NONE;
     thread->owes_flush = false;
-    drain->lane.link = thread->tracee->link;
+    drain->forwarder.link = thread->tracee->link;
     if (pass.shared) {
         pass.ring = drain->file_ring ? drain->file_ring : &pass.shared->ring;
         pass.head = prof_ring_head(pass.ring);
@@ -164,9 +164,9 @@ static void describe_thread(const struct pass *pass)
 /* Takes the ring's entries up to a time. False if that lies beyond what the head covers. */
 static bool advance_to(const struct pass *pass, uint64_t time_ns)
 {
-    struct prof_tracee_lane *lane = &pass->drain->lane;
-    struct prof_assembler *assembler = &lane->assembler;
-    const struct prof_assembler_output output = prof_lane_output(lane);
+    struct prof_forwarder *forwarder = &pass->drain->forwarder;
+    struct prof_assembler *assembler = &forwarder->assembler;
+    const struct prof_assembler_output output = prof_forwarder_output(forwarder);
     while (assembler->position < pass->head) {
         uint64_t goal = assembler->position + SLICE_SLOTS;
         goal = goal < pass->head ? goal : pass->head;
@@ -178,7 +178,7 @@ static bool advance_to(const struct pass *pass, uint64_t time_ns)
         /* Release pairs with the acquire in prof_thread_tail(): we have read those slots. */
         atomic_store_explicit(&pass->shared->tail, assembler->position, memory_order_release);
         prof_event_wake_all(&pass->shared->room);
-        prof_lane_checkpoint(lane, PROF_URGENCY_NONE);
+        prof_forwarder_checkpoint(forwarder, PROF_URGENCY_NONE);
     }
     return time_ns != PROF_FOREVER && time_ns <= pass->head_ns;
 }
@@ -194,7 +194,7 @@ static void merge(const struct pass *pass)
     struct prof_drain *drain = pass->drain;
     size_t count;
     struct prof_thread_creation *creations = creations_of(drain, &count);
-    struct prof_sample_cursor samples = {pass->thread, &drain->lane, pass->samples_head,
+    struct prof_sample_cursor samples = {pass->thread, &drain->forwarder, pass->samples_head,
                                          pass->excluded_ns, false};
     for (;;) {
         struct prof_thread_creation *creation =
@@ -204,7 +204,7 @@ static void merge(const struct pass *pass)
             creation = NULL;
         if (!advance_to(pass, creation ? creation->time_ns : sample_ns))
             return;
-        struct prof_context context = prof_context_of(&drain->lane.assembler);
+        struct prof_context context = prof_context_of(&drain->forwarder.assembler);
         if (creation) {
             creation->region = context.region;
             creation->correlation = context.correlation;
@@ -242,7 +242,7 @@ static void emit_creations(const struct pass *pass)
             .region = creation->region,
             .correlation = creation->correlation};
         if (!is_profs)
-            prof_lane_add(&drain->lane, &record.header);
+            prof_forwarder_add(&drain->forwarder, &record.header);
     }
     if (done)
         memmove(creations, creations + done, (count - done) * sizeof *creations);
@@ -253,7 +253,7 @@ static void emit_creations(const struct pass *pass)
 /* A program with a stray pointer can write to its ring's head too. */
 static void check_head(const struct pass *pass)
 {
-    struct prof_assembler *assembler = &pass->drain->lane.assembler;
+    struct prof_assembler *assembler = &pass->drain->forwarder.assembler;
     if (!pass->shared)
         return;
     if (!assembler->position)
@@ -265,33 +265,33 @@ static void check_head(const struct pass *pass)
         .time_ns = prof_local_now(),
         .count = 1,
         .cause = PROF_LOSS_DAMAGED};
-    prof_lane_add(&pass->drain->lane, &loss.header);
+    prof_forwarder_add(&pass->drain->forwarder, &loss.header);
     pass->shared->tail = assembler->position = pass->head;
 }
 
 /* True if there is something left for a later pass. */
 static bool run_pass(const struct pass *pass)
 {
-    struct prof_tracee_lane *lane = &pass->drain->lane;
+    struct prof_forwarder *forwarder = &pass->drain->forwarder;
     prof_tracee_part_read_log(pass->thread->tracee);
     describe_thread(pass);
     check_head(pass);
     merge(pass);
     emit_creations(pass);
     if (pass->shared)
-        prof_lane_report_losses(lane, &pass->shared->losses);
+        prof_forwarder_report_losses(forwarder, &pass->shared->losses);
     if (pass->end_ns) {
-        const struct prof_assembler_output output = prof_lane_output(lane);
-        prof_assembler_emit_open(&lane->assembler, pass->end_ns, &output);
+        const struct prof_assembler_output output = prof_forwarder_output(forwarder);
+        prof_assembler_emit_open(&forwarder->assembler, pass->end_ns, &output);
     }
-    return prof_lane_checkpoint(lane, pass->urgency) || !pass->urgency ||
+    return prof_forwarder_checkpoint(forwarder, pass->urgency) || !pass->urgency ||
            pass->drain->creations.size || pass->drain->file_ring;
 }
 
 static void free_drain(struct prof_drain *drain)
 {
     unmap_file_ring(drain);
-    prof_lane_deinit(&drain->lane);
+    prof_forwarder_deinit(&drain->forwarder);
     prof_bytes_free(&drain->creations);
     free(drain);
 }
@@ -301,7 +301,7 @@ bool prof_drain_thread(struct prof_work *work)
     struct prof_tracee_thread *thread = (struct prof_tracee_thread *)work;
     struct prof_tracee *tracee = thread->tracee;
     if (!thread->drain && (thread->drain = calloc(1, sizeof *thread->drain)))
-        prof_lane_init(&thread->drain->lane, tracee, thread->id);
+        prof_forwarder_init(&thread->drain->forwarder, tracee, thread->id);
     if (!thread->drain) {
         prof_pool_request(work, false);
         return true;

@@ -22,9 +22,9 @@ struct prof_tracee_part {
     struct prof_names names;
     struct prof_names client_names; /* the same, by the client's ids */
 
-    bool has_openmp_state;             /* the upkeep's */
-    struct prof_code *code;            /* the unwinder's */
-    struct prof_tracee_lane *own_lane; /* the upkeep's, for what belongs to no thread */
+    bool has_openmp_state;                /* the upkeep's */
+    struct prof_code *code;               /* the unwinder's */
+    struct prof_forwarder *own_forwarder; /* the upkeep's, for what belongs to no thread */
 };
 
 /* Needs no lock either way. NULL if out of memory. */

@@ -198,7 +198,7 @@ uint64_t prof_samples_next_time(struct prof_sample_cursor *cursor)
             continue;
         prof_loss loss = prof_sample_loss(cursor->thread->id,
                                           prof_raw_loss_count(&event->buffer, event->position));
-        prof_lane_add(cursor->lane, &loss.header);
+        prof_forwarder_add(cursor->forwarder, &loss.header);
     }
     return PROF_FOREVER;
 }
@@ -225,8 +225,8 @@ void prof_samples_take(struct prof_sample_cursor *cursor, const struct prof_cont
     sample->name = prof_names_add(&tracee->part->names, sample->name, &altered);
     sample->region = context->region;
     sample->correlation = context->correlation;
-    prof_lane_add(cursor->lane, &sample->header);
-    prof_lane_checkpoint(cursor->lane, PROF_URGENCY_NONE);
+    prof_forwarder_add(cursor->forwarder, &sample->header);
+    prof_forwarder_checkpoint(cursor->forwarder, PROF_URGENCY_NONE);
 }
 
 void prof_samples_describe_source(struct prof_tracee *tracee)

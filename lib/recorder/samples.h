@@ -3,7 +3,7 @@
 #ifndef PROF_RECORDER_SAMPLES_H
 #define PROF_RECORDER_SAMPLES_H
 
-#include "recorder/lane.h"
+#include "recorder/forwarder.h"
 
 struct prof_code;
 
@@ -37,7 +37,7 @@ static inline bool prof_samples_are_waiting(const struct prof_tracee_thread *thr
 
 struct prof_sample_cursor {
     struct prof_tracee_thread *thread;
-    struct prof_tracee_lane *lane;
+    struct prof_forwarder *forwarder;
     uint64_t head;
     uint64_t excluded_ns;
     bool knows_code; /* false at first */
@@ -46,7 +46,7 @@ struct prof_sample_cursor {
 /* The time of the next sample before the head, or PROF_FOREVER. It reports losses on the way. */
 uint64_t prof_samples_next_time(struct prof_sample_cursor *cursor);
 
-/* Unwinds that sample, and gives it to the lane. */
+/* Unwinds that sample, and gives it to the forwarder. */
 void prof_samples_take(struct prof_sample_cursor *cursor, const struct prof_context *context);
 
 void prof_samples_describe_source(struct prof_tracee *tracee);

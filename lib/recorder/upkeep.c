@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/rank_list.h"
 #include "recorder/counters.h"
+#include "recorder/forwarder.h"
 #include "recorder/gpus.h"
 #include "recorder/hub.h"
 #include "recorder/identity.h"
-#include "recorder/lane.h"
 #include "recorder/part.h"
 #include "recorder/runtimes.h"
 #include "recorder/samples.h"
@@ -107,7 +107,8 @@ static void tell_exit(struct prof_tracee *tracee, int status)
     prof_tracee_part_set_metadata(tracee, EXIT_KEY, text);
 }
 
-static void add_loss(struct prof_tracee_lane *lane, uint32_t kind, uint32_t cause, uint64_t count)
+static void add_loss(struct prof_forwarder *forwarder, uint32_t kind, uint32_t cause,
+                     uint64_t count)
 {
     prof_loss loss = {.header = {.size = sizeof loss, .kind = PROF_KIND_LOSS},
                       .time_ns = prof_local_now(),
@@ -115,42 +116,42 @@ static void add_loss(struct prof_tracee_lane *lane, uint32_t kind, uint32_t caus
                       .cause = cause,
                       .lost_kind = kind};
     if (count)
-        prof_lane_add(lane, &loss.header);
+        prof_forwarder_add(forwarder, &loss.header);
 }
 
-static void report_on_client(const struct round *round, struct prof_tracee_lane *lane)
+static void report_on_client(const struct round *round, struct prof_forwarder *forwarder)
 {
-    prof_lane_report_losses(lane, &round->link->stray_losses);
+    prof_forwarder_report_losses(forwarder, &round->link->stray_losses);
     if (round->closes)
-        prof_lane_close_ranges(lane, round->tracee->end_ns);
+        prof_forwarder_close_ranges(forwarder, round->tracee->end_ns);
     if (round->closes && round->link->has_given_up) {
         prof_warn("process %u stopped recording, as the recorder did not answer within the timeout",
-                  lane->tracee->pid);
-        add_loss(lane, 0, PROF_LOSS_STALLED, 1);
+                  forwarder->tracee->pid);
+        add_loss(forwarder, 0, PROF_LOSS_STALLED, 1);
     }
 }
 
 /* What belongs to no thread, and the losses of processes that have no part. */
-static void run_own_lane(const struct round *round)
+static void run_own_forwarder(const struct round *round)
 {
     struct prof_tracee_part *part = round->tracee->part;
-    if (!part->own_lane && (part->own_lane = malloc(sizeof *part->own_lane)))
-        prof_lane_init(part->own_lane, round->tracee, 0);
-    struct prof_tracee_lane *lane = part->own_lane;
-    if (!lane)
+    if (!part->own_forwarder && (part->own_forwarder = malloc(sizeof *part->own_forwarder)))
+        prof_forwarder_init(part->own_forwarder, round->tracee, 0);
+    struct prof_forwarder *forwarder = part->own_forwarder;
+    if (!forwarder)
         return;
-    lane->link = round->link;
+    forwarder->link = round->link;
     if (round->has_counters)
-        prof_tracee_counters_store(lane, round->closes);
+        prof_tracee_counters_store(forwarder, round->closes);
     if (round->link)
-        report_on_client(round, lane);
-    add_loss(lane, PROF_KIND_THREAD_CREATE, PROF_LOSS_FULL, round->missed_creations);
+        report_on_client(round, forwarder);
+    add_loss(forwarder, PROF_KIND_THREAD_CREATE, PROF_LOSS_FULL, round->missed_creations);
     struct prof_hub *hub = prof_tracer.opts.hub;
     if (part->store) {
-        add_loss(lane, 0, PROF_LOSS_STORE, atomic_exchange(&prof_tracer.unstored, 0));
-        add_loss(lane, 0, PROF_LOSS_STALLED, hub ? atomic_exchange(&hub->unanswered, 0) : 0);
+        add_loss(forwarder, 0, PROF_LOSS_STORE, atomic_exchange(&prof_tracer.unstored, 0));
+        add_loss(forwarder, 0, PROF_LOSS_STALLED, hub ? atomic_exchange(&hub->unanswered, 0) : 0);
     }
-    prof_lane_checkpoint(lane, round->closes ? PROF_URGENCY_STOP : PROF_URGENCY_FLUSH);
+    prof_forwarder_checkpoint(forwarder, round->closes ? PROF_URGENCY_STOP : PROF_URGENCY_FLUSH);
 }
 
 static int settle(struct prof_store_sink *store)
@@ -204,9 +205,9 @@ static void close_part(struct prof_tracee *tracee)
             prof_warn("%s", prof_local_last_error());
         store->sink.ops->destroy(&store->sink);
     }
-    if (part->own_lane)
-        prof_lane_deinit(part->own_lane);
-    free(part->own_lane);
+    if (part->own_forwarder)
+        prof_forwarder_deinit(part->own_forwarder);
+    free(part->own_forwarder);
     prof_samples_free_code(part->code);
     /* The store's thread is left behind then, and may still come to write the names. */
     if (!is_stuck)
@@ -238,7 +239,7 @@ static void run_round(struct round *round)
     }
     if (needs_part && !(round->link && round->link->own_part_from_ns))
         prof_tracee_part_open(tracee);
-    run_own_lane(round);
+    run_own_forwarder(round);
 
     struct prof_store_sink *store = part->store;
     if (store)

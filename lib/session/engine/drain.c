@@ -220,7 +220,7 @@ static void report_back(const struct pass *pass, struct prof_tap *tap)
 {
     struct prof_session_state *session = tap->session;
     bool was_ordered = tap->pass.urgency != PROF_URGENCY_NONE;
-    tap->has_backlog = tap->lanes_have_backlog || !was_ordered;
+    tap->has_backlog = tap->inputs_have_backlog || !was_ordered;
     if (was_ordered) {
         tap->flushed_position = pass->feed->drained_position;
         tap->flushed_ticket = tap->pass.flush_ticket;

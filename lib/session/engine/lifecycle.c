@@ -63,12 +63,12 @@ static void begin_epoch(void)
     atomic_fetch_add(&prof_capture.epoch, 1);
 }
 
-static void lay_out_lanes(struct prof_session_state *session)
+static void lay_out_inputs(struct prof_session_state *session)
 {
     size_t size = 0;
     for (struct prof_sink *sink = session->sinks; sink; sink = sink->next) {
-        sink->lane_offset = size;
-        size += (sink->ops->lane_size + 15) / 16 * 16;
+        sink->input_offset = size;
+        size += (sink->ops->input_size + 15) / 16 * 16;
     }
     session->tap_size = sizeof(struct prof_tap) + size;
 }
@@ -101,7 +101,7 @@ int prof_lifecycle_start(struct prof_session_state *session, uint32_t ring_gener
     if (!any_session_follows_the_host())
         begin_epoch();
     prof_capture_claim_process();
-    lay_out_lanes(session);
+    lay_out_inputs(session);
     session->start_ns = prof_local_now();
     if (!open_taps(session)) {
         for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
@@ -228,7 +228,7 @@ int prof_lifecycle_drain(struct prof_session_state *session)
 void prof_lifecycle_tick(struct prof_session_state *session)
 {
     bool flushes = prof_session_setting(session, PROF_SETTING_FLUSH_INTERVAL) != PROF_FOREVER;
-    /* A busy lane must not hold back what the others have passed on since the last tick. */
+    /* A busy input must not hold back what the others have passed on since the last tick. */
     bool was_behind = session->taps_to_flush > 0;
     for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
         struct prof_tap *tap = prof_tap_find(feed, session);

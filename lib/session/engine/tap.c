@@ -108,21 +108,21 @@ void prof_tap_describe_thread(struct prof_tap *tap)
     tap->is_described = true;
 }
 
-static struct prof_lane lane_of(struct prof_tap *tap, const struct prof_sink *sink)
+static struct prof_sink_input input_of(struct prof_tap *tap, const struct prof_sink *sink)
 {
-    return (struct prof_lane){tap->lanes + sink->lane_offset, &tap->feed->assembler};
+    return (struct prof_sink_input){tap->inputs + sink->input_offset, &tap->feed->assembler};
 }
 
 static void give_spans(struct prof_tap *tap, const struct prof_span *spans, size_t count)
 {
     for (struct prof_sink *sink = tap->session->sinks; sink; sink = sink->next)
-        sink->ops->spans(sink, lane_of(tap, sink), spans, count);
+        sink->ops->spans(sink, input_of(tap, sink), spans, count);
 }
 
 static void give_event(struct prof_tap *tap, const prof_record *record)
 {
     for (struct prof_sink *sink = tap->session->sinks; sink; sink = sink->next)
-        sink->ops->event(sink, lane_of(tap, sink), record);
+        sink->ops->event(sink, input_of(tap, sink), record);
 }
 
 static void clip(const struct prof_tap *tap, prof_record *record, uint64_t *start_ns,
@@ -175,7 +175,7 @@ void prof_tap_spans(struct prof_tap *tap, const struct prof_span *spans, size_t 
 void prof_tap_loss(struct prof_tap *tap, const prof_loss *loss, const char *category)
 {
     for (struct prof_sink *sink = tap->session->sinks; sink; sink = sink->next)
-        sink->ops->loss(sink, lane_of(tap, sink), loss, category);
+        sink->ops->loss(sink, input_of(tap, sink), loss, category);
 }
 
 void prof_tap_report_losses(struct prof_tap *tap)
@@ -194,9 +194,9 @@ void prof_tap_report_losses(struct prof_tap *tap)
 
 void prof_tap_checkpoint(struct prof_tap *tap, const struct prof_checkpoint *checkpoint)
 {
-    tap->lanes_have_backlog = false;
+    tap->inputs_have_backlog = false;
     for (struct prof_sink *sink = tap->session->sinks; sink; sink = sink->next)
-        tap->lanes_have_backlog |= sink->ops->checkpoint(sink, lane_of(tap, sink), checkpoint);
+        tap->inputs_have_backlog |= sink->ops->checkpoint(sink, input_of(tap, sink), checkpoint);
 }
 
 static void output_spans(void *tap, const struct prof_span *spans, size_t count)

@@ -1,4 +1,4 @@
-/* One session's view of one thread: a stretch of ring positions, and a lane in each sink. */
+/* One session's view of one thread: a stretch of ring positions, and an input in each sink. */
 #ifndef PROF_SESSION_ENGINE_TAP_H
 #define PROF_SESSION_ENGINE_TAP_H
 
@@ -39,11 +39,11 @@ struct prof_tap {
     struct prof_tap_orders pass;
     bool is_active;
     bool is_closed;
-    bool lanes_have_backlog;
+    bool inputs_have_backlog;
     uint32_t inherited_depth; /* open regions that began before `from` */
     uint64_t reported_losses[PROF_LOSS_CELLS];
 
-    _Alignas(16) unsigned char lanes[];
+    _Alignas(16) unsigned char inputs[];
 };
 
 /* Under the engine's lock. */

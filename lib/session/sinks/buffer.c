@@ -305,20 +305,20 @@ static inline uint32_t admit_event(struct prof_buffer_state *buffer, size_t size
     return cause;
 }
 
-static void take_spans(struct prof_sink *sink, struct prof_lane lane, const struct prof_span *spans,
-                       size_t count)
+static void take_spans(struct prof_sink *sink, struct prof_sink_input input,
+                       const struct prof_span *spans, size_t count)
 {
     struct prof_buffer_state *buffer = (struct prof_buffer_state *)sink;
     if (!prof_buffer_filter_takes_kind(&buffer->filter, PROF_KIND_REGION) ||
         buffer->filter.agent_count)
         return;
-    uint32_t thread = lane.origin->thread;
+    uint32_t thread = input.origin->thread;
     /* After one drop the rest go too, since room comes only when the lock is let go of. */
     uint32_t cause = 0;
     uint64_t dropped = 0;
     lock(buffer);
     for (const struct prof_span *span = spans; span < spans + count; span++) {
-        const struct prof_site *site = prof_site_by_id(lane.origin->names, span->site);
+        const struct prof_site *site = prof_site_by_id(input.origin->names, span->site);
         if (!prof_buffer_filter_takes_category(&buffer->filter, site->category))
             continue;
         if (!cause)
@@ -333,11 +333,12 @@ static void take_spans(struct prof_sink *sink, struct prof_lane lane, const stru
         }
     }
     if (dropped)
-        count_loss(buffer, lane.memory, thread, PROF_KIND_REGION, cause, dropped);
+        count_loss(buffer, input.memory, thread, PROF_KIND_REGION, cause, dropped);
     unlock(buffer);
 }
 
-static void take_event(struct prof_sink *sink, struct prof_lane lane, const prof_record *record)
+static void take_event(struct prof_sink *sink, struct prof_sink_input input,
+                       const prof_record *record)
 {
     struct prof_buffer_state *buffer = (struct prof_buffer_state *)sink;
     if (!prof_buffer_filter_takes_event(&buffer->filter, record))
@@ -348,26 +349,27 @@ static void take_event(struct prof_sink *sink, struct prof_lane lane, const prof
     if (!cause && !append(buffer, record, size))
         cause = PROF_LOSS_NO_MEMORY;
     if (cause)
-        count_loss(buffer, lane.memory, record->thread, record->kind, cause, 1);
+        count_loss(buffer, input.memory, record->thread, record->kind, cause, 1);
     unlock(buffer);
 }
 
-static void take_loss(struct prof_sink *sink, struct prof_lane lane, const prof_loss *loss,
+static void take_loss(struct prof_sink *sink, struct prof_sink_input input, const prof_loss *loss,
                       const char *category)
 {
     struct prof_buffer_state *buffer = (struct prof_buffer_state *)sink;
     if (!prof_buffer_filter_misses(&buffer->filter, loss, category))
         return;
     lock(buffer);
-    count_loss(buffer, lane.memory, loss->header.thread, loss->lost_kind, loss->cause, loss->count);
+    count_loss(buffer, input.memory, loss->header.thread, loss->lost_kind, loss->cause,
+               loss->count);
     unlock(buffer);
 }
 
-static bool take_checkpoint(struct prof_sink *sink, struct prof_lane lane,
+static bool take_checkpoint(struct prof_sink *sink, struct prof_sink_input input,
                             const struct prof_checkpoint *checkpoint)
 {
     struct prof_buffer_state *buffer = (struct prof_buffer_state *)sink;
-    struct prof_losses *losses = lane.memory;
+    struct prof_losses *losses = input.memory;
     if (!losses->count || !checkpoint->urgency)
         return losses->count > 0;
     lock(buffer);
@@ -539,7 +541,7 @@ void prof_buffer_deliver(struct prof_block *block)
     }
 }
 
-static const struct prof_sink_ops ops = {.lane_size = sizeof(struct prof_losses),
+static const struct prof_sink_ops ops = {.input_size = sizeof(struct prof_losses),
                                          .spans = take_spans,
                                          .event = take_event,
                                          .loss = take_loss,

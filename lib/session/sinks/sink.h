@@ -1,7 +1,7 @@
 /* Where a session's records go: its store, or one of its buffers.
  *
- * Each thread's records come through a lane: memory that the sink has to itself, zeroed at first,
- * and used by one worker at a time. Lanes of one sink run in parallel.
+ * A sink has one input for each thread: memory that the sink has to itself, zeroed at first, and
+ * used by one worker at a time. Workers fill a sink's inputs in parallel.
  */
 #ifndef PROF_SESSION_SINKS_SINK_H
 #define PROF_SESSION_SINKS_SINK_H
@@ -22,11 +22,11 @@ enum prof_urgency {
     PROF_URGENCY_NONE,        /* pass on what is convenient */
     PROF_URGENCY_PERIODIC,    /* pass on all events */
     PROF_URGENCY_FLUSH,       /* and all losses, even without room */
-    PROF_URGENCY_THREAD_EXIT, /* as for a flush; and the lane ends */
+    PROF_URGENCY_THREAD_EXIT, /* as for a flush; and the input ends */
     PROF_URGENCY_STOP
 };
 
-/* A point between records at which the assembler's state matches what the lane has been given. */
+/* A point between records at which the assembler's state matches what the input has been given. */
 struct prof_checkpoint {
     enum prof_urgency urgency;
     /* If set, the store calls it exactly once, when all up to here would survive a kill. */
@@ -36,7 +36,7 @@ struct prof_checkpoint {
     bool never_waits;
 };
 
-struct prof_lane {
+struct prof_sink_input {
     void *memory;
     const struct prof_assembler *origin;
 };
@@ -44,22 +44,22 @@ struct prof_lane {
 struct prof_sink {
     const struct prof_sink_ops *ops;
     struct prof_sink *next;
-    size_t lane_offset;
+    size_t input_offset;
     bool is_lossless;
 };
 
 struct prof_sink_ops {
-    size_t lane_size;
+    size_t input_size;
 
     /* Called by workers, with no lock held. Only the store's checkpoint may wait, up to its
      * timeout, and only if the checkpoint allows it. */
-    void (*spans)(struct prof_sink *sink, struct prof_lane lane, const struct prof_span *spans,
-                  size_t count);
-    void (*event)(struct prof_sink *sink, struct prof_lane lane, const prof_record *record);
-    void (*loss)(struct prof_sink *sink, struct prof_lane lane, const prof_loss *loss,
+    void (*spans)(struct prof_sink *sink, struct prof_sink_input input,
+                  const struct prof_span *spans, size_t count);
+    void (*event)(struct prof_sink *sink, struct prof_sink_input input, const prof_record *record);
+    void (*loss)(struct prof_sink *sink, struct prof_sink_input input, const prof_loss *loss,
                  const char *category);
-    /* True if the lane still has something to pass on later. */
-    bool (*checkpoint)(struct prof_sink *sink, struct prof_lane lane,
+    /* True if the input still has something to pass on later. */
+    bool (*checkpoint)(struct prof_sink *sink, struct prof_sink_input input,
                        const struct prof_checkpoint *checkpoint);
 
     /* Called under the engine's lock. They never wait. */

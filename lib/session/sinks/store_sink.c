@@ -13,7 +13,7 @@ enum {
     MOST_WAITING_DESCRIPTIONS = 4 << 20
 };
 
-struct store_lane {
+struct store_input {
     struct prof_chunk chunk;
     struct prof_losses losses; /* to go into the next chunk that gets through */
     uint64_t saved_position;
@@ -25,21 +25,21 @@ static struct prof_store_queue *queue_of(struct prof_sink *sink)
     return ((struct prof_store_sink *)sink)->queue;
 }
 
-static struct prof_chunk *chunk_of(struct prof_lane lane)
+static struct prof_chunk *chunk_of(struct prof_sink_input input)
 {
-    struct prof_chunk *chunk = &((struct store_lane *)lane.memory)->chunk;
-    chunk->header.thread = lane.origin->thread;
+    struct prof_chunk *chunk = &((struct store_input *)input.memory)->chunk;
+    chunk->header.thread = input.origin->thread;
     return chunk;
 }
 
-static void count_loss(struct prof_store_queue *queue, struct store_lane *lane, uint32_t thread,
+static void count_loss(struct prof_store_queue *queue, struct store_input *input, uint32_t thread,
                        uint32_t kind, uint32_t cause, uint64_t count)
 {
     prof_lock(&queue->mutex);
     prof_stats_add_loss(&queue->stats, cause, count);
     prof_unlock(&queue->mutex);
     if (!queue->is_summary) {
-        prof_losses_add(&lane->losses, thread, kind, cause, count);
+        prof_losses_add(&input->losses, thread, kind, cause, count);
         return;
     }
     prof_lock(&queue->summary_mutex);
@@ -47,69 +47,70 @@ static void count_loss(struct prof_store_queue *queue, struct store_lane *lane, 
     prof_unlock(&queue->summary_mutex);
 }
 
-static void count_summarised(struct prof_store_queue *queue, struct prof_lane lane, size_t count,
-                             size_t lost)
+static void count_summarised(struct prof_store_queue *queue, struct prof_sink_input input,
+                             size_t count, size_t lost)
 {
     prof_lock(&queue->mutex);
     *(queue->error ? &queue->stats.dropped : &queue->stats.delivered) += count - lost;
     prof_unlock(&queue->mutex);
     if (lost)
-        count_loss(queue, lane.memory, 0, 0, PROF_LOSS_NO_MEMORY, lost);
+        count_loss(queue, input.memory, 0, 0, PROF_LOSS_NO_MEMORY, lost);
 }
 
-static void take_spans(struct prof_sink *sink, struct prof_lane lane, const struct prof_span *spans,
-                       size_t count)
+static void take_spans(struct prof_sink *sink, struct prof_sink_input input,
+                       const struct prof_span *spans, size_t count)
 {
     struct prof_store_queue *queue = queue_of(sink);
     if (!queue->is_summary) {
-        prof_chunk_add_spans(chunk_of(lane), spans, count);
+        prof_chunk_add_spans(chunk_of(input), spans, count);
         return;
     }
     prof_lock(&queue->summary_mutex);
-    size_t lost = prof_summary_add_spans(&queue->summary, spans, count, lane.origin->stack);
+    size_t lost = prof_summary_add_spans(&queue->summary, spans, count, input.origin->stack);
     prof_unlock(&queue->summary_mutex);
-    count_summarised(queue, lane, count, lost);
+    count_summarised(queue, input, count, lost);
 }
 
-static void take_event(struct prof_sink *sink, struct prof_lane lane, const prof_record *record)
+static void take_event(struct prof_sink *sink, struct prof_sink_input input,
+                       const prof_record *record)
 {
     struct prof_store_queue *queue = queue_of(sink);
     if (!queue->is_summary) {
-        prof_chunk_add_record(chunk_of(lane), record);
+        prof_chunk_add_record(chunk_of(input), record);
         return;
     }
     prof_lock(&queue->summary_mutex);
-    size_t lost = prof_summary_add_event(&queue->summary, record, lane.origin->stack);
+    size_t lost = prof_summary_add_event(&queue->summary, record, input.origin->stack);
     prof_unlock(&queue->summary_mutex);
-    count_summarised(queue, lane, 1, lost);
+    count_summarised(queue, input, 1, lost);
 }
 
-static void take_loss(struct prof_sink *sink, struct prof_lane lane, const prof_loss *loss,
+static void take_loss(struct prof_sink *sink, struct prof_sink_input input, const prof_loss *loss,
                       const char *category)
 {
     (void)category;
-    count_loss(queue_of(sink), lane.memory, loss->header.thread, loss->lost_kind, loss->cause,
+    count_loss(queue_of(sink), input.memory, loss->header.thread, loss->lost_kind, loss->cause,
                loss->count);
 }
 
 /* The chunk, the losses and the thread's stack as one frame. NULL if memory ran out. */
-static struct prof_frame *seal(const struct prof_store_queue *queue, struct prof_lane lane,
+static struct prof_frame *seal(const struct prof_store_queue *queue, struct prof_sink_input input,
                                enum prof_urgency urgency)
 {
-    struct store_lane *own = lane.memory;
-    struct prof_chunk *chunk = chunk_of(lane);
+    struct store_input *own = input.memory;
+    struct prof_chunk *chunk = chunk_of(input);
     for (size_t i = 0; i < own->losses.count; i++) {
         prof_loss loss = prof_losses_record(&own->losses, i);
         prof_chunk_add_record(chunk, &loss.header);
     }
-    /* When a lane ends, its open regions have been given to it as records. */
+    /* When an input ends, its open regions have been given to it as records. */
     bool ends = urgency > PROF_URGENCY_FLUSH;
-    struct prof_assembler ended = {.position = lane.origin->position,
-                                   .last_ns = lane.origin->last_ns};
+    struct prof_assembler ended = {.position = input.origin->position,
+                                   .last_ns = input.origin->last_ns};
     struct prof_bytes state = {0};
-    prof_assembler_save(ends ? &ended : lane.origin, queue->is_crash_safe, &state);
+    prof_assembler_save(ends ? &ended : input.origin, queue->is_crash_safe, &state);
     chunk->header.flags |= PROF_FRAME_HAS_STATE;
-    if (lane.origin->depth && urgency != PROF_URGENCY_THREAD_EXIT)
+    if (input.origin->depth && urgency != PROF_URGENCY_THREAD_EXIT)
         chunk->header.flags |= ends ? PROF_FRAME_STOPPED : PROF_FRAME_INSIDE;
     chunk->others.failed |= state.failed;
     struct prof_frame *frame =
@@ -138,40 +139,40 @@ static uint32_t only_kind(uint64_t kinds)
     return __builtin_popcountll(kinds) == 1 ? (uint32_t)__builtin_ctzll(kinds) : 0;
 }
 
-static bool pass_on(struct prof_sink *sink, struct prof_lane lane,
+static bool pass_on(struct prof_sink *sink, struct prof_sink_input input,
                     const struct prof_checkpoint *checkpoint)
 {
     struct prof_store_queue *queue = queue_of(sink);
-    struct store_lane *own = lane.memory;
+    struct store_input *own = input.memory;
     struct prof_frame_header held = own->chunk.header;
-    struct prof_frame *frame = seal(queue, lane, checkpoint->urgency);
+    struct prof_frame *frame = seal(queue, input, checkpoint->urgency);
     uint32_t cause = PROF_LOSS_NO_MEMORY;
     bool is_inside = frame && frame->header.flags & PROF_FRAME_INSIDE;
     if (frame) {
         frame->done = checkpoint->on_stored;
         frame->context = checkpoint->context;
-        frame->position = lane.origin->position;
+        frame->position = input.origin->position;
         cause =
             prof_store_queue_push(queue, frame, when_full(sink, queue, checkpoint, held.events));
     }
     if (cause) {
         free(frame);
-        count_loss(queue, own, lane.origin->thread, only_kind(held.kinds), cause, held.events);
+        count_loss(queue, own, input.origin->thread, only_kind(held.kinds), cause, held.events);
         return false;
     }
     own->losses.count = 0;
-    own->saved_position = lane.origin->position;
+    own->saved_position = input.origin->position;
     own->was_inside = is_inside;
     return true;
 }
 
-static bool has_news(struct prof_lane lane, enum prof_urgency urgency)
+static bool has_news(struct prof_sink_input input, enum prof_urgency urgency)
 {
-    const struct store_lane *own = lane.memory;
-    bool stack_matters = own->was_inside || lane.origin->depth;
+    const struct store_input *own = input.memory;
+    bool stack_matters = own->was_inside || input.origin->depth;
     return !prof_chunk_is_empty(&own->chunk) || own->losses.count ||
            (stack_matters &&
-            (own->saved_position != lane.origin->position || urgency > PROF_URGENCY_FLUSH));
+            (own->saved_position != input.origin->position || urgency > PROF_URGENCY_FLUSH));
 }
 
 static void leave_drops_to_status(struct prof_store_queue *queue, struct prof_losses *losses)
@@ -184,18 +185,18 @@ static void leave_drops_to_status(struct prof_store_queue *queue, struct prof_lo
     losses->count = 0;
 }
 
-static bool take_checkpoint(struct prof_sink *sink, struct prof_lane lane,
+static bool take_checkpoint(struct prof_sink *sink, struct prof_sink_input input,
                             const struct prof_checkpoint *checkpoint)
 {
-    struct store_lane *own = lane.memory;
+    struct store_input *own = input.memory;
     enum prof_urgency urgency = checkpoint->urgency;
     bool is_due = checkpoint->on_stored ||
                   prof_chunk_is_full(&own->chunk, ((struct prof_store_sink *)sink)->chunk_target) ||
-                  (urgency && has_news(lane, urgency));
-    bool passed = !is_due || pass_on(sink, lane, checkpoint);
+                  (urgency && has_news(input, urgency));
+    bool passed = !is_due || pass_on(sink, input, checkpoint);
     /* The events are lost, but a frame that only says so may still get through. */
     if (!passed && (urgency >= PROF_URGENCY_FLUSH || checkpoint->on_stored))
-        passed = pass_on(sink, lane, checkpoint);
+        passed = pass_on(sink, input, checkpoint);
     if (!passed && urgency >= PROF_URGENCY_FLUSH)
         leave_drops_to_status(queue_of(sink), &own->losses);
     if (!passed && checkpoint->on_stored)
@@ -292,7 +293,7 @@ static void destroy(struct prof_sink *sink)
     free(store);
 }
 
-static const struct prof_sink_ops ops = {.lane_size = sizeof(struct store_lane),
+static const struct prof_sink_ops ops = {.input_size = sizeof(struct store_input),
                                          .spans = take_spans,
                                          .event = take_event,
                                          .loss = take_loss,

@@ -1,4 +1,4 @@
-/* A session's store as a sink: each lane fills chunks, or in summary mode a shared table. */
+/* A session's store as a sink: each input fills chunks, or in summary mode a shared table. */
 #ifndef PROF_SESSION_SINKS_STORE_SINK_H
 #define PROF_SESSION_SINKS_STORE_SINK_H
 

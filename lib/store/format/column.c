@@ -1,7 +1,7 @@
 /* Layout: the base and the width as varints; the packed offsets; the number of exceptions; and for
  * each its index, as one byte, and the bits beyond the width, as a varint.
  *
- * Offsets are packed in eight interleaved lanes of 32-bit words, offset i in lane i % 8, so that
+ * Offsets are packed into 32-bit words, interleaved eight ways with offset i in way i % 8, so that
  * vector instructions do eight at once. Loops run over whole columns for the same reason.
  */
 #include "store/format/column.h"
@@ -9,7 +9,7 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 enum {
-    LANES = 8,
+    WAYS = 8,
     /* An exception takes about 24 bits, and a bit of width takes 256. */
     EXCEPTIONS_PER_BIT = 10,
     /* Below this, whole words of padding would cost more than exceptions do. */
@@ -17,11 +17,11 @@ enum {
     LONGEST_COLUMN = PROF_COLUMN_LENGTH * (4 + 1 + 5) + 64
 };
 
-typedef uint32_t row __attribute__((vector_size(LANES * sizeof(uint32_t))));
+typedef uint32_t row __attribute__((vector_size(WAYS * sizeof(uint32_t))));
 
 static size_t row_count(size_t count)
 {
-    return (count + LANES - 1) / LANES;
+    return (count + WAYS - 1) / WAYS;
 }
 
 static size_t packed_size(size_t count, unsigned width)
@@ -69,7 +69,7 @@ ALWAYS_INLINE uint8_t *pack(uint8_t *at, const uint32_t *offsets, size_t count, 
     unsigned used = 0;
     for (size_t i = 0; width && i < row_count(count); i++) {
         row next;
-        memcpy(&next, offsets + i * LANES, sizeof next);
+        memcpy(&next, offsets + i * WAYS, sizeof next);
         next &= largest_of(width);
         pending |= next << used;
         used += width;
@@ -90,12 +90,12 @@ ALWAYS_INLINE uint8_t *write_exceptions(uint8_t *at, const uint32_t *offsets, un
 {
     const uint64_t excess = ~largest_of(width) * UINT64_C(0x100000001);
     at = prof_write_varint(at, left);
-    for (size_t first = 0; left; first += LANES) {
-        uint64_t pairs[LANES / 2];
+    for (size_t first = 0; left; first += WAYS) {
+        uint64_t pairs[WAYS / 2];
         memcpy(pairs, offsets + first, sizeof pairs);
         if (!((pairs[0] | pairs[1] | pairs[2] | pairs[3]) & excess))
             continue;
-        for (size_t i = first; i < first + LANES; i++) {
+        for (size_t i = first; i < first + WAYS; i++) {
             if (offsets[i] >> width) {
                 *at++ = (uint8_t)i;
                 at = prof_write_varint(at, offsets[i] >> width);
@@ -155,7 +155,7 @@ ALWAYS_INLINE void unpack(const uint8_t *packed, uint32_t *values, size_t count,
         }
         left -= width;
         next = (next & largest_of(width)) + base;
-        memcpy(values + i * LANES, &next, sizeof next);
+        memcpy(values + i * WAYS, &next, sizeof next);
     }
 }
 
