@@ -267,8 +267,8 @@ int prof_local_session_flush(prof_session *handle)
     return act_and_store(handle, flush);
 }
 
-/* The sources' last records must get in before their taps close. */
-static void stop_sources_then_taps(struct prof_session_state *session)
+/* The sources' last records must get in before their subscriptions close. */
+static void stop_sources_then_subscriptions(struct prof_session_state *session)
 {
     prof_engine_unlock();
     prof_sources_stop(&session->sources, prof_session_setting(session, PROF_SETTING_TIMEOUT));
@@ -285,7 +285,7 @@ static void stop_sources_then_taps(struct prof_session_state *session)
 static void stop_in_background(void *session)
 {
     prof_engine_lock();
-    stop_sources_then_taps(session);
+    stop_sources_then_subscriptions(session);
     prof_engine_unlock();
 }
 
@@ -310,10 +310,10 @@ static void begin_stop(struct prof_session_state *session)
             pthread_detach(thread);
             return;
         }
-        /* With its taps closed, the session at least holds no source back. */
+        /* With its subscriptions closed, the session at least holds no source back. */
         prof_lifecycle_begin_stop(session);
     }
-    stop_sources_then_taps(session);
+    stop_sources_then_subscriptions(session);
 }
 
 static int stop(struct prof_session_state *session)

@@ -175,7 +175,7 @@ static void pass_on(const struct supervisor *self, const siginfo_t *signal)
 }
 
 /* Lets one signal have its default effect on this process. */
-static void suffer(int number)
+static void raise_with_default_action(int number)
 {
     sigset_t one;
     sigemptyset(&one);
@@ -193,7 +193,7 @@ static void stop_like_command(const struct supervisor *self, int number)
     if (sigismember(&pending, SIGCONT))
         return;
     prof_witness_tell_of_stop(&self->witness);
-    suffer(number);
+    raise_with_default_action(number);
     /* An orphaned group does not stop for the terminal, and the command's stands for ours. */
     sigpending(&pending);
     if (self->has_own_group && !sigismember(&pending, SIGCONT))
@@ -270,6 +270,6 @@ int prof_run_supervise(const struct prof_run_launch *launch)
         return WEXITSTATUS(status);
     /* A core of ours would overwrite the command's. */
     prctl(PR_SET_DUMPABLE, 0);
-    suffer(WTERMSIG(status));
+    raise_with_default_action(WTERMSIG(status));
     return 128 + WTERMSIG(status);
 }

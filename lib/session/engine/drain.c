@@ -4,7 +4,7 @@
 #include "model/losses.h"
 #include "session/engine/feeds.h"
 #include "session/engine/lifecycle.h"
-#include "session/engine/tap.h"
+#include "session/engine/subscription.h"
 
 enum {
     /* After this many slots, the thread gets them back. */
@@ -13,52 +13,57 @@ enum {
 
 struct pass {
     struct prof_feed *feed;
-    struct prof_tap *taps;
+    struct prof_subscription *subscriptions;
     const prof_inline_slot *slots;
     uint64_t head;
     const struct prof_sample_questions *questions;
     uint64_t head_ns; /* samples up to this time lie before the head */
     /* In crash-safe mode, slots are given back only when the store has what they held. */
     bool holds_slots;
-    /* A flush, a sampler or a new tap needs it to reach the head, even if every sink is full. */
+    /* A flush, a sampler or a new subscription needs it to reach the head, even if every sink is
+     * full. */
     bool must_finish;
 };
 
-static bool takes_records(const struct prof_tap *tap)
+static bool takes_records(const struct prof_subscription *subscription)
 {
-    return tap->is_active && !tap->is_closed;
+    return subscription->is_active && !subscription->is_closed;
 }
 
 static void fan_out_spans(void *context, const struct prof_span *spans, size_t count)
 {
-    for (struct prof_tap *tap = context; tap; tap = tap->next_in_pass)
-        if (takes_records(tap))
-            prof_tap_spans(tap, spans, count);
+    for (struct prof_subscription *subscription = context; subscription;
+         subscription = subscription->next_in_pass)
+        if (takes_records(subscription))
+            prof_subscription_spans(subscription, spans, count);
 }
 
 static void fan_out_event(void *context, const prof_record *record)
 {
-    for (struct prof_tap *tap = context; tap; tap = tap->next_in_pass)
-        if (takes_records(tap))
-            prof_tap_event(tap, record);
+    for (struct prof_subscription *subscription = context; subscription;
+         subscription = subscription->next_in_pass)
+        if (takes_records(subscription))
+            prof_subscription_event(subscription, record);
 }
 
 static void fan_out_loss(void *context, const prof_loss *loss, const char *category)
 {
-    for (struct prof_tap *tap = context; tap; tap = tap->next_in_pass)
-        if (takes_records(tap))
-            prof_tap_loss(tap, loss, category);
+    for (struct prof_subscription *subscription = context; subscription;
+         subscription = subscription->next_in_pass)
+        if (takes_records(subscription))
+            prof_subscription_loss(subscription, loss, category);
 }
 
-static bool is_crash_safe(const struct prof_tap *tap)
+static bool is_crash_safe(const struct prof_subscription *subscription)
 {
-    return prof_session_setting(tap->session, PROF_SETTING_CRASH_SAFE) && tap->feed->thread;
+    return prof_session_setting(subscription->session, PROF_SETTING_CRASH_SAFE) &&
+           subscription->feed->thread;
 }
 
 /* The orders and the head are read under one lock, so no later stop can lie before this head. */
 static struct pass take_orders(struct prof_feed *feed)
 {
-    struct pass pass = {.feed = feed, .taps = feed->taps};
+    struct pass pass = {.feed = feed, .subscriptions = feed->subscriptions};
     pass.questions = feed->thread ? prof_sources_questions() : NULL;
     pass.head_ns = pass.questions ? prof_local_now() : 0;
     pass.head = prof_feed_head(feed);
@@ -68,85 +73,89 @@ static struct pass take_orders(struct prof_feed *feed)
         prof_sanitizer_acquire(&feed->thread->ring->head);
     pass.slots = feed->thread ? feed->thread->ring->slots : NULL;
     pass.must_finish = pass.questions;
-    for (struct prof_tap *tap = feed->taps; tap; tap = tap->next) {
-        prof_tap_apply_cutoff(tap);
-        tap->next_in_pass = tap->next;
-        tap->pass = tap->orders;
-        pass.must_finish |=
-            tap->pass.urgency >= PROF_URGENCY_FLUSH || tap->from > feed->assembler.position;
-        tap->orders.urgency = PROF_URGENCY_NONE;
-        prof_tap_count_losses(tap);
-        uint64_t end = tap->pass.until < pass.head ? tap->pass.until : pass.head;
-        if (!tap->is_described && (end > tap->from || is_crash_safe(tap)))
-            prof_tap_describe_thread(tap);
-        feed->unstored_passes += is_crash_safe(tap);
+    for (struct prof_subscription *subscription = feed->subscriptions; subscription;
+         subscription = subscription->next) {
+        prof_subscription_apply_cutoff(subscription);
+        subscription->next_in_pass = subscription->next;
+        subscription->pass = subscription->orders;
+        pass.must_finish |= subscription->pass.urgency >= PROF_URGENCY_FLUSH ||
+                            subscription->from > feed->assembler.position;
+        subscription->orders.urgency = PROF_URGENCY_NONE;
+        prof_subscription_count_losses(subscription);
+        uint64_t end = subscription->pass.until < pass.head ? subscription->pass.until : pass.head;
+        if (!subscription->is_described &&
+            (end > subscription->from || is_crash_safe(subscription)))
+            prof_subscription_describe_thread(subscription);
+        feed->unstored_passes += is_crash_safe(subscription);
     }
     pass.holds_slots = feed->unstored_passes > 0;
     return pass;
 }
 
-static void activate(struct prof_tap *tap)
+static void activate(struct prof_subscription *subscription)
 {
-    struct prof_feed *feed = tap->feed;
+    struct prof_feed *feed = subscription->feed;
     /* While nothing was recording, ends went unseen. */
-    if (feed->epoch != tap->epoch)
-        prof_assembler_reset(&feed->assembler, tap->first_correlation);
-    feed->epoch = tap->epoch;
-    tap->inherited_depth = feed->assembler.depth;
-    tap->is_active = true;
+    if (feed->epoch != subscription->epoch)
+        prof_assembler_reset(&feed->assembler, subscription->first_correlation);
+    feed->epoch = subscription->epoch;
+    subscription->inherited_depth = feed->assembler.depth;
+    subscription->is_active = true;
 }
 
-static void finish_pass(struct prof_tap *tap, enum prof_urgency urgency)
+static void finish_pass(struct prof_subscription *subscription, enum prof_urgency urgency)
 {
-    prof_tap_report_losses(tap);
+    prof_subscription_report_losses(subscription);
     struct prof_checkpoint checkpoint = {.urgency = urgency, .never_waits = true};
-    if (is_crash_safe(tap)) {
+    if (is_crash_safe(subscription)) {
         checkpoint.on_stored = prof_feed_note_stored;
-        checkpoint.context = tap->feed;
+        checkpoint.context = subscription->feed;
     }
-    prof_tap_checkpoint(tap, &checkpoint);
+    prof_subscription_checkpoint(subscription, &checkpoint);
 }
 
-static void emit_open_ranges(struct prof_tap *tap)
+static void emit_open_ranges(struct prof_subscription *subscription)
 {
-    const struct prof_bytes *records = &tap->session->open_ranges;
+    const struct prof_bytes *records = &subscription->session->open_ranges;
     const prof_range_record *ranges = (const void *)records->data;
     for (size_t i = 0; i < records->size / sizeof *ranges; i++) {
-        prof_tap_event(tap, &ranges[i].header);
+        prof_subscription_event(subscription, &ranges[i].header);
         prof_loss loss = prof_missing_end_of(&ranges[i]);
-        prof_tap_loss(tap, &loss, ranges[i].category);
+        prof_subscription_loss(subscription, &loss, ranges[i].category);
     }
 }
 
-static void close_tap(struct prof_tap *tap)
+static void close_subscription(struct prof_subscription *subscription)
 {
-    struct prof_assembler_output output = prof_tap_output(tap);
-    prof_assembler_emit_open(&tap->feed->assembler, tap->pass.end_ns, &output);
-    if (!tap->feed->thread)
-        emit_open_ranges(tap);
-    finish_pass(tap, tap->pass.urgency);
-    tap->is_closed = true;
+    struct prof_assembler_output output = prof_subscription_output(subscription);
+    prof_assembler_emit_open(&subscription->feed->assembler, subscription->pass.end_ns, &output);
+    if (!subscription->feed->thread)
+        emit_open_ranges(subscription);
+    finish_pass(subscription, subscription->pass.urgency);
+    subscription->is_closed = true;
 }
 
-/* Starts and ends the taps that do so at the present position, oldest first, and returns the
- * position of the next such change. */
+/* Starts and ends the subscriptions that do so at the present position, oldest first, and returns
+ * the position of the next such change. */
 static uint64_t cross_boundaries(const struct pass *pass, bool *any_listener)
 {
     uint64_t position = pass->feed->assembler.position;
     uint64_t boundary = pass->head;
     *any_listener = false;
     uint32_t floor_depth = 0;
-    for (struct prof_tap *tap = pass->taps; tap; tap = tap->next_in_pass) {
-        if (!tap->is_active && tap->from <= position)
-            activate(tap);
-        if (takes_records(tap) && tap->pass.until <= position)
-            close_tap(tap);
-        if (tap->is_closed)
+    for (struct prof_subscription *subscription = pass->subscriptions; subscription;
+         subscription = subscription->next_in_pass) {
+        if (!subscription->is_active && subscription->from <= position)
+            activate(subscription);
+        if (takes_records(subscription) && subscription->pass.until <= position)
+            close_subscription(subscription);
+        if (subscription->is_closed)
             continue;
-        uint64_t change = tap->is_active ? tap->pass.until : tap->from;
+        uint64_t change = subscription->is_active ? subscription->pass.until : subscription->from;
         boundary = change < boundary ? change : boundary;
-        *any_listener |= tap->is_active;
-        floor_depth = tap->inherited_depth > floor_depth ? tap->inherited_depth : floor_depth;
+        *any_listener |= subscription->is_active;
+        floor_depth = subscription->inherited_depth > floor_depth ? subscription->inherited_depth
+                                                                  : floor_depth;
     }
     pass->feed->assembler.floor_depth = floor_depth;
     return boundary;
@@ -178,10 +187,11 @@ static struct fullness look_at_sinks(const struct pass *pass)
 {
     bool any_is_full = false;
     bool any_has_room = false;
-    for (const struct prof_tap *tap = pass->taps; tap; tap = tap->next_in_pass) {
-        if (tap->is_closed)
+    for (const struct prof_subscription *subscription = pass->subscriptions; subscription;
+         subscription = subscription->next_in_pass) {
+        if (subscription->is_closed)
             continue;
-        for (struct prof_sink *sink = tap->session->sinks; sink; sink = sink->next)
+        for (struct prof_sink *sink = subscription->session->sinks; sink; sink = sink->next)
             *(sink->ops->is_full(sink) ? &any_is_full : &any_has_room) = true;
     }
     return (struct fullness){any_is_full, any_is_full && !any_has_room};
@@ -192,7 +202,7 @@ static void drain_to_head(const struct pass *pass)
 {
     struct prof_assembler *assembler = &pass->feed->assembler;
     const struct prof_assembler_output output = {fan_out_spans, fan_out_event, fan_out_loss,
-                                                 pass->taps};
+                                                 pass->subscriptions};
     struct fullness full = look_at_sinks(pass);
     for (;;) {
         bool any_listener;
@@ -207,35 +217,37 @@ static void drain_to_head(const struct pass *pass)
             prof_assembler_feed(assembler, pass->slots, goal, boundary, &output);
         else
             assembler->position = boundary;
-        for (struct prof_tap *tap = pass->taps; tap; tap = tap->next_in_pass)
-            if (takes_records(tap))
-                prof_tap_checkpoint(tap, &(struct prof_checkpoint){.never_waits = true});
+        for (struct prof_subscription *subscription = pass->subscriptions; subscription;
+             subscription = subscription->next_in_pass)
+            if (takes_records(subscription))
+                prof_subscription_checkpoint(subscription,
+                                             &(struct prof_checkpoint){.never_waits = true});
         full = look_at_sinks(pass);
         if (!pass->holds_slots && !full.any)
             prof_capture_release(pass->feed->thread, assembler->position);
     }
 }
 
-static void report_back(const struct pass *pass, struct prof_tap *tap)
+static void report_back(const struct pass *pass, struct prof_subscription *subscription)
 {
-    struct prof_session_state *session = tap->session;
-    bool was_ordered = tap->pass.urgency != PROF_URGENCY_NONE;
-    tap->has_backlog = tap->inputs_have_backlog || !was_ordered;
+    struct prof_session_state *session = subscription->session;
+    bool was_ordered = subscription->pass.urgency != PROF_URGENCY_NONE;
+    subscription->has_backlog = subscription->inputs_have_backlog || !was_ordered;
     if (was_ordered) {
-        tap->flushed_position = pass->feed->drained_position;
-        tap->flushed_ticket = tap->pass.flush_ticket;
-        session->taps_to_flush--;
+        subscription->flushed_position = pass->feed->drained_position;
+        subscription->flushed_ticket = subscription->pass.flush_ticket;
+        session->subscriptions_to_flush--;
     }
-    bool was_periodic = tap->pass.urgency == PROF_URGENCY_PERIODIC;
-    if (tap->is_closed) {
-        if (tap->is_described && tap->pass.urgency == PROF_URGENCY_THREAD_EXIT)
-            prof_tap_describe_thread(tap);
-        prof_tap_destroy(tap);
-        prof_lifecycle_tap_closed(session);
+    bool was_periodic = subscription->pass.urgency == PROF_URGENCY_PERIODIC;
+    if (subscription->is_closed) {
+        if (subscription->is_described && subscription->pass.urgency == PROF_URGENCY_THREAD_EXIT)
+            prof_subscription_describe_thread(subscription);
+        prof_subscription_destroy(subscription);
+        prof_lifecycle_subscription_closed(session);
     }
-    if (was_periodic && !session->taps_to_flush)
+    if (was_periodic && !session->subscriptions_to_flush)
         prof_lifecycle_publish(session);
-    if (was_ordered && !session->taps_to_flush)
+    if (was_ordered && !session->subscriptions_to_flush)
         prof_event_wake_all(&prof_engine.changed);
 }
 
@@ -245,16 +257,18 @@ void prof_drain(struct prof_feed *feed)
     prof_engine_unlock();
 
     drain_to_head(&pass);
-    for (struct prof_tap *tap = pass.taps; tap; tap = tap->next_in_pass)
-        if (!tap->is_closed)
-            finish_pass(tap, tap->pass.urgency);
+    for (struct prof_subscription *subscription = pass.subscriptions; subscription;
+         subscription = subscription->next_in_pass)
+        if (!subscription->is_closed)
+            finish_pass(subscription, subscription->pass.urgency);
 
     prof_engine_lock();
     atomic_fetch_add(&prof_capture.progress, feed->drained_position != feed->assembler.position);
     feed->drained_position = feed->assembler.position;
     feed->was_cut_short = feed->drained_position < pass.head;
-    for (struct prof_tap *tap = pass.taps, *next; tap; tap = next) {
-        next = tap->next_in_pass;
-        report_back(&pass, tap);
+    for (struct prof_subscription *subscription = pass.subscriptions, *next; subscription;
+         subscription = next) {
+        next = subscription->next_in_pass;
+        report_back(&pass, subscription);
     }
 }

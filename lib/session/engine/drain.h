@@ -5,7 +5,7 @@
 #include "session/engine/engine.h"
 
 /* Called with the engine's lock, which it lets go of meanwhile. Takes the ring's present contents
- * to the taps, and carries out their orders. prof_backpressure_apply() must follow. */
+ * to the subscriptions, and carries out their orders. prof_backpressure_apply() must follow. */
 void prof_drain(struct prof_feed *feed);
 
 #endif

@@ -1,7 +1,8 @@
 /* The recorder's shared state, and the one lock over it.
  *
- * A feed is the consumer's side of one thread's ring. A tap joins one feed to one started session,
- * from one ring position to another. Workers drain feeds, and give each record to every tap.
+ * A feed is the consumer's side of one thread's ring. A subscription joins one feed to one started
+ * session, from one ring position to another. Workers drain feeds, and give each record to every
+ * subscription.
  *
  * Lock order: tools, background threads, connecting, engine, a sink, the names journal, ranges,
  * thread ids, the recorder's log, names, clock. Nothing that can take long happens under the
@@ -18,7 +19,7 @@
 enum prof_session_phase {
     PROF_PHASE_STOPPED,
     PROF_PHASE_STARTED,
-    PROF_PHASE_STOPPING /* its taps are being drained and closed */
+    PROF_PHASE_STOPPING /* its subscriptions are being drained and closed */
 };
 
 struct prof_session_state {
@@ -38,15 +39,16 @@ struct prof_session_state {
     /* Fixed unless stopped, so workers read these without the lock. */
     struct prof_sink *sinks;
     struct prof_store_sink *store; /* also among the sinks */
-    size_t tap_size;
+    size_t subscription_size;
     uint64_t start_ns;
 
     /* When a callback stopped it, until its sources have followed; else 0. Meanwhile it is still
      * started, but takes records only from the sources' threads. */
     uint64_t cutoff_ns;
-    size_t tap_count;
-    struct prof_tap *last_tap; /* on the engine's own feed; it closes after all others */
-    size_t taps_to_flush;
+    size_t subscription_count;
+    struct prof_subscription
+        *last_subscription; /* on the engine's own feed; it closes after all others */
+    size_t subscriptions_to_flush;
     uint64_t flush_ticket;
     uint64_t stops_finished;
     uint64_t next_tick_ns;
@@ -66,7 +68,7 @@ struct prof_feed {
     struct prof_feed *next_queued;
     struct prof_thread *thread; /* NULL for the engine's own feed, which has no ring */
     struct prof_loss_counts *losses;
-    struct prof_tap *taps; /* oldest first */
+    struct prof_subscription *subscriptions; /* oldest first */
     char system_name[16];
     uint64_t start_ns;
     uint64_t exit_ns;
@@ -93,7 +95,8 @@ struct prof_feed {
 
 struct prof_engine {
     pthread_mutex_t mutex;
-    struct prof_event changed; /* taps were flushed or closed, a feed came free, a caller left */
+    struct prof_event
+        changed; /* subscriptions were flushed or closed, a feed came free, a caller left */
     struct prof_session_state *sessions;
     struct prof_feed *feeds; /* the engine's own is always among them */
     size_t exited_feeds;

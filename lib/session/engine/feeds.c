@@ -4,7 +4,7 @@
 #include "capture/client.h"
 #include "session/engine/catalogue.h"
 #include "session/engine/crash_safe.h"
-#include "session/engine/tap.h"
+#include "session/engine/subscription.h"
 #include "session/engine/workers.h"
 
 #include <stdio.h>
@@ -27,7 +27,7 @@ struct prof_engine prof_engine = {.mutex = PTHREAD_MUTEX_INITIALIZER, .feeds = &
 
 /* Where a ring lives. Without a path, in anonymous memory, or in what the thread shares with the
  * recorder of `prof run` for as long as it lives. */
-struct home {
+struct ring_location {
     struct prof_ring *ring;
     char *path;
     uint32_t generation;
@@ -38,31 +38,31 @@ static bool is_shared(const struct prof_thread *thread, const struct prof_ring *
     return thread->shared && ring == &thread->shared->ring;
 }
 
-static void leave_home(const struct prof_thread *thread, struct home home)
+static void free_location(const struct prof_thread *thread, struct ring_location location)
 {
-    if (home.ring && !is_shared(thread, home.ring))
-        munmap(home.ring, sizeof *home.ring);
-    free(home.path);
+    if (location.ring && !is_shared(thread, location.ring))
+        munmap(location.ring, sizeof *location.ring);
+    free(location.path);
 }
 
-static struct home find_home(const struct prof_thread *thread, uint32_t generation)
+static struct ring_location make_location(const struct prof_thread *thread, uint32_t generation)
 {
-    struct home home = {.generation = generation};
+    struct ring_location location = {.generation = generation};
     if (generation)
-        home.ring = prof_crash_safe_map_ring(thread->id, generation, &home.path);
-    if (!home.ring && thread->shared) {
-        home.ring = &thread->shared->ring;
-    } else if (!home.ring) {
-        void *memory = mmap(NULL, sizeof *home.ring, PROT_READ | PROT_WRITE,
+        location.ring = prof_crash_safe_map_ring(thread->id, generation, &location.path);
+    if (!location.ring && thread->shared) {
+        location.ring = &thread->shared->ring;
+    } else if (!location.ring) {
+        void *memory = mmap(NULL, sizeof *location.ring, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        home.ring = memory == MAP_FAILED ? NULL : memory;
+        location.ring = memory == MAP_FAILED ? NULL : memory;
     }
-    if (home.ring) {
-        home.ring->thread = thread->id;
-        home.ring->tid = thread->tid;
-        home.ring->start_ns = thread->start_ns;
+    if (location.ring) {
+        location.ring->thread = thread->id;
+        location.ring->tid = thread->tid;
+        location.ring->start_ns = thread->start_ns;
     }
-    return home;
+    return location;
 }
 
 static void unlink_feed(struct prof_feed *feed)
@@ -77,9 +77,9 @@ static bool add_feed(struct prof_feed *feed)
 {
     for (struct prof_session_state *session = prof_engine.sessions; session;
          session = session->next) {
-        if (session->phase == PROF_PHASE_STARTED && !prof_tap_create(session, feed)) {
-            while (feed->taps)
-                prof_tap_destroy(feed->taps);
+        if (session->phase == PROF_PHASE_STARTED && !prof_subscription_create(session, feed)) {
+            while (feed->subscriptions)
+                prof_subscription_destroy(feed->subscriptions);
             return false;
         }
     }
@@ -91,30 +91,30 @@ static bool add_feed(struct prof_feed *feed)
     return true;
 }
 
-/* Swaps `home` with the thread's present one, taking along what has not been drained. */
-static void move_ring(struct prof_feed *feed, struct home *home)
+/* Swaps `location` with the thread's present one, taking along what has not been drained. */
+static void move_ring(struct prof_feed *feed, struct ring_location *location)
 {
     struct prof_thread *thread = feed->thread;
-    struct home old = {thread->ring, feed->ring_path, feed->ring_generation};
+    struct ring_location old = {thread->ring, feed->ring_path, feed->ring_generation};
     /* A thread that records again while it exits gets the shared ring that it had before. */
     const struct prof_ring *from = old.ring || !thread->shared ? old.ring : &thread->shared->ring;
     uint64_t head = from ? prof_ring_head(from) : 0;
     if (!old.ring)
         thread->tail = feed->drained_position = feed->assembler.position = head;
     prof_shadow_catch_up(thread);
-    for (uint64_t position = prof_thread_tail(thread); from != home->ring && position < head;
+    for (uint64_t position = prof_thread_tail(thread); from != location->ring && position < head;
          position++)
-        home->ring->slots[position % PROF_RING_SLOTS] = from->slots[position % PROF_RING_SLOTS];
-    if (from != home->ring)
-        home->ring->head = head;
-    home->ring->first_position = head;
-    home->ring->first_correlation = atomic_load(&thread->correlation);
-    snprintf(home->ring->name, sizeof home->ring->name, "%s",
+        location->ring->slots[position % PROF_RING_SLOTS] = from->slots[position % PROF_RING_SLOTS];
+    if (from != location->ring)
+        location->ring->head = head;
+    location->ring->first_position = head;
+    location->ring->first_correlation = atomic_load(&thread->correlation);
+    snprintf(location->ring->name, sizeof location->ring->name, "%s",
              thread->name ? thread->name : feed->system_name);
-    prof_thread_use_ring(thread, home->ring);
-    feed->ring_path = home->path;
-    feed->ring_generation = home->generation;
-    *home = old;
+    prof_thread_use_ring(thread, location->ring);
+    feed->ring_path = location->path;
+    feed->ring_generation = location->generation;
+    *location = old;
 }
 
 static void wait_for_exited_feeds(void)
@@ -126,8 +126,8 @@ static void wait_for_exited_feeds(void)
         continue;
 }
 
-/* On return, `home` is what is left over. */
-static void attach(struct prof_thread *thread, struct home *home)
+/* On return, `location` is what is left over. */
+static void attach(struct prof_thread *thread, struct ring_location *location)
 {
     struct prof_feed *feed = calloc(1, sizeof *feed);
     if (!feed)
@@ -138,7 +138,7 @@ static void attach(struct prof_thread *thread, struct home *home)
     feed->assembler.names = &prof_process_names;
     feed->assembler.thread = thread->id;
     prctl(PR_GET_NAME, feed->system_name);
-    move_ring(feed, home);
+    move_ring(feed, location);
     prof_engine_lock();
     bool added = add_feed(feed);
     prof_engine_unlock();
@@ -147,7 +147,7 @@ static void attach(struct prof_thread *thread, struct home *home)
         thread->next_notice = thread->producer->head + PROF_RING_SLOTS / 4;
         return;
     }
-    *home = (struct home){thread->ring, feed->ring_path, 0};
+    *location = (struct ring_location){thread->ring, feed->ring_path, 0};
     thread->ring = NULL;
     free(feed);
 }
@@ -168,26 +168,26 @@ static void place_ring(struct prof_thread *thread)
         if (!(thread->shared = prof_client_map_ring()) && prof_client_link())
             return;
     }
-    struct home home = find_home(thread, generation);
-    if (!home.ring)
+    struct ring_location location = make_location(thread, generation);
+    if (!location.ring)
         return;
-    const struct prof_ring *wanted = home.ring;
+    const struct prof_ring *wanted = location.ring;
     if (feed) {
         prof_engine_lock();
         while (feed->is_draining)
             prof_engine_wait(PROF_MILLISECOND);
-        move_ring(feed, &home);
+        move_ring(feed, &location);
         prof_engine_unlock();
     } else {
-        attach(thread, &home);
+        attach(thread, &location);
     }
     bool moved_in = thread->feed && thread->ring == wanted;
-    const char *path = moved_in ? thread->feed->ring_path : home.path;
+    const char *path = moved_in ? thread->feed->ring_path : location.path;
     if (path)
         prof_crash_safe_publish_ring(path, moved_in);
-    if (moved_in && thread->shared && (path || home.path))
+    if (moved_in && thread->shared && (path || location.path))
         prof_client_move_ring(path);
-    leave_home(thread, home);
+    free_location(thread, location);
 }
 
 bool prof_feeds_place_ring(struct prof_thread *thread)
@@ -206,7 +206,7 @@ void prof_feeds_skip(struct prof_thread *thread)
 {
     struct prof_feed *feed = thread->feed;
     prof_engine_lock();
-    if (!feed->taps && !feed->is_draining && !feed->unstored_passes) {
+    if (!feed->subscriptions && !feed->is_draining && !feed->unstored_passes) {
         feed->drained_position = feed->assembler.position = prof_feed_head(feed);
         prof_capture_release(thread, feed->drained_position);
     }
@@ -215,7 +215,8 @@ void prof_feeds_skip(struct prof_thread *thread)
 
 void prof_feed_came_free(struct prof_feed *feed)
 {
-    if (!feed->exit_ns || feed->taps || feed->is_draining || feed->unstored_passes || feed->is_held)
+    if (!feed->exit_ns || feed->subscriptions || feed->is_draining || feed->unstored_passes ||
+        feed->is_held)
         return;
     unlink_feed(feed);
     if (prof_engine.exited_feeds-- == MOST_EXITED_FEEDS)
@@ -224,7 +225,7 @@ void prof_feed_came_free(struct prof_feed *feed)
     prof_engine_unlock();
     if (feed->ring_path)
         unlink(feed->ring_path);
-    leave_home(feed->thread, (struct home){feed->thread->ring, feed->ring_path, 0});
+    free_location(feed->thread, (struct ring_location){feed->thread->ring, feed->ring_path, 0});
     prof_assembler_free(&feed->assembler);
     prof_thread_destroy(feed->thread);
     free(feed);
@@ -237,8 +238,9 @@ void prof_feeds_thread_exits(struct prof_thread *thread)
     prof_engine_lock();
     feed->exit_ns = prof_local_now();
     prof_engine.exited_feeds++;
-    for (struct prof_tap *tap = feed->taps; tap; tap = tap->next)
-        prof_tap_order(tap, PROF_URGENCY_THREAD_EXIT, feed->exit_ns);
+    for (struct prof_subscription *subscription = feed->subscriptions; subscription;
+         subscription = subscription->next)
+        prof_subscription_order(subscription, PROF_URGENCY_THREAD_EXIT, feed->exit_ns);
     prof_feed_came_free(feed);
     prof_engine_unlock();
 }
@@ -272,9 +274,10 @@ void prof_feeds_announce(struct prof_thread *thread)
 {
     tell_recorder(thread, NULL);
     prof_engine_lock();
-    for (struct prof_tap *tap = thread->feed->taps; tap; tap = tap->next)
-        if (!tap->is_described && tap->orders.until == PROF_UNBOUNDED)
-            prof_tap_describe_thread(tap);
+    for (struct prof_subscription *subscription = thread->feed->subscriptions; subscription;
+         subscription = subscription->next)
+        if (!subscription->is_described && subscription->orders.until == PROF_UNBOUNDED)
+            prof_subscription_describe_thread(subscription);
     prof_engine_unlock();
 }
 
@@ -284,9 +287,10 @@ void prof_feeds_rename(struct prof_thread *thread, char *name)
     char *old = thread->name;
     thread->name = name;
     bool changed = !old || strcmp(old, name) != 0;
-    for (struct prof_tap *tap = thread->feed ? thread->feed->taps : NULL; tap; tap = tap->next)
-        if (changed && tap->is_described && tap->orders.until == PROF_UNBOUNDED)
-            prof_tap_describe_thread(tap);
+    for (struct prof_subscription *subscription = thread->feed ? thread->feed->subscriptions : NULL;
+         subscription; subscription = subscription->next)
+        if (changed && subscription->is_described && subscription->orders.until == PROF_UNBOUNDED)
+            prof_subscription_describe_thread(subscription);
     prof_engine_unlock();
     if (thread->ring)
         snprintf(thread->ring->name, sizeof thread->ring->name, "%s", name);
@@ -323,7 +327,7 @@ void prof_feeds_forget(void)
 {
     /* Another thread may have been half-way through any of it, so it is kept, never freed. */
     static struct prof_feed *volatile inherited_feeds;
-    static struct prof_tap *volatile inherited_taps;
+    static struct prof_subscription *volatile inherited_subscriptions;
     for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
         const struct prof_thread *thread = feed->thread;
         if (thread)
@@ -333,11 +337,11 @@ void prof_feeds_forget(void)
     }
     *own_feed.previous_next = inherited_feeds;
     inherited_feeds = prof_engine.feeds;
-    if (!inherited_taps)
-        inherited_taps = own_feed.taps;
+    if (!inherited_subscriptions)
+        inherited_subscriptions = own_feed.subscriptions;
 
     own_feed.previous_next = &prof_engine.feeds;
-    own_feed.taps = NULL;
+    own_feed.subscriptions = NULL;
     own_feed.is_queued = false;
     own_feed.is_draining = false;
     prof_engine.feeds = &own_feed;

@@ -5,7 +5,7 @@
 #include "session/engine/backpressure.h"
 #include "session/engine/catalogue.h"
 #include "session/engine/crash_safe.h"
-#include "session/engine/tap.h"
+#include "session/engine/subscription.h"
 #include "session/engine/workers.h"
 #include "session/sinks/store_sink.h"
 
@@ -70,19 +70,19 @@ static void lay_out_inputs(struct prof_session_state *session)
         sink->input_offset = size;
         size += (sink->ops->input_size + 15) / 16 * 16;
     }
-    session->tap_size = sizeof(struct prof_tap) + size;
+    session->subscription_size = sizeof(struct prof_subscription) + size;
 }
 
-static bool open_taps(struct prof_session_state *session)
+static bool open_subscriptions(struct prof_session_state *session)
 {
     for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
         if (feed->exit_ns)
             continue;
-        struct prof_tap *tap = prof_tap_create(session, feed);
-        if (!tap)
+        struct prof_subscription *subscription = prof_subscription_create(session, feed);
+        if (!subscription)
             return false;
         if (!feed->thread)
-            session->last_tap = tap;
+            session->last_subscription = subscription;
     }
     return true;
 }
@@ -103,11 +103,11 @@ int prof_lifecycle_start(struct prof_session_state *session, uint32_t ring_gener
     prof_capture_claim_process();
     lay_out_inputs(session);
     session->start_ns = prof_local_now();
-    if (!open_taps(session)) {
+    if (!open_subscriptions(session)) {
         for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
-            struct prof_tap *tap = prof_tap_find(feed, session);
-            if (tap)
-                prof_tap_destroy(tap);
+            struct prof_subscription *subscription = prof_subscription_find(feed, session);
+            if (subscription)
+                prof_subscription_destroy(subscription);
         }
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot start the session");
     }
@@ -130,13 +130,13 @@ void prof_lifecycle_publish(struct prof_session_state *session)
         sink->ops->publish(sink);
 }
 
-void prof_lifecycle_tap_closed(struct prof_session_state *session)
+void prof_lifecycle_subscription_closed(struct prof_session_state *session)
 {
     if (session->phase != PROF_PHASE_STOPPING)
         return;
-    if (session->tap_count == 1)
-        prof_tap_order(session->last_tap, PROF_URGENCY_STOP, prof_local_now());
-    if (session->tap_count)
+    if (session->subscription_count == 1)
+        prof_subscription_order(session->last_subscription, PROF_URGENCY_STOP, prof_local_now());
+    if (session->subscription_count)
         return;
     prof_bytes_free(&session->open_ranges);
     if (prof_engine.crash_safe_session == session) {
@@ -159,11 +159,12 @@ void prof_lifecycle_cut_off(struct prof_session_state *session)
         return;
     session->cutoff_ns = prof_local_now();
     for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
-        struct prof_tap *tap = prof_tap_find(feed, session);
-        if (tap && prof_feed_is_of_host(feed))
-            prof_tap_order(tap, PROF_URGENCY_STOP, session->cutoff_ns);
+        struct prof_subscription *subscription = prof_subscription_find(feed, session);
+        if (subscription && prof_feed_is_of_host(feed))
+            prof_subscription_order(subscription, PROF_URGENCY_STOP, session->cutoff_ns);
     }
-    /* After the taps' ends are fixed, so that no range is delivered both as ended and as open. */
+    /* After the subscriptions' ends are fixed, so that no range is delivered both as ended and as
+     * open. */
     prof_ranges_collect_open(session->cutoff_ns, &session->open_ranges);
 }
 
@@ -175,24 +176,25 @@ void prof_lifecycle_begin_stop(struct prof_session_state *session)
     session->phase = PROF_PHASE_STOPPING;
     prof_engine.started_count--;
     for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
-        struct prof_tap *tap = prof_tap_find(feed, session);
-        if (tap && tap != session->last_tap)
-            prof_tap_order(tap, PROF_URGENCY_STOP, session->cutoff_ns);
+        struct prof_subscription *subscription = prof_subscription_find(feed, session);
+        if (subscription && subscription != session->last_subscription)
+            prof_subscription_order(subscription, PROF_URGENCY_STOP, session->cutoff_ns);
     }
     session->cutoff_ns = 0;
     prof_backpressure_review_soon();
     update_capture();
     if (prof_engine.crash_safe_session == session)
         move_rings(0);
-    prof_lifecycle_tap_closed(session);
+    prof_lifecycle_subscription_closed(session);
 }
 
-/* A tap that is closing counts until it is gone, since its thread's last records are in it. */
+/* A subscription that is closing counts until it is gone, since its thread's last records are in
+ * it. */
 static bool is_drained(const struct prof_session_state *session, uint64_t ticket)
 {
     for (const struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
-        const struct prof_tap *tap = prof_tap_find(feed, session);
-        if (tap && tap->flushed_ticket < ticket)
+        const struct prof_subscription *subscription = prof_subscription_find(feed, session);
+        if (subscription && subscription->flushed_ticket < ticket)
             return false;
     }
     return true;
@@ -203,13 +205,13 @@ int prof_lifecycle_drain(struct prof_session_state *session)
     uint64_t ticket = ++session->flush_ticket;
     for (struct prof_feed *feed = prof_engine.feeds; feed && session->phase == PROF_PHASE_STARTED;
          feed = feed->next) {
-        struct prof_tap *tap = prof_tap_find(feed, session);
-        if (!tap)
+        struct prof_subscription *subscription = prof_subscription_find(feed, session);
+        if (!subscription)
             continue;
-        if (!feed->is_draining && !feed->exit_ns && !prof_tap_has_news(tap))
-            tap->flushed_ticket = tap->orders.flush_ticket = ticket;
+        if (!feed->is_draining && !feed->exit_ns && !prof_subscription_has_news(subscription))
+            subscription->flushed_ticket = subscription->orders.flush_ticket = ticket;
         else
-            prof_tap_order(tap, PROF_URGENCY_FLUSH, 0);
+            prof_subscription_order(subscription, PROF_URGENCY_FLUSH, 0);
     }
     struct prof_watchdog watchdog = {0};
     if (__builtin_add_overflow(longest_wait_of(session),
@@ -229,17 +231,17 @@ void prof_lifecycle_tick(struct prof_session_state *session)
 {
     bool flushes = prof_session_setting(session, PROF_SETTING_FLUSH_INTERVAL) != PROF_FOREVER;
     /* A busy input must not hold back what the others have passed on since the last tick. */
-    bool was_behind = session->taps_to_flush > 0;
+    bool was_behind = session->subscriptions_to_flush > 0;
     for (struct prof_feed *feed = prof_engine.feeds; feed; feed = feed->next) {
-        struct prof_tap *tap = prof_tap_find(feed, session);
-        if (!tap || !prof_tap_has_news(tap))
+        struct prof_subscription *subscription = prof_subscription_find(feed, session);
+        if (!subscription || !prof_subscription_has_news(subscription))
             continue;
         /* Without periodic flushes, records must still reach the buffers' watermarks. */
         if (flushes)
-            prof_tap_order(tap, PROF_URGENCY_PERIODIC, 0);
+            prof_subscription_order(subscription, PROF_URGENCY_PERIODIC, 0);
         else if (feed->drained_position != prof_feed_head(feed))
             prof_workers_request(feed);
     }
-    if (flushes && (was_behind || !session->taps_to_flush))
+    if (flushes && (was_behind || !session->subscriptions_to_flush))
         prof_lifecycle_publish(session);
 }

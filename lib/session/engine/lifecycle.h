@@ -1,4 +1,4 @@
-/* Starting, flushing and stopping a session: opening, ordering and closing its taps.
+/* Starting, flushing and stopping a session: opening, ordering and closing its subscriptions.
  * Call under the engine's lock. Only prof_lifecycle_drain() waits. */
 #ifndef PROF_SESSION_ENGINE_LIFECYCLE_H
 #define PROF_SESSION_ENGINE_LIFECYCLE_H
@@ -22,7 +22,7 @@ int prof_lifecycle_drain(struct prof_session_state *session);
 void prof_lifecycle_tick(struct prof_session_state *session);
 
 void prof_lifecycle_publish(struct prof_session_state *session);
-void prof_lifecycle_tap_closed(struct prof_session_state *session);
+void prof_lifecycle_subscription_closed(struct prof_session_state *session);
 
 /* For struct prof_consumer. It takes the lock itself. */
 void prof_lifecycle_interrupt_all(void);
