@@ -58,8 +58,8 @@ struct prof_link *prof_client_link(void)
     return atomic_load(&current_link);
 }
 
-/* `prof run` itself tells of a recorder that has died, and the recorder of a client that gave up.
- */
+/* Stops recording without a warning: `prof run` reports a recorder that has died, and the recorder
+ * reports a client that has given up. */
 static void disconnect(void)
 {
     struct prof_link *link = atomic_exchange(&current_link, NULL);
@@ -79,7 +79,8 @@ static bool wait_for_recorder(struct prof_watchdog *watchdog, struct prof_event 
     return false;
 }
 
-/* One whose last owner was killed may still wait for its answer, and is passed over until then. */
+/* A mailbox whose last owner was killed may still be waiting for its answer, and is passed over
+ * until that comes. */
 static bool try_mailbox(struct prof_mailbox *mailbox)
 {
     int result = pthread_mutex_trylock(&mailbox->owner);

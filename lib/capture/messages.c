@@ -1,4 +1,5 @@
-/* Messages. They sit in the latency of a network, so the usual case takes no detour. */
+/* Messages. Recording one adds to the network's latency, so the usual case writes straight to the
+ * ring. */
 #include "capture/annotations.h"
 
 #include "base/clock.h"

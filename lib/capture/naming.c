@@ -20,7 +20,8 @@ void prof_capture_publish_names(void)
     prof_client_send_names();
 }
 
-/* Also for a name that was found: the thread that added it may not have got this far. */
+/* Names are published also if they existed already, since the thread that added one may not have
+ * published it yet. */
 static void finish(struct prof_thread *thread, bool altered)
 {
     if (altered)

@@ -78,7 +78,8 @@ void prof_capture_claim_process(void)
         munmap(flag, sizeof *flag);
 }
 
-/* Such a child has its parent's state, but neither its threads nor the right to its memory. */
+/* Detects a child that was made without the fork handlers. It has its parent's state, but not its
+ * threads, and must not write to its parent's rings. */
 static bool is_unhandled_child(void)
 {
     const bool *flag = is_claimed;

@@ -20,8 +20,7 @@ void prof_tracee_counters_release(struct prof_tracee *tracee);
 
 /* For workers, without the lock. */
 
-/* For the upkeep: puts what has been read into the forwarder's part. The tracee must have counters.
- */
+/* For the upkeep: stores what has been read. The tracee must have counters. */
 void prof_tracee_counters_store(struct prof_forwarder *forwarder, bool is_last);
 
 bool prof_tracee_counters_include(const struct prof_tracee *tracee, const char *name);

@@ -116,7 +116,8 @@ static struct pass take_orders(struct prof_tracee_thread *thread)
         pass.head = prof_ring_head(pass.ring);
         pass.losses_version = pass.shared->losses.version;
     }
-    /* Unless it has said so itself, it ended with its process, and `prof stacks` shows where. */
+    /* A thread that has not recorded its own exit ended with its process. Its stack is kept, so
+     * that `prof stacks` shows where. */
     if (pass.end_ns)
         pass.urgency =
             pass.shared && pass.shared->exit_ns ? PROF_URGENCY_THREAD_EXIT : PROF_URGENCY_STOP;

@@ -6,7 +6,8 @@
 void prof_perf_event_watch(struct prof_tracee_event *event, int descriptor, uint64_t token)
 {
     event->position = 0;
-    /* The rest are for the store and /proc. The mapping keeps the event, and each tick reads it. */
+    /* Events may keep a quarter of the descriptors; the store and /proc need the rest. Without its
+     * descriptor an event lives on through its mapping, and is read at each tick. */
     if (descriptor >= prof_tracer.descriptor_limit / 4) {
         close(descriptor);
         return;

@@ -44,7 +44,7 @@ static bool has_own_part(const struct prof_forwarder *forwarder)
     return forwarder->link && forwarder->link->own_part_from_ns;
 }
 
-/* Whether what begins then goes to the part that the client writes itself. */
+/* Whether an event with that start goes to the part that the client writes itself. */
 static bool is_clients(const struct prof_forwarder *forwarder, uint64_t start_ns)
 {
     return has_own_part(forwarder) && start_ns >= forwarder->link->own_part_from_ns &&

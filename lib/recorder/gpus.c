@@ -23,7 +23,7 @@ void prof_gpus_explain_absence(struct prof_tracee *tracee)
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     const struct prof_hub *hub = prof_tracer.opts.hub;
     prof_tracer_lock();
-    /* The command and each rank speak for their descendants. */
+    /* The command and each rank report a missing GPU runtime on behalf of their descendants. */
     bool speaks = (prof_tracee_is_root(tracee) || tracee->leads_rank) && !tracee->is_replaced &&
                   prof_gpus_matter(tracee);
     prof_tracer_unlock();

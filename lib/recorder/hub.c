@@ -121,7 +121,8 @@ static struct prof_tracee_thread *thread_of(struct prof_tracee *tracee,
 
 static void exclude(struct prof_tracee_thread *thread, uint64_t exclusion)
 {
-    /* The threads that it has made so far come first. */
+    /* Threads that this one has created before the request are not affected by it, so their notices
+     * are read first. */
     prof_notices_read(thread);
     if (exclusion == PROF_EXCLUDE_THREAD && !thread->excluded_ns)
         thread->excluded_ns = prof_local_now();

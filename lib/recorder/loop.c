@@ -71,7 +71,8 @@ static void update_tracees(bool looks)
     }
 }
 
-/* A SIGSTOP for the group of `prof run` has stopped all who could pass it on. */
+/* A SIGSTOP for the group of `prof run` stops the supervisor and the witness too, so the recorder
+ * passes it on to the command. */
 static void pass_on_group_stop(void)
 {
     uint32_t witness = prof_tracer.opts.witness;

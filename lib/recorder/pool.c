@@ -9,7 +9,7 @@ enum {
     /* Each thread counts against the same `ulimit -u` as the command's processes. */
     MOST_WAITING_WORKERS = 2,
     CPUS_PER_WRITER = 8,
-    /* So many passes that press may go before one that does not. */
+    /* At most this many pressing items run before one that is not pressing. */
     MOST_PRESSING_IN_A_ROW = 8
 };
 
@@ -125,7 +125,7 @@ void prof_pool_request(struct prof_work *work, bool presses)
     if (work->is_running)
         return;
     enqueue(work);
-    /* The first one woken goes through the whole queue. */
+    /* Only the first item in the queue wakes a worker, which then runs the whole queue. */
     if (presses || pool.other.first == work)
         find_worker();
 }

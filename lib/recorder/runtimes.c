@@ -17,8 +17,8 @@ enum runtime {
     MPI = 4
 };
 
-/* A job may hold programs that link MPI and never use it, so one that was recorded speaks for all.
- */
+/* A job may hold programs that link MPI and never call it. So once any process has had its calls
+ * recorded, no other is warned of. */
 static atomic_bool has_recorded_mpi;
 
 static bool asks_for(const struct prof_tracee *tracee, const char *setting)

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 
 enum {
-    /* Threads that have ended are kept until their tracee has a part. So many earn it one. */
+    /* Threads that have ended are kept in memory until their tracee has a part. A tracee with this
+     * many gets a part for them. */
     MOST_THREADS_WITHOUT_PART = 256
 };
 

@@ -28,7 +28,7 @@
 #define LEAST_TIMEOUT (60 * PROF_SECOND)
 
 enum {
-    /* Each is an entry in libc's list for good. */
+    /* Each renewal is an entry in libc's list of exit handlers, which cannot be removed. */
     MOST_EXIT_RENEWALS = 4096,
     /* A sink can time out in the drain, in the stop, and when it settles. */
     TIMEOUTS_PER_SINK = 4
@@ -98,8 +98,8 @@ static int drain(prof_session *handle)
     return 0;
 }
 
-/* A stop frees what the host's threads allocated, and so is the likelier to meet a locked
- * allocator. By then the events are on their way to the store. */
+/* Sends the events to the stores before any session is stopped. A stop frees what the host's
+ * threads allocated, and so is likelier to hang on a locked allocator. */
 static void save_events(void *unused)
 {
     (void)unused;

@@ -110,7 +110,8 @@ static void run_unnoticed(void (*run)(void))
 
 static void start_in_child(void)
 {
-    /* It is not if a signal handler that had interrupted prof made the fork. */
+    /* The recorder is unusable in the child if the fork came from a signal handler that had
+     * interrupted prof. */
     if (prof_process_owns_recorder())
         run_unnoticed(start_unless_loader_is_stuck);
 }

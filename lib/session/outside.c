@@ -63,9 +63,9 @@ void prof_outside_connect(void)
     pthread_setcancelstate(cancel_state, NULL);
 }
 
-/* Whether the program has set something otherwise than the recorder has it, which is as the
- * environment says. The recorder can follow a flush interval, and a timeout is the session's own.
- */
+/* Whether the program has given a setting of the store or the sampler another value than the
+ * recorder's, which comes from the variables. Two settings do not count: the recorder can follow a
+ * flush interval, and a timeout concerns only the session. */
 static bool has_own_ways(const char *store, const struct prof_settings *settings)
 {
     struct prof_settings recorders;

@@ -161,8 +161,8 @@ static int prepare_start(struct prof_session_state *session, uint32_t *ring_gene
     return error;
 }
 
-/* Recovery can pair an end only with a begin that it knows, and those of regions that another
- * session saw begin are in no ring file. */
+/* Recovery can pair an end only with a begin that it knows. A region that began under another
+ * session has its begin in no ring file, so the open regions are stored now. */
 static void store_inherited_stacks(struct prof_session_state *session)
 {
     if (prof_engine.started_count < 2 || prof_lifecycle_drain(session))

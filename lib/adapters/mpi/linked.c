@@ -6,6 +6,6 @@
 
 int PMPI_Get_library_version(char *version, int *length);
 
-/* The second makes it an error to link without MPI, which would otherwise fail at the first call.
- */
+/* Naming a PMPI function makes it an error to link without MPI. The program would otherwise fail at
+ * its first call. */
 PROF_API void *const prof_mpi_stand_ins[] = {prof_mpi_entry_points_of, PMPI_Get_library_version};

@@ -32,7 +32,8 @@ bool prof_ompt_return_to(const union prof_ompt_data *task)
     return true;
 }
 
-/* A tied task waits under the next one. An untied one may instead make way for the one under it. */
+/* A tied task that is suspended stays on the thread's stack, below the next task. An untied task
+ * may instead leave the stack, so that the task below it goes on. */
 static void switch_task(const union prof_ompt_data *prior, union prof_ompt_data *next)
 {
     prof_ompt_return_to(prior);

@@ -62,7 +62,7 @@ PROF_API int fexecve(int descriptor, char *const words[], char *const environmen
     return SUSPENDED(NEXT(fexecve, fexecve)(descriptor, words, environment));
 }
 
-/* Inside the C library the rest call those directly, so they need standing in for as well. */
+/* The C library's other exec functions call those above directly, so they need wrappers too. */
 
 PROF_API int execv(const char *path, char *const words[])
 {

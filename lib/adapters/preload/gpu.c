@@ -8,7 +8,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-/* That of the copy of the archive that records, which may be of another release. */
+/* The table of the copy of the archive that records, which may be of another release. */
 static const struct prof_gpu_api *gpu_api(void)
 {
     const struct prof_gpu_api *api = prof_gpu_serving_api();
@@ -16,7 +16,8 @@ static const struct prof_gpu_api *gpu_api(void)
     return api && api->size >= needed ? api : NULL;
 }
 
-/* It comes first, so that it works as without prof: CUPTI serves only its first client. */
+/* The user's library starts before prof's tracing, so that it works as it would without prof: CUPTI
+ * serves only its first client. */
 static void inject_users_library(void)
 {
     const char *path = secure_getenv(PROF_RUN_CUDA_INJECTION_VARIABLE);

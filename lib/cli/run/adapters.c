@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* First, since the runtime takes the first tool that accepts. */
+/* This replaces the user's list, since the runtime takes only the first tool that accepts. */
 static int offer_to_openmp(const char *path)
 {
     static const char variable[] = "OMP_TOOL_LIBRARIES";
@@ -199,7 +199,7 @@ static int offer_file(const char *file, int (*offer)(const char *path),
 int prof_run_offer_libraries(char *const *command)
 {
     int status = PROF_EXIT_DONE;
-    /* That of a prof run around this one. */
+    /* The variable may be left from another prof run around this one. */
     unsetenv(PROF_RUN_INSIDE_VARIABLE);
     bool is_throughout = needs_sessions_throughout() != NULL;
     if (is_throughout || gpu_setting()) {

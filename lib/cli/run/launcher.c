@@ -54,7 +54,7 @@ static bool is_needed(const char *assignment)
     for (size_t i = 0; i < PROF_LENGTH_OF(starts); i++)
         if (prof_starts_with(assignment, starts[i]))
             return true;
-    /* Only if the preloaded libraries are found through it. */
+    /* LD_LIBRARY_PATH is passed on only if the preloaded libraries are found through it. */
     const char *preloaded = getenv("LD_PRELOAD");
     return prof_starts_with(assignment, "LD_LIBRARY_PATH=") && preloaded &&
            !strstr(preloaded, "/libprof");

@@ -1,4 +1,5 @@
-/* Tells the programs that no library can be preloaded into, which would be recorded in part. */
+/* Warns of a program that no library can be preloaded into, since it would be recorded only in
+ * part. */
 #include "base/file.h"
 #include "cli/run/run.h"
 #include "report/text/output.h"

@@ -194,7 +194,8 @@ static void stop_like_command(const struct supervisor *self, int number)
         return;
     prof_witness_tell_of_stop(&self->witness);
     raise_with_default_action(number);
-    /* An orphaned group does not stop for the terminal, and the command's stands for ours. */
+    /* The kernel ignores a terminal's stop signal in an orphaned process group. If it has ignored
+     * ours, the command would not have stopped in our group either, so it is continued. */
     sigpending(&pending);
     if (self->has_own_group && !sigismember(&pending, SIGCONT))
         kill(-self->command, SIGCONT);

@@ -18,7 +18,8 @@ static bool any_sink_is_full(void)
          session = session->next) {
         if (session->phase != PROF_PHASE_STARTED)
             continue;
-        /* Each is asked, so that their timeouts run side by side. */
+        /* Every sink is asked, even after one was full, so that their timeouts run at the same
+         * time. */
         for (struct prof_sink *sink = session->sinks; sink; sink = sink->next)
             is_full |= sink->ops->is_full(sink);
     }
@@ -43,7 +44,7 @@ void prof_backpressure_apply(struct prof_feed *feed)
 static void release(struct prof_feed *feed)
 {
     feed->is_held = false;
-    /* Its worker comes to prof_backpressure_apply() by itself. */
+    /* The worker that is draining this feed calls prof_backpressure_apply() afterwards. */
     if (feed->is_draining)
         return;
     prof_feed_release_stored(feed);

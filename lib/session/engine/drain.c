@@ -95,7 +95,7 @@ static struct pass take_orders(struct prof_feed *feed)
 static void activate(struct prof_subscription *subscription)
 {
     struct prof_feed *feed = subscription->feed;
-    /* While nothing was recording, ends went unseen. */
+    /* Ends went unseen while nothing was recording, so the stack of open regions starts afresh. */
     if (feed->epoch != subscription->epoch)
         prof_assembler_reset(&feed->assembler, subscription->first_correlation);
     feed->epoch = subscription->epoch;

@@ -45,7 +45,7 @@ static bool mark_wanted(struct prof_feed *feed)
 
 void prof_workers_request(struct prof_feed *feed)
 {
-    /* The first one woken goes through the whole queue. */
+    /* Only the first feed in the queue wakes a worker, which then drains the whole queue. */
     if (mark_wanted(feed) && pool.first == feed)
         prof_event_wake_one(&pool.work);
 }

@@ -282,7 +282,8 @@ static uint32_t overfill(struct prof_buffer_state *buffer)
         hand_over(buffer);
     if (!buffer->sink.is_lossless)
         return PROF_LOSS_FULL;
-    /* A timeout frees the rings. Without this, each would add their contents to what waits. */
+    /* A timeout lets the threads refill their rings. Without this drop, every timeout would add
+     * those rings' contents to the waiting events. */
     if (buffer->must_shed) {
         drop_waiting_events(buffer, buffer->capacity);
         warn_of_stall(buffer);
@@ -373,7 +374,7 @@ static bool take_checkpoint(struct prof_sink *sink, struct prof_sink_input input
     if (!losses->count || !checkpoint->urgency)
         return losses->count > 0;
     lock(buffer);
-    /* Behind a stuck callback, flush after flush would pile these up. */
+    /* Behind a stuck callback, repeated flushes would pile up loss records. */
     bool must = checkpoint->urgency > PROF_URGENCY_FLUSH ||
                 (checkpoint->urgency == PROF_URGENCY_FLUSH && !is_stalled(buffer));
     if (must || has_room(buffer, sizeof(prof_loss)))
@@ -510,7 +511,8 @@ void prof_buffer_deliver(struct prof_block *block)
     buffer->stats.delivered += block->events;
     runner->running = buffer;
     bool is_muted = buffer->is_muted;
-    /* Callbacks tend to make their static objects early. */
+    /* A callback tends to make its static objects in its first calls. So the exit handler is
+     * renewed after batches 1, 2, 4 and so on, and then runs before those objects are destroyed. */
     uint64_t nth = block->events ? ++buffer->batches_with_events : 0;
     bool may_make_statics = nth && !(nth & (nth - 1));
     bool eases = use_new_room(buffer);

@@ -301,8 +301,8 @@ STAND_IN(Startall, (int count, MPI_Request requests[]), (count, requests))
     return end_starts(&watch, REAL(Startall)(count, requests));
 }
 
-/* The program will not hear of the operation again. A send is all known by now, but what a receive
- * gets stays unknown. */
+/* For a request that the program frees before it completes. A send can be recorded in full, but
+ * what a receive gets stays unknown. */
 static void abandon(struct prof_mpi_operation *operation)
 {
     operation->transfer.phase = PROF_MESSAGE_COMPLETED;

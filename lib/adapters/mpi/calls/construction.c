@@ -75,7 +75,7 @@ FOLLOWED(Comm_connect, (const char *port, MPI_Info info, int root, MPI_Comm comm
          (port, info, root, comm, made), prof_mpi_communicator_join(*made, 0))
 FOLLOWED(Comm_join, (int socket, MPI_Comm *made), (socket, made),
          prof_mpi_communicator_join(*made, 0))
-/* The tags of these two need only be right in the leaders. */
+/* In these two calls only the leaders need give the right tag, so the id leaves it out. */
 FOLLOWED(Intercomm_create_from_groups,
          (MPI_Group group, int leader, MPI_Group remote_group, int remote_leader, const char *tag,
           MPI_Info info, MPI_Errhandler handler, MPI_Comm *made),

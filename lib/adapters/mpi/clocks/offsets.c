@@ -7,7 +7,7 @@
 #include <time.h>
 
 enum {
-    /* Asking ends after so many exchanges that narrow the bounds by little. */
+    /* A measurement ends after this many exchanges that hardly narrow the bounds. */
     IDLE_EXCHANGES = 40,
     MOST_EXCHANGES = 400,
     /* On a crowded node, each exchange may wait for the scheduler. */
@@ -64,7 +64,8 @@ static void tell(MPI_Comm comm, int child, struct offset own)
     PMPI(Send)(result, 2, MPI_INT64_T, child, TAG_ENOUGH, comm);
 }
 
-/* What the parent's clock is ahead by at least, or at most, and when that was seen. */
+/* A lower or upper bound on how far the parent's clock is ahead, and the time at which it was
+ * measured. */
 struct bound {
     int64_t ns;
     int64_t at_ns;
@@ -113,7 +114,8 @@ static struct offset ask(MPI_Comm comm, int parent, bool is_same_node)
     PMPI(Recv)(parents, 2, MPI_INT64_T, parent, TAG_ENOUGH, comm, MPI_STATUS_IGNORE);
 
     struct offset own = {(uint64_t)(lower.at_ns / 2 + upper.at_ns / 2), parents[0], parents[1]};
-    /* An estimate would only add noise, where messages are fastest. */
+    /* A process that shares its parent's clock takes the parent's offset. An estimate would only
+     * add noise, just where messages are fastest and so show it most. */
     if (may_share_clock(is_same_node, lower, upper))
         return own;
     int64_t half_width = (upper.ns - lower.ns) / 2;
@@ -166,7 +168,8 @@ void prof_mpi_offsets_measure(void)
 {
     if (!is_set_up)
         set_up();
-    /* A rank passes its offset on, which must be fresh by then. */
+    /* A rank passes its own offset on to its children. If it had to wait for late ranks, that
+     * offset would have drifted meanwhile. */
     PMPI(Barrier)(all);
     struct offset own = {.at_ns = prof_now()};
     spread(&node_leaders, false, &own);

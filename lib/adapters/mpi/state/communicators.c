@@ -86,7 +86,7 @@ static struct prof_mpi_communicator *examine(MPI_Comm comm)
     return unless_failed(known, is_whole);
 }
 
-/* All members make such calls in one order, so they count alike. */
+/* All members split a communicator in the same order, so they number its splits alike. */
 static uint64_t next_split(struct prof_mpi_communicator *parent)
 {
     return prof_mpi_mix(parent->global_id, atomic_fetch_add(&parent->splits, 1));
@@ -138,7 +138,7 @@ static struct prof_mpi_communicator *attach(MPI_Comm comm, struct prof_mpi_commu
     return unless_failed(known, PMPI(Comm_set_attr)(comm, key, known) == MPI_SUCCESS);
 }
 
-/* How often this has been asked before. With the lock. */
+/* With the lock: how many communicators of this origin the process has had before. */
 static uint64_t count_recurrence(uint64_t origin)
 {
     uint64_t count = prof_map_get(&recurrences, origin);
@@ -146,7 +146,8 @@ static uint64_t count_recurrence(uint64_t origin)
     return count;
 }
 
-/* With the lock. Whoever is in this one was in every earlier one of the same members and tag. */
+/* With the lock. Each member of this communicator was in every earlier one with the same members
+ * and tag, so all members count the same recurrence and get the same id. */
 static struct prof_mpi_communicator *adopt(MPI_Comm comm, uint64_t tag)
 {
     struct prof_mpi_communicator *known = examine(comm);
@@ -181,7 +182,7 @@ static void emit(const struct prof_mpi_communicator *known, uint32_t id, const c
                                    .name = *name ? name : NULL};
     uint64_t *members = prof_mpi_members_encode(&known->own, &known->remote, &info.members_length);
     info.members = members;
-    /* Members in no order may be more than a record holds. */
+    /* A list of members that has no regular runs may be too long for a record. */
     if (prof_emit(&info.header) != 0) {
         info.members = NULL;
         info.members_length = 0;

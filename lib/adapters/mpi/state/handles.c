@@ -7,8 +7,8 @@
 
 enum {
     FIRST_BUCKET_BITS = 8,
-    /* Bounds the search for the right place among equal handles. Those are all finished already, so
-     * taking one for another only changes the order of their records. */
+    /* MPI may give one handle to many requests that have finished already. This bounds the search
+     * among their entries: taking one for another only changes the order of their records. */
     MOST_TWINS_COMPARED = 32
 };
 
@@ -121,7 +121,8 @@ static struct entry **find(struct prof_mpi_handle handle, uint64_t horizon)
             return link;
         if (!twins++)
             newest = link;
-        /* A receive has a handle of its own, so what lies behind it is another thread's. */
+        /* MPI never gives two live receives or persistent requests one handle, so any older entry
+         * with this handle belongs to another thread. */
         if ((*link)->operation.transfer.operation == PROF_MESSAGE_RECEIVE ||
             (*link)->operation.is_persistent)
             break;

@@ -94,7 +94,8 @@ int prof_mpi_reducing_rank(int communicator)
 
 int prof_mpi_reduce_tables(int communicator, int error, struct prof_mpi_table **table)
 {
-    /* Out of reach of the program's wildcard receives. A copy would run its attribute callbacks. */
+    /* A communicator of its own keeps these messages from the program's wildcard receives.
+     * MPI_Comm_dup would run the program's attribute callbacks. */
     MPI_Comm own;
     if (PMPI(Comm_split)(from_fortran(communicator), 0, 0, &own) != MPI_SUCCESS)
         return -EIO;

@@ -1,8 +1,10 @@
-/* A region comes after those inside it. So each is counted when it comes, and taken back if one of
- * its name turns out to enclose it. */
+/* Totals by name, in which a region inside another of its name adds nothing. Regions arrive as they
+ * end, the inner ones first. So each is added when it arrives, and a claim remembers its time, to
+ * subtract it again if a region of the same name turns out to enclose it. */
 #include "totals.h"
 
-/* Time that may be taken back, of regions from the thread's `number`th on. */
+/* Time that has been added to a total and may have to be subtracted. `number` is that of the first
+ * region that it covers, in the thread's order of arrival. */
 struct claim {
     uint64_t number;
     uint64_t ns;
@@ -37,7 +39,8 @@ static void free_thread(struct thread *thread)
     *thread = (struct thread){0};
 }
 
-/* Claims that no open region began between will be taken back together, or not at all. */
+/* Keeps the list short. Two neighbouring claims that lie inside the same open regions will be
+ * subtracted together or not at all, so they become one. */
 static void merge_claims(struct prof_list *claims, const struct thread *thread)
 {
     struct claim *list = claims->items;

@@ -60,7 +60,8 @@ static struct prof_mpi_operation broadcast(count_type count, MPI_Datatype type, 
     return with_bytes(part, part.is_root ? bytes : 0, part.is_root ? 0 : bytes);
 }
 
-/* In place, a process's block is the one that it has among all. */
+/* With MPI_IN_PLACE the arguments for the process's own block are ignored, and the block's size is
+ * its entry among all the blocks. */
 static uint64_t own_bytes(struct part part, const void *buffer, struct blocks own,
                           struct blocks all)
 {

@@ -54,7 +54,7 @@ static void will_exchange(struct exchange *exchange, const MPI_Request *request)
     /* The status is the receive's. */
     exchange->send.ends_as_posted = has_both;
 #ifdef MPICH
-    /* MPICH (4.0 and 5.0 were tried) returns what an earlier request left in it. */
+    /* MPICH (4.0 and 5.0 were tried) fills the status with what an earlier request left behind. */
     exchange->receive.ends_as_posted = has_both;
 #endif
     prof_mpi_post(&exchange->send, request);
