@@ -18,28 +18,36 @@ function(prof_add_adapter_module name)
     endif()
 endfunction()
 
-# prof_add_adapter_library(<name> DESCRIPTION <text> SOURCES <source>... [CFLAGS <flag>...]
-#                          [LINK_OPTIONS <flag>...] [PKG_CONFIG <flag>...]
-#                          [FIND_PACKAGE <argument>...])
-# Makes and installs libprof_<name>.a, which brings libprof.a with it, and prof-<name>.pc. The target
-# is prof_<name> here, and prof::<name> for users, who may ask for <name> as a component.
-#   CFLAGS, PKG_CONFIG  further compiler and linker flags of the .pc file
-#   LINK_OPTIONS        for whatever links the library, through CMake or pkg-config
-#   FIND_PACKAGE        what find_package(prof) looks for when the component is asked for
+# prof_add_adapter_library(<name> SOURCES <source>... <argument of prof_publish_library>...)
 function(prof_add_adapter_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION"
         "SOURCES;CFLAGS;LINK_OPTIONS;PKG_CONFIG;FIND_PACKAGE")
     if(arg_UNPARSED_ARGUMENTS)
         message(FATAL_ERROR "prof_add_adapter_library(${name}): unknown ${arg_UNPARSED_ARGUMENTS}")
     endif()
+    add_library(prof_${name} STATIC ${arg_SOURCES})
+    prof_use_internals(prof_${name})
+    set_property(GLOBAL APPEND PROPERTY PROF_ADAPTER_LIBRARIES prof_${name})
+    prof_publish_library(${name} DESCRIPTION "${arg_DESCRIPTION}" CFLAGS ${arg_CFLAGS}
+        LINK_OPTIONS ${arg_LINK_OPTIONS} PKG_CONFIG ${arg_PKG_CONFIG}
+        FIND_PACKAGE ${arg_FIND_PACKAGE})
+endfunction()
+
+# prof_publish_library(<name> DESCRIPTION <text> [CFLAGS <flag>...] [LINK_OPTIONS <flag>...]
+#                      [PKG_CONFIG <flag>...] [FIND_PACKAGE <argument>...])
+# Installs libprof_<name>.a, which brings libprof.a with it, and prof-<name>.pc. The target is
+# prof_<name> here, and prof::<name> for users, who may ask for <name> as a component.
+#   CFLAGS, PKG_CONFIG  further compiler and linker flags of the .pc file
+#   LINK_OPTIONS        for whatever links the library, through CMake or pkg-config
+#   FIND_PACKAGE        what find_package(prof) looks for when the component is asked for
+function(prof_publish_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION"
+        "CFLAGS;LINK_OPTIONS;PKG_CONFIG;FIND_PACKAGE")
     set(target prof_${name})
-    add_library(${target} STATIC ${arg_SOURCES})
     add_library(prof::${name} ALIAS ${target})
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
-    prof_use_internals(${target})
     target_link_libraries(${target} PUBLIC prof)
     target_link_options(${target} INTERFACE ${arg_LINK_OPTIONS})
-    set_property(GLOBAL APPEND PROPERTY PROF_ADAPTER_LIBRARIES ${target})
     if(NOT PROF_INSTALL)
         return()
     endif()

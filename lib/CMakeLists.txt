@@ -33,17 +33,30 @@ if(PROF_SANITIZE_FLAG)
     prof_link_dependency(${PROF_SANITIZE_FLAG} PKG_CONFIG ${PROF_SANITIZE_FLAG})
 endif()
 
-# What only the command needs stays out of libprof.a, and is not installed.
-prof_glob(sources analysis/*.c analysis/*/*.c export/*.c export/text/*.c export/timeline/*.c)
+# libprof_analysis.a: all that reads a run. A program that only records links none of it.
+prof_glob(sources analysis/*.c analysis/*/*.c export/*.c export/text/*.c export/timeline/*.c
+    report/*.c report/sections/*.c report/tables/*.c report/text/*.c api/analysis/*.c)
 add_library(prof_analysis STATIC ${sources})
 prof_use_internals(prof_analysis)
-target_link_libraries(prof_analysis PUBLIC prof)
 
-prof_glob(sources report/*.c report/sections/*.c report/tables/*.c report/text/*.c
-    cli/*.c cli/commands/*.c cli/run/*.c)
+prof_glob(sources cli/*.c cli/commands/*.c cli/run/*.c)
 add_executable(prof_cli ${sources})
 set_target_properties(prof_cli PROPERTIES OUTPUT_NAME prof)
 prof_use_internals(prof_cli)
 target_link_libraries(prof_cli PRIVATE prof_analysis)
 
 prof_add_parts(symbols sources/* adapters/* recorder analysis export export/* report/* cli cli/*)
+
+# Only now is it known which libraries those parts need.
+get_target_property(libraries prof_analysis LINK_LIBRARIES)
+set(flags "")
+if(libraries)
+    # CMake puts markers around what another folder has added.
+    list(FILTER libraries EXCLUDE REGEX "^::@")
+    foreach(library IN LISTS libraries)
+        prof_linker_flags(library_flags "${library}")
+        list(APPEND flags ${library_flags})
+    endforeach()
+endif()
+prof_publish_library(analysis DESCRIPTION "Reading, analysing and exporting the runs of prof"
+    PKG_CONFIG ${flags})

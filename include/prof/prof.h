@@ -14,7 +14,7 @@
  *   counters.h     counter providers
  *   causal.h       progress points and experiments
  *
- * Apart from it are mpi.h, for programs that link the MPI adapter, and prof.hpp for C++.
+ * Apart from it are analysis.h and mpi.h, which have libraries of their own, and prof.hpp for C++.
  */
 #ifndef PROF_PROF_H
 #define PROF_PROF_H

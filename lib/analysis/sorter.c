@@ -1,6 +1,6 @@
 #include "analysis/sorter.h"
 
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/file.h"
 
@@ -102,6 +102,8 @@ static int fail_on_file(const struct prof_sorter *sorter, int err)
 
 static int open_file(struct prof_sorter *sorter)
 {
+    if (!sorter->folder)
+        sorter->folder = prof_scratch_folder();
     char *path = prof_path_join(sorter->folder, "prof-sort-XXXXXX");
     if (!path)
         return -ENOMEM;

@@ -15,7 +15,7 @@ struct prof_sort_key {
 
 /** Set the first three members, and the rest to zero. */
 struct prof_sorter {
-    const char *folder; /**< for the file */
+    const char *folder; /**< for the file; NULL for prof_scratch_folder() */
     size_t budget;      /**< in bytes, roughly; 0 for the default */
     bool repeats;       /**< after the last item it keeps them all, and gives them again */
 

@@ -44,6 +44,7 @@ __attribute__((used, visibility("hidden"))) const struct prof_recorder prof_own_
     .size = sizeof prof_own_recorder,
     .version = PROF_VERSION,
     .last_error = prof_local_last_error,
+    .set_error = prof_set_error,
     .set_logger = prof_local_set_logger,
     .kind_schema = prof_local_kind_schema,
     .begin_site = prof_local_begin_site,
@@ -178,4 +179,13 @@ __attribute__((constructor(101))) static void on_load(void)
     for (const struct prof_source *const *source = prof_built_in_sources; *source; source++)
         if ((*source)->on_load)
             (*source)->on_load(is_recorder);
+}
+
+int prof_share_error(int err)
+{
+    const struct prof_recorder *recorder = prof_recorder();
+    if (recorder != &prof_own_recorder &&
+        recorder->size > offsetof(struct prof_recorder, set_error))
+        recorder->set_error(-err, false, "%s", prof_local_last_error());
+    return err;
 }

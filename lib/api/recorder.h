@@ -80,6 +80,7 @@ struct prof_recorder {
     void (*inside_resume)(void);
 
     void (*end_outer)(uint32_t);
+    int (*set_error)(int, bool, const char *, ...);
 
     /* Readies the copy for calls that come before its constructor has run. */
     void (*join_layers)(void);
@@ -97,6 +98,10 @@ struct prof_recorder {
 
 extern _Atomic(const struct prof_recorder *) prof_chosen_recorder;
 const struct prof_recorder *prof_choose_recorder(void);
+
+/* For a failure of this copy's own code: hands its message to the copy that answers
+ * prof_last_error(), and gives `err`. */
+int prof_share_error(int err);
 
 static inline const struct prof_recorder *prof_recorder(void)
 {

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -177,4 +179,23 @@ const char *prof_variable_in(char *const *environment, const char *name)
         if (strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
             return (*environment)[length + 1] ? *environment + length + 1 : NULL;
     return NULL;
+}
+
+const char *prof_skip_spaces(const char *text)
+{
+    while (is_space(*text))
+        text++;
+    return text;
+}
+
+bool prof_take_number(const char **text, uint64_t *number)
+{
+    const char *start = prof_skip_spaces(*text);
+    if (!is_digit(*start))
+        return false;
+    char *end = NULL;
+    errno = 0;
+    *number = strtoull(start, &end, 10);
+    *text = prof_skip_spaces(end);
+    return errno == 0;
 }

@@ -22,6 +22,11 @@ size_t prof_word_distance(const char *left, const char *right);
 /* The index in a NULL-terminated list, or -1. */
 int prof_parse_choice(const char *text, const char *const *choices);
 
+const char *prof_skip_spaces(const char *text);
+
+/* Moves *text past a whole number and the spaces around it. */
+bool prof_take_number(const char **text, uint64_t *number);
+
 bool prof_parse_boolean(const char *text, bool *value);
 
 /* "250ms", "1.5 s", "2 min". A bare number is ambiguous, and refused unless it is 0. */

@@ -7,6 +7,7 @@
 #include "capture/naming.h"
 #include "capture/ring.h"
 #include "model/encoding.h"
+#include "model/kinds.h"
 
 bool prof_capture_is_recording(void)
 {

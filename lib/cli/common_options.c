@@ -112,17 +112,24 @@ int prof_option_wants_json(const struct prof_arguments *arguments, bool *json)
     return status;
 }
 
+static int read_choices(const struct prof_arguments *arguments, const struct prof_option *option,
+                        unsigned forms, struct prof_list *choices)
+{
+    const int err =
+        prof_parse_choices(option->name, prof_argument(arguments, option), forms, choices);
+    return err == -EINVAL ? prof_misuse("--%s", prof_last_error()) : prof_exit_status_of(err);
+}
+
 int prof_option_filter(const struct prof_arguments *arguments, struct prof_filter *filter)
 {
     *filter = (struct prof_filter){0};
-    int status =
-        prof_value_choices(arguments, &prof_rank_option, PROF_CHOICE_NUMBERS, &filter->ranks);
+    int status = read_choices(arguments, &prof_rank_option, PROF_CHOICE_NUMBERS, &filter->ranks);
     if (!status)
-        status = prof_value_choices(arguments, &prof_thread_option,
-                                    PROF_CHOICE_NUMBERS | PROF_CHOICE_NAMES, &filter->threads);
+        status = read_choices(arguments, &prof_thread_option,
+                              PROF_CHOICE_NUMBERS | PROF_CHOICE_NAMES, &filter->threads);
     if (!status)
-        status = prof_value_choices(arguments, &prof_category_option, PROF_CHOICE_NAMES,
-                                    &filter->categories);
+        status =
+            read_choices(arguments, &prof_category_option, PROF_CHOICE_NAMES, &filter->categories);
     if (!status)
         status = prof_value_duration(arguments, &prof_from_option, &filter->from_ns);
     if (!status)
@@ -130,4 +137,29 @@ int prof_option_filter(const struct prof_arguments *arguments, struct prof_filte
     if (!status && prof_argument(arguments, &prof_to_option) && filter->to_ns <= filter->from_ns)
         return prof_misuse("the window is empty: --until must be later than --from");
     return status;
+}
+
+int prof_option_open_analysis(const struct prof_arguments *arguments, prof_analysis **analysis)
+{
+    /* The library would refuse a bad selection too, but in the words of its struct. */
+    struct prof_filter filter;
+    const int status = prof_option_filter(arguments, &filter);
+    prof_filter_free(&filter);
+    if (status)
+        return status;
+    const prof_analysis_opts opts = {
+        .size = sizeof opts,
+        .run = prof_argument(arguments, &prof_run_option),
+        .ranks = prof_argument(arguments, &prof_rank_option),
+        .threads = prof_argument(arguments, &prof_thread_option),
+        .categories = prof_argument(arguments, &prof_category_option),
+        .from_ns = filter.from_ns,
+        .until_ns = filter.to_ns,
+    };
+    const char *store = arguments->operands[0];
+    const int err = prof_analysis_open(store, &opts, analysis);
+    if (err)
+        return refuse_store(store, err);
+    prof_progress_watch((*analysis)->run.reader, store);
+    return PROF_EXIT_DONE;
 }

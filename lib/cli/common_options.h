@@ -2,7 +2,7 @@
 #ifndef PROF_CLI_COMMON_OPTIONS_H
 #define PROF_CLI_COMMON_OPTIONS_H
 
-#include "analysis/run/filter.h"
+#include "api/analysis/analysis.h"
 #include "cli/command.h"
 
 extern const struct prof_option prof_run_option, prof_text_or_json_option, prof_rank_option,
@@ -13,6 +13,9 @@ int prof_open_run(const char *store, const char *run, prof_reader **reader);
 
 /** Opens the run that --run names, of the store that the first operand names. */
 int prof_option_open_store(const struct prof_arguments *arguments, prof_reader **reader);
+
+/** The same, with what the filter options select. */
+int prof_option_open_analysis(const struct prof_arguments *arguments, prof_analysis **analysis);
 
 /** Sends standard output to the file that --output names, if it is given. */
 int prof_option_redirect(const struct prof_arguments *arguments);

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/manual.h"
 #include "cli/spelling.h"
+#include "export/cleanup.h"
 
 #include <string.h>
 #include <strings.h>
@@ -94,6 +95,7 @@ static int run(char *const *words)
 int main(int argc, char **argv)
 {
     prof_output_begin();
+    prof_cleanup_on_signals();
     if (argc < 2)
         return prof_misuse("a command is needed, as in: prof report run.prof; see prof help");
     return prof_output_end(run(argv + 1));

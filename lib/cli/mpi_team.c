@@ -45,7 +45,7 @@ static int load_module(const struct prof_team_module **module)
 
 int prof_mpi_team_join(const struct prof_arguments *arguments, struct prof_mpi_team *joined)
 {
-    *joined = (struct prof_mpi_team){.team = PROF_TEAM_OF_ONE};
+    *joined = (struct prof_mpi_team){.team = {.size = 1}};
     if (!prof_argument(arguments, &prof_mpi_option))
         return PROF_EXIT_DONE;
     const int32_t launcher_rank = prof_job_rank();

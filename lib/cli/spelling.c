@@ -1,6 +1,6 @@
 #include "cli/spelling.h"
 
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 #include "base/text.h"
 
 #include <stdio.h>

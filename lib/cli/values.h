@@ -6,7 +6,6 @@
 #ifndef PROF_CLI_VALUES_H
 #define PROF_CLI_VALUES_H
 
-#include "base/list.h"
 #include "cli/command.h"
 
 /** One of `words`, which end with NULL. */
@@ -28,14 +27,5 @@ int prof_value_percent(const struct prof_arguments *arguments, const struct prof
 /** Sets one of the two, by the unit, which only 0 may lack. */
 int prof_value_share_or_duration(const struct prof_arguments *arguments,
                                  const struct prof_option *option, double *percent, uint64_t *ns);
-
-enum prof_choice_form {
-    PROF_CHOICE_NUMBERS = 1, /**< 3, 5-8 and 9-; without names, also "all" */
-    PROF_CHOICE_NAMES = 2
-};
-
-/** Appends the comma-separated items to a list of prof_choice. */
-int prof_value_choices(const struct prof_arguments *arguments, const struct prof_option *option,
-                       unsigned forms, struct prof_list *choices);
 
 #endif

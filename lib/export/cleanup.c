@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -23,6 +24,7 @@ struct folder_entry {
     char name[];
 };
 
+static bool handles_signals;
 static const char *volatile watched;
 static struct sigaction earlier[SIGNAL_COUNT];
 
@@ -77,8 +79,15 @@ void prof_cleanup_release(const sigset_t *mask)
     pthread_sigmask(SIG_SETMASK, mask, NULL);
 }
 
+void prof_cleanup_on_signals(void)
+{
+    handles_signals = true;
+}
+
 void prof_cleanup_watch(const char *folder)
 {
+    if (!handles_signals)
+        return;
     watched = folder;
     const struct sigaction action = {.sa_handler = clean_up_and_end, .sa_mask = ending_signals()};
     for (size_t i = 0; i < SIGNAL_COUNT; i++) {
@@ -89,9 +98,9 @@ void prof_cleanup_watch(const char *folder)
     }
 }
 
-void prof_cleanup_now(void)
+void prof_cleanup_now(const char *folder)
 {
-    remove_tree(AT_FDCWD, watched, 0);
-    for (size_t i = 0; i < SIGNAL_COUNT; i++)
+    remove_tree(AT_FDCWD, folder, 0);
+    for (size_t i = 0; i < SIGNAL_COUNT && handles_signals; i++)
         sigaction(signals[i], &earlier[i], NULL);
 }

@@ -154,7 +154,7 @@ static int open_draft(struct prof_destination *destination, const char *folder)
         prof_cleanup_watch(destination->scratch);
         err = create_draft(destination);
         if (err)
-            prof_cleanup_now();
+            prof_cleanup_now(destination->scratch);
     }
     prof_cleanup_release(&mask);
     return err;
@@ -248,5 +248,5 @@ void prof_destination_close(struct prof_destination *destination)
     if (destination->descriptor >= 0)
         close(destination->descriptor);
     if (destination->path[0])
-        prof_cleanup_now();
+        prof_cleanup_now(destination->scratch);
 }

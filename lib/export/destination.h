@@ -1,8 +1,8 @@
 /* Output that appears whole or not at all.
  *
- * It is built in a hidden folder beside its place, and moved there at the end. A failure, or a
- * signal that ends the process, removes that folder and leaves what was in the place before.
- * A process has one at a time. Calls return 0 or a negative errno value, with a message.
+ * It is built in a hidden folder beside its place, and moved there at the end. A failure removes
+ * that folder, and leaves what was in the place before. Calls return 0 or a negative errno value,
+ * with a message.
  */
 #ifndef PROF_EXPORT_DESTINATION_H
 #define PROF_EXPORT_DESTINATION_H

@@ -1,8 +1,6 @@
 #include "export/details.h"
 
 #include "analysis/profile/totals.h"
-#include "export/fields.h"
-#include "export/words.h"
 
 #include <errno.h>
 
@@ -26,17 +24,17 @@ static bool is_shown(uint32_t kind, const prof_field *field)
     if (field->type == PROF_FIELD_TIME || field->type == PROF_FIELD_ARGS ||
         field->type == PROF_FIELD_U64S || is_among(field->name, drawn))
         return false;
-    /* These are drawn under another name than their own. */
-    if (strcmp(field->name, "name") == 0)
-        return kind == PROF_KIND_MESSAGE || kind == PROF_KIND_PC_SAMPLE;
-    return (kind != PROF_KIND_REGION && kind != PROF_KIND_MARK) || !is_among(field->name, place);
+    const struct prof_kind_row *row = prof_kind_row(kind);
+    if (field->offset == row->at.name)
+        return row->caption != NULL;
+    return !row->is_annotation || !is_among(field->name, place);
 }
 
 static int list_fields(struct prof_list *list, struct prof_strings *strings, uint32_t kind)
 {
     static const char *const zero_counts[] = {
         "peer", "tag", "result", "offset", "visits", "speedup_percent", NULL};
-    const prof_schema *schema = prof_kind_schema(kind);
+    const prof_schema *schema = prof_local_kind_schema(kind);
     for (uint32_t i = 0; i < schema->field_count; i++) {
         const prof_field *field = &schema->fields[i];
         if (!is_shown(kind, field))
@@ -50,34 +48,25 @@ static int list_fields(struct prof_list *list, struct prof_strings *strings, uin
     return 0;
 }
 
-static const char *name_of_id(const struct prof_export_part *part, uint32_t kind, uint64_t id)
-{
-    const prof_record *described = prof_described(&part->descriptions, kind, (uint32_t)id);
-    const prof_field *name = described ? prof_field_named(prof_kind_schema(kind), "name") : NULL;
-    /* Devices and threads often share a name. */
-    if (kind == PROF_KIND_AGENT)
-        return prof_catalog_agent(&part->catalog, (uint32_t)id).address;
-    return name && kind != PROF_KIND_THREAD ? prof_text_in(described, name) : NULL;
-}
-
 /* Without a type if there is nothing to show. */
-static prof_arg value_of(const struct prof_export_part *part, const prof_record *record,
+static prof_arg value_of(struct prof_scan *part, const prof_record *record,
                          const struct shown_field *shown)
 {
     const prof_field *field = shown->field;
     if (field->type == PROF_FIELD_DOUBLE)
-        return (prof_arg){shown->key, PROF_ARG_DOUBLE, {.d = prof_double_in(record, field)}};
+        return (prof_arg){shown->key, PROF_ARG_DOUBLE, {.d = prof_field_double(record, field)}};
     const char *text = NULL;
     if (field->type == PROF_FIELD_NAME || field->type == PROF_FIELD_TEXT) {
-        text = prof_text_in(record, field);
+        text = prof_field_string(record, field);
         return (prof_arg){shown->key, text ? PROF_ARG_STRING : 0, {.s = text}};
     }
 
-    const uint64_t value = prof_integer_in(record, field);
-    if ((!value && !shown->zero_counts) || prof_means_none(record, field))
+    const uint64_t value = prof_field_integer(record, field);
+    if ((!value && !shown->zero_counts) || prof_field_is_none(record, field))
         return (prof_arg){0};
-    if (field->refers_to)
-        text = name_of_id(part, field->refers_to, value);
+    /* Threads often share a name. */
+    if (field->refers_to && field->refers_to != PROF_KIND_THREAD)
+        text = prof_catalog_label(&part->catalog, field->refers_to, (uint32_t)value);
     else
         text = prof_word_for(record->kind, field->name, value);
     if (text)
@@ -106,27 +95,23 @@ static int add_flag(struct prof_details *details, struct prof_strings *strings, 
     return prof_details_add(details, strings, prof_number_arg(name, 1));
 }
 
-static struct prof_items own_args(const prof_record *record)
+int prof_details_add_time(struct prof_details *details, struct prof_run *run, const char *key,
+                          uint64_t ns)
 {
-    const prof_schema *schema = prof_kind_schema(record->kind);
-    for (uint32_t i = 0; i < schema->field_count; i++) {
-        if (schema->fields[i].type == PROF_FIELD_ARGS)
-            return prof_items_in(record, &schema->fields[i]);
-    }
-    return (struct prof_items){0};
+    const prof_arg time = {key, PROF_ARG_INT, {.i = prof_run_since_origin(run, ns)}};
+    return prof_details_add(details, &run->strings, time);
 }
 
-int prof_details_of(struct prof_details *details, const struct prof_export_part *part,
-                    const prof_record *record)
+int prof_details_of(struct prof_details *details, struct prof_scan *part, const prof_record *record)
 {
-    struct prof_strings *strings = &part->job->strings;
+    struct prof_strings *strings = &part->run->strings;
     struct prof_list *fields = &details->shown_fields[record->kind];
     int err = fields->count ? 0 : list_fields(fields, strings, record->kind);
     details->args.count = 0;
 
-    const struct prof_items own = own_args(record);
+    const struct prof_field_list own = prof_record_args(record);
     for (uint64_t i = 0; i < own.count && !err; i++)
-        err = add(details, ((const prof_arg *)own.first)[i]);
+        err = add(details, ((const prof_arg *)own.items)[i]);
     for (uint32_t i = 0; i < fields->count && !err; i++) {
         prof_arg value = value_of(part, record, (const struct shown_field *)fields->items + i);
         err = value.type ? add(details, value) : 0;
@@ -145,15 +130,10 @@ void prof_details_free(struct prof_details *details)
         prof_list_free(&details->shown_fields[kind]);
 }
 
-const char *prof_name_of(const prof_record *record, const struct prof_catalog *catalog)
+void prof_export_view(const struct prof_scan *part, const prof_record *record,
+                      struct prof_view *view)
 {
-    struct prof_observation seen = {0};
-    if (record->kind == PROF_KIND_REGION) {
-        seen.name = ((const prof_region *)record)->name;
-    } else if (!prof_observe(record, catalog, &seen)) {
-        const prof_schema *schema = prof_kind_schema(record->kind);
-        const prof_field *name = prof_field_named(schema, "name");
-        seen.name = name ? prof_text_in(record, name) : schema->name;
-    }
-    return seen.name ? seen.name : PROF_UNNAMED;
+    prof_catalog_view(&part->catalog, record, view);
+    if (!view->name)
+        view->name = view->kind->at.name ? PROF_UNNAMED : view->kind->schema.name;
 }

@@ -6,13 +6,13 @@
 
 /** Starts as all zero. */
 struct prof_details {
-    struct prof_list args; /**< prof_arg, whose keys point into the job's strings */
+    struct prof_list args; /**< prof_arg, whose keys point into the run's strings */
     struct prof_list shown_fields[PROF_KIND_NODE];
 };
 
 /** Replaces `args`. Fields that are zero are left out, numbers that have a name are given by it,
  *  and so are the ids of descriptions. 0 or -ENOMEM. */
-int prof_details_of(struct prof_details *details, const struct prof_export_part *part,
+int prof_details_of(struct prof_details *details, struct prof_scan *part,
                     const prof_record *record);
 
 /** Adds a further one, whose key may be any text. A string that is NULL adds nothing. */
@@ -20,16 +20,12 @@ int prof_details_add(struct prof_details *details, struct prof_strings *strings,
 
 void prof_details_free(struct prof_details *details);
 
-/** What an event or loss is called. Never NULL. It lasts as long as the record's own names. */
-const char *prof_name_of(const prof_record *record, const struct prof_catalog *catalog);
+/** Adds a time, counted from the run's first event. */
+int prof_details_add_time(struct prof_details *details, struct prof_run *run, const char *key,
+                          uint64_t ns);
 
-/** As prof_period_of(), and also for a loss. */
-static inline struct prof_period prof_span_of(const prof_record *record)
-{
-    if (record->kind != PROF_KIND_LOSS)
-        return prof_period_of(record);
-    const uint64_t time_ns = ((const prof_loss *)record)->time_ns;
-    return (struct prof_period){time_ns, time_ns};
-}
+/** As prof_catalog_view(), for an event or loss, and always with a name. */
+void prof_export_view(const struct prof_scan *part, const prof_record *record,
+                      struct prof_view *view);
 
 #endif

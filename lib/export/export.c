@@ -2,31 +2,69 @@
 
 #include "base/error.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include <unistd.h>
 
-int prof_export_run(struct prof_export_job *job, const struct prof_export_format *format)
+struct scan {
+    struct prof_export_job *job;
+    const struct prof_records_visitor *visitor;
+    void *user;
+};
+
+int prof_export(struct prof_run *run, const struct prof_export_format *format, const char *output,
+                const char *store, struct prof_record_counts *counts)
 {
-    job->symbols = prof_symbols_create();
-    if (!job->symbols)
-        return -ENOMEM;
-    int err = prof_timeline_read(&job->timeline, job->reader);
+    struct prof_destination destination;
+    int err = prof_destination_open(&destination, output, format->output,
+                                    (const char *const[]){store, NULL});
+    if (err)
+        return err;
+    /* The command's line of progress would be drawn into the output. */
+    if (isatty(destination.descriptor))
+        prof_scan_listen(NULL);
+    struct prof_export_job job = {.run = run, .destination = &destination};
+    run->scratch = destination.scratch;
+    err = prof_run_place(run, PROF_ORIGIN_KNOWN);
     if (!err)
-        err = prof_timeline_origin(&job->timeline, job->reader, &job->origin_ns);
-    job->window = prof_filter_window(job->filter, job->origin_ns, &(struct prof_alignment){0});
+        err = format->write(&job);
     if (!err)
-        err = format->write(job);
-    return err ? err : prof_export_flush(job);
+        err = prof_export_flush(&job);
+    if (!err)
+        err = prof_destination_commit(&destination);
+    run->scratch = NULL;
+    prof_destination_close(&destination);
+    prof_bytes_free(&job.out);
+    *counts = job.counts;
+    return err;
 }
 
-void prof_export_job_free(struct prof_export_job *job)
+static int begin_part(struct prof_scan *part, void *user)
 {
-    prof_timeline_free(&job->timeline);
-    prof_bytes_free(&job->out);
-    prof_strings_free(&job->strings);
-    prof_strings_free(&job->notes);
-    if (job->symbols)
-        prof_symbols_destroy(job->symbols);
+    const struct scan *scan = user;
+    return scan->visitor->begin_part ? scan->visitor->begin_part(part, scan->user) : 0;
+}
+
+static int take_record(struct prof_scan *part, const prof_record *record, void *user)
+{
+    const struct scan *scan = user;
+    const int err = scan->visitor->record(part, record, scan->user);
+    return err ? err : prof_export_flush_if_full(scan->job);
+}
+
+static int end_part(struct prof_scan *part, void *user)
+{
+    const struct scan *scan = user;
+    return scan->visitor->end_part ? scan->visitor->end_part(part, scan->user) : 0;
+}
+
+int prof_export_scan(struct prof_export_job *job, const struct prof_records_visitor *visitor,
+                     void *user)
+{
+    struct prof_records_visitor flushing = *visitor;
+    flushing.begin_part = begin_part;
+    flushing.record = take_record;
+    flushing.end_part = end_part;
+    return prof_records_visit(job->run, &flushing, &(struct scan){job, visitor, user},
+                              &job->counts);
 }
 
 int prof_export_flush(struct prof_export_job *job)
@@ -36,15 +74,4 @@ int prof_export_flush(struct prof_export_job *job)
     int err = prof_destination_write(job->destination, job->out.data, job->out.size);
     prof_bytes_clear(&job->out);
     return err;
-}
-
-int prof_export_note(struct prof_export_job *job, const char *format, ...)
-{
-    char text[PROF_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    uint32_t number = 0;
-    return prof_strings_number(&job->notes, text, &number);
 }

@@ -1,5 +1,8 @@
 #include "export/export.h"
 
+#include "base/error.h"
+#include "base/text.h"
+
 extern const struct prof_export_format prof_perfetto_format, prof_chrome_format, prof_rocpd_format,
     prof_otf2_format, prof_folded_format, prof_csv_format;
 
@@ -22,3 +25,17 @@ const struct prof_export_format *const prof_export_formats[] = {
     &prof_csv_format,
     NULL,
 };
+
+int prof_export_format_named(const char *name, const struct prof_export_format **format)
+{
+    const struct prof_export_format *const *known = prof_export_formats;
+    while (*known && !prof_same_word(name, (*known)->name))
+        known++;
+    *format = *known;
+    if (!*known)
+        return PROF_FAIL(EINVAL, "there is no export format '%.100s'", name);
+    return (*known)->write
+               ? 0
+               : PROF_FAIL(ENOTSUP, "this prof was built without the %s format, which needs %s",
+                           (*known)->name, (*known)->needs);
+}

@@ -40,41 +40,54 @@ size_t prof_record_deep_size(const prof_record *record)
     return size;
 }
 
-static void copy_args(struct prof_field_list list, char *destination)
+/* Points a copy at its own payload, which lies in the order of its fields. With `fills`, the
+ * payload is first copied from where the pointers lead. */
+static inline void link_payload(prof_record *copy, bool fills)
 {
-    prof_arg *args = memcpy(destination, list.items, list.count * sizeof *args);
-    char *texts = (char *)(args + list.count);
-    for (size_t i = 0; i < list.count; i++) {
-        size_t size = args[i].type == PROF_ARG_STRING ? text_size(args[i].value.s) : 0;
-        if (size)
-            args[i].value.s = memcpy(texts, args[i].value.s, size);
-        texts += size;
+    const prof_schema *schema = prof_local_kind_schema(copy->kind);
+    char *payload = (char *)copy + schema->struct_size;
+    for (uint32_t i = 0; i < schema->field_count; i++) {
+        const prof_field *field = &schema->fields[i];
+        const char *source = field->type >= PROF_FIELD_TEXT ? prof_field_string(copy, field) : NULL;
+        if (!source)
+            continue;
+        const uint64_t count =
+            field->type == PROF_FIELD_TEXT ? 0 : prof_field_list(copy, field).count;
+        size_t size =
+            count * (field->type == PROF_FIELD_ARGS ? sizeof(prof_arg) : sizeof(uint64_t));
+        if (field->type == PROF_FIELD_TEXT)
+            size = text_size(fills ? source : payload);
+        if (fills)
+            memcpy(payload, source, size);
+        prof_arg *args = (prof_arg *)(void *)payload;
+        for (size_t k = 0; field->type == PROF_FIELD_ARGS && k < count; k++) {
+            if (args[k].type != PROF_ARG_STRING || !args[k].value.s)
+                continue;
+            if (fills)
+                memcpy(payload + size, args[k].value.s, text_size(args[k].value.s));
+            args[k].value.s = payload + size;
+            size += text_size(payload + size);
+        }
+        /* The padding may be written to a file by a tool, so it must not be stale memory. */
+        memset(payload + size, 0, round_to_words(size) - size);
+        PROF_FIELD_SET(copy, field, payload);
+        payload += round_to_words(size);
     }
 }
 
 void prof_record_deep_copy(const prof_record *record, size_t deep_size, void *destination)
 {
-    const prof_schema *schema = prof_local_kind_schema(record->kind);
-    prof_record *copy = memcpy(destination, record, schema->struct_size);
+    const size_t struct_size = prof_local_kind_schema(record->kind)->struct_size;
+    prof_record *copy = memcpy(destination, record, struct_size);
     copy->size = (uint32_t)deep_size;
-    if (deep_size == schema->struct_size)
-        return;
-    char *payload = (char *)destination + schema->struct_size;
-    for (uint32_t i = 0; i < schema->field_count; i++) {
-        const prof_field *field = &schema->fields[i];
-        size_t size = payload_size(record, field);
-        if (!size)
-            continue;
-        /* The padding may be written to a file by a tool, so it must not be stale memory. */
-        memset(payload + size - 8, 0, 8);
-        const char *source = prof_field_string(record, field);
-        if (field->type == PROF_FIELD_ARGS)
-            copy_args(prof_field_list(record, field), payload);
-        else
-            memcpy(payload, source, field->type == PROF_FIELD_TEXT ? text_size(source) : size);
-        PROF_FIELD_SET(copy, field, payload);
-        payload += size;
-    }
+    if (deep_size > struct_size)
+        link_payload(copy, true);
+}
+
+void prof_record_relink(prof_record *copy)
+{
+    if (copy->size > prof_local_kind_schema(copy->kind)->struct_size)
+        link_payload(copy, false);
 }
 
 struct import {
@@ -162,9 +175,9 @@ static int import_field(const struct import *import, const prof_field *field)
     if (field->type != PROF_FIELD_NAME)
         return 0;
     const char *name = prof_field_string(import->record, field);
-    uint16_t kind = import->record->kind;
-    bool required =
-        kind <= PROF_KIND_RANGE ? strcmp(field->name, "name") == 0 : kind == PROF_KIND_METADATA;
+    const struct prof_kind_row *kind = prof_kind_row(import->record->kind);
+    bool required = kind->is_annotation ? field->offset == kind->at.name
+                                        : import->record->kind == PROF_KIND_METADATA;
     if (!name && required)
         return PROF_FAIL(EINVAL, "%s.%s is NULL", import->schema->name, field->name);
     int error = import_name(import, field, &name);
@@ -174,12 +187,10 @@ static int import_field(const struct import *import, const prof_field *field)
 
 static int check_whole(const prof_schema *schema, const prof_record *record)
 {
-    uint64_t start_ns;
-    uint64_t end_ns;
-    prof_record_times(record, &start_ns, &end_ns);
-    if (end_ns < start_ns)
+    const struct prof_period span = prof_record_span(record);
+    if (span.end_ns < span.start_ns)
         return PROF_FAIL(EINVAL, "%s ends at %ju ns, before its start at %ju ns", schema->name,
-                         (uintmax_t)end_ns, (uintmax_t)start_ns);
+                         (uintmax_t)span.end_ns, (uintmax_t)span.start_ns);
     if (prof_kind_is_description(record->kind) && record->kind != PROF_KIND_METADATA &&
         !prof_description_id(record))
         return PROF_FAIL(EINVAL, "%s.id is 0; ids start at 1", schema->name);

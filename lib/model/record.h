@@ -2,8 +2,8 @@
 #ifndef PROF_MODEL_RECORD_H
 #define PROF_MODEL_RECORD_H
 
+#include "model/kinds.h"
 #include "model/names.h"
-#include "model/schema.h"
 
 /* A region with nothing but a site: the common case, which has compact paths of its own. */
 struct prof_span {
@@ -45,5 +45,8 @@ int prof_record_import(const prof_record *given, struct prof_names *names,
 /* The bytes of a deep copy, a multiple of 8. Names are shared, not copied. */
 size_t prof_record_deep_size(const prof_record *record);
 void prof_record_deep_copy(const prof_record *record, size_t deep_size, void *destination);
+
+/* Repairs a deep copy that has been moved, also through a file, to a multiple of 8. */
+void prof_record_relink(prof_record *copy);
 
 #endif

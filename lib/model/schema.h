@@ -1,6 +1,8 @@
-/* The description of each record kind, from which copying, encoding and checking follow. */
+/* The fields of records, from which copying, encoding and checking follow. */
 #ifndef PROF_MODEL_SCHEMA_H
 #define PROF_MODEL_SCHEMA_H
+
+#include "model/period.h"
 
 #include <prof/record.h>
 
@@ -51,12 +53,12 @@ static inline bool prof_kind_is_description(uint32_t kind)
     return kind >= PROF_KIND_NODE;
 }
 
-/* An event's or loss's first field is its start, and its second, if a time too, its end. */
-void prof_record_times(const prof_record *record, uint64_t *start_ns, uint64_t *end_ns);
+/* An event's or loss's first field is its start, and its second, if a time too, its end. Any other
+ * record spans all of time. */
+struct prof_period prof_record_span(const prof_record *record);
 
-/* Both give NULL if there is none. */
+/* NULL if there is none. */
 const prof_field *prof_schema_field(const prof_schema *schema, const char *name);
-const char *prof_record_category(const prof_record *record);
 
 /* 0 for a description without an id. */
 uint32_t prof_description_id(const prof_record *record);
@@ -69,6 +71,13 @@ static inline uint64_t prof_field_integer(const prof_record *record, const prof_
         memcpy(&value, (const char *)record + field->offset, sizeof(uint32_t));
     else
         memcpy(&value, (const char *)record + field->offset, sizeof value);
+    return value;
+}
+
+static inline double prof_field_double(const prof_record *record, const prof_field *field)
+{
+    double value;
+    memcpy(&value, (const char *)record + field->offset, sizeof value);
     return value;
 }
 
@@ -85,6 +94,16 @@ static inline struct prof_field_list prof_field_list(const prof_record *record,
     struct prof_field_list value;
     memcpy(&value, (const char *)record + field->offset, sizeof value);
     return value;
+}
+
+static inline prof_arg prof_text_arg(const char *key, const char *text)
+{
+    return (prof_arg){key, PROF_ARG_STRING, {.s = text}};
+}
+
+static inline prof_arg prof_number_arg(const char *key, uint64_t number)
+{
+    return (prof_arg){key, PROF_ARG_UINT, {.u = number}};
 }
 
 #define PROF_FIELD_SET(record, field, value) \

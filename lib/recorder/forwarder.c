@@ -68,10 +68,7 @@ static void take_spans(void *context, const struct prof_span *spans, size_t coun
 
 void prof_forwarder_add(struct prof_forwarder *forwarder, const prof_record *record)
 {
-    uint64_t start_ns;
-    uint64_t end_ns;
-    prof_record_times(record, &start_ns, &end_ns);
-    if (is_clients(forwarder, start_ns))
+    if (is_clients(forwarder, prof_record_span(record).start_ns))
         return;
     if (!is_open(forwarder)) {
         const prof_loss *loss = (const prof_loss *)record;

@@ -1,5 +1,6 @@
 /* The pieces of `prof report`. A section makes a table of a profile, and a format writes the
- * tables. A new one of either is a file, a line here, and a row in report.c. */
+ * tables. A new one of either is a file, a line here, and a row in sections.c or
+ * cli/commands/report.c. */
 #ifndef PROF_REPORT_REPORT_H
 #define PROF_REPORT_REPORT_H
 
@@ -10,24 +11,45 @@
 /** Describes the table, but for its key. Free the table even on failure. 0 or -ENOMEM. */
 typedef int prof_section_builder(const struct prof_profile *profile, struct prof_table *table);
 
-prof_section_builder prof_regions_section, prof_tree_section, prof_kernels_section,
-    prof_functions_section, prof_counters_section, prof_marks_section, prof_ranges_section,
-    prof_copies_section, prof_allocations_section, prof_region_kernels_section,
-    prof_region_copies_section, prof_api_calls_section, prof_hot_spots_section,
-    prof_stall_reasons_section, prof_kernel_counters_section, prof_region_functions_section,
-    prof_source_lines_section, prof_agent_counters_section, prof_region_counters_section,
-    prof_region_ranks_section, prof_ranks_section, prof_waits_section, prof_messages_section,
-    prof_communication_section, prof_matrix_section;
+prof_section_builder prof_regions_section, prof_tree_section, prof_functions_section,
+    prof_counters_section, prof_hot_spots_section, prof_stall_reasons_section,
+    prof_kernel_counters_section, prof_region_functions_section, prof_source_lines_section,
+    prof_agent_counters_section, prof_region_counters_section, prof_region_ranks_section,
+    prof_ranks_section, prof_waits_section, prof_messages_section, prof_communication_section,
+    prof_matrix_section;
+
+/** For any kind that has a heading in the kind table. It sets the key too. */
+int prof_totals_section(const struct prof_profile *profile, uint32_t kind, bool by_region,
+                        struct prof_table *table);
+
+/** Arranged already. */
+int prof_findings_table(const struct prof_findings *findings, struct prof_table *table);
+
+enum {
+    PROF_MAX_TABLES = 128
+};
 
 struct prof_report {
     const char *store;
-    prof_reader *reader;
     bool run_was_picked;
-    const struct prof_profile *profile;
-    const struct prof_table *tables;
+    struct prof_profile *profile;
+    struct prof_findings findings;
+    struct prof_table tables[PROF_MAX_TABLES];
     size_t table_count;
-    uint32_t fixed_tables; /**< a bit for each table that scripts expect even when it is empty */
 };
+
+struct prof_report_layout {
+    bool has_flat;
+    bool has_tree;
+    bool is_text;
+    bool has_own_limit; /**< the user has chosen it */
+    uint64_t limit;     /**< of rows; 0 for none */
+    const char *order;  /**< a heading, "name", or NULL for the usual one */
+};
+
+/** Of the report's profile. 0 or -ENOMEM; free them either way. */
+int prof_report_make_tables(struct prof_report *report, const struct prof_report_layout *layout);
+void prof_report_free_tables(struct prof_report *report);
 
 /** 0 or a negative errno value. */
 typedef int prof_report_writer(const struct prof_report *report);

@@ -4,7 +4,8 @@
 # shellcheck source=tests/support/script.sh
 source "$1/tests/support/script.sh"
 
-layers="base model capture store session symbols sources api recorder analysis export report cli"
+layers="base model capture store session symbols sources api recorder"
+layers+=" analysis export report api/analysis cli"
 
 # Reads the paths of objects, in which the layer follows CMake's folder for the target.
 list_upward_references() {
@@ -13,6 +14,7 @@ list_upward_references() {
         BEGIN { for (i = split(layers, names); i; i--) height[names[i]] = i }
         $2 !~ /^prof_/ { next }
         { layer = substr($1, 1, index($1, "/") - 1) }
+        $1 ~ /^api\/analysis\// { layer = "api/analysis" }
         !(layer in height) { print $1, "is in no layer" }
         $3 ~ /^[Uvw]$/ { needs[$1 " needs " $2] = layer; next }
         { home[$2] = layer }

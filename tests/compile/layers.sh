@@ -20,11 +20,12 @@ declare -A may_use=(
     [adapters/ompt]="base/ symbols/core/"
     [adapters/preload]="base/ capture/protocol.h sources/gpu/ api/recorder.h"
     [symbols]="base/"
-    [analysis]="base/ symbols/"
-    [export]="base/ symbols/ analysis/"
-    [report]="base/ symbols/ analysis/ export/"
-    [cli]="base/ symbols/ analysis/ export/ report/ session/source.h session/settings/
-        session/inside.h store/job.h recorder/recorder.h"
+    [analysis]="base/ model/ symbols/"
+    [export]="base/ model/ symbols/ analysis/"
+    [report]="base/ model/ symbols/ analysis/ export/"
+    [api/analysis]="symbols/ analysis/ export/ report/"
+    [cli]="api/analysis/ base/ model/ symbols/ analysis/ export/ report/ session/source.h
+        session/settings/ session/inside.h store/job.h recorder/recorder.h"
     [prof]=""
 )
 

@@ -2,7 +2,7 @@ if(NOT PROF_BUILD_EXAMPLES)
     return()
 endif()
 
-foreach(example callback_tool minimal plugin solver source write_read)
+foreach(example analysis callback_tool minimal plugin solver source write_read)
     prof_add_test(example.${example} LABELS example
         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" ${example}
             "${PROJECT_BINARY_DIR}/examples/${example}" "${PROJECT_BINARY_DIR}/bin/prof")

@@ -54,6 +54,18 @@ check_write_read() {
         "$prof" report --format json write_read.prof
 }
 
+check_analysis() {
+    "$folder/../write_read/write_read" >out
+    "$folder/slowest" write_read.prof slowest.pftrace >out
+    assert_matches out "^finding: 'step' "
+    assert_matches out '^step: 100 calls$'
+    assert_matches out '^slowest: --from 0ns --until 8000000ns in thread '
+    grep -qa advect slowest.pftrace || fail "the export lacks the kernel"
+
+    PROF_TOOLS=$folder/hot_functions.so OMP_NUM_THREADS=1 "$folder/../solver/solver" solver.prof 48 >out
+    assert_matches out '^hot-functions: [0-9]+ ms in '
+}
+
 check_cpp() {
     "$folder/cpp" >out
     assert_matches out '^the median of 100000 is 50000$'

@@ -1,5 +1,6 @@
 /* The atomic output, in the states that the command passes through too quickly. */
 #include "export/destination.h"
+#include "export/cleanup.h"
 
 #include "support/check.h"
 #include "support/process.h"
@@ -67,6 +68,15 @@ Test(destination, looks_again_before_it_replaces)
     ASSERT_TEXT(listing(), "./archive ./archive/notes\n");
 }
 
+Test(destination, outside_the_command_it_handles_no_signal)
+{
+    signal(SIGTERM, SIG_DFL);
+    struct prof_destination destination;
+    ASSERT_OK(draft_folder(&destination, "anchor"));
+    cr_assert(signal(SIGTERM, SIG_DFL) == SIG_DFL);
+    prof_destination_close(&destination);
+}
+
 Test(destination, a_signal_removes_the_draft_and_still_ends_the_process)
 {
     make_folder("anchor");
@@ -76,6 +86,7 @@ Test(destination, a_signal_removes_the_draft_and_still_ends_the_process)
         if (child == 0) {
             signal(signals[i], SIG_DFL);
             signal(SIGUSR1, SIG_IGN);
+            prof_cleanup_on_signals();
             struct prof_destination destination;
             REQUIRE(draft_folder(&destination, "inner/half") == 0);
             raise(SIGUSR1);

@@ -72,6 +72,21 @@ Test(messages, receives_match_in_the_order_of_posting)
     assert_both_show("", PAIRS, "rank 0 400 > rank 1 610, rank 0 420 > rank 1 510");
 }
 
+/* As MPI_Startall posts them. */
+Test(messages, those_posted_at_one_moment_keep_their_order)
+{
+    enum {
+        POSTED = PROF_MESSAGE_POSTED,
+        COMPLETED = PROF_MESSAGE_COMPLETED
+    };
+    make_store(CALLS({.start_ns = 200}, {.start_ns = 300}),
+               CALLS({.start_ns = 100, .phase = POSTED, .request = 9},
+                     {.start_ns = 100, .phase = POSTED, .request = 4},
+                     {.start_ns = 500, .phase = COMPLETED, .request = 4},
+                     {.start_ns = 600, .phase = COMPLETED, .request = 9}));
+    assert_both_show("", PAIRS, "rank 0 200 > rank 1 610, rank 0 300 > rank 1 510");
+}
+
 Test(messages, filters_leave_no_wrong_or_dangling_arrow)
 {
     make_store(CALLS({.start_ns = 100}, {{.thread = 2}, .start_ns = 200}, {.start_ns = 300},

@@ -96,4 +96,6 @@ def replay:
       end)
   | if [.open[][]] != [] then error("a slice has no end") else .shapes end;
 
-parse | resolve | {metadata, shapes: (.events | replay | sort_by(.start, .row))}
+parse | resolve | (.metadata["prof.origin_ns"] | tonumber) as $origin
+| {metadata: (.metadata | del(.["prof.origin_ns"])),
+   shapes: (.events | map(.start += $origin) | replay | sort_by(.start, .row))}

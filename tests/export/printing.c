@@ -1,4 +1,4 @@
-#include "export/printing.h"
+#include "base/printing.h"
 
 #include "support/check.h"
 

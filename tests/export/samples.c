@@ -41,7 +41,7 @@ Test(samples, carry_their_stacks)
         .build_id = OWN_BUILD_ID);
     /* The threads take turns, and share their stacks. */
     for (uint32_t i = 0; i < 4; i++)
-        PUT(writer, prof_cpu_sample, PROF_KIND_CPU_SAMPLE, 1 + i % 2, .time_ns = 1999 + 1000 * i,
+        PUT(writer, prof_cpu_sample, PROF_KIND_CPU_SAMPLE, 1 + i % 2, .time_ns = 1999 + 1100 * i,
             .period_ns = 1000, .frames = frames + i / 2, .frame_count = 2 - i / 2);
     close_part(writer);
 
@@ -50,8 +50,8 @@ Test(samples, carry_their_stacks)
     assert_both_show("", SHAPES("true", ".type, .row, .stack[]"),
                      "sample main caller callee, sample worker caller callee, "
                      "sample main caller, sample worker caller");
-    ASSERT_TEXT(jq(view("chrome", ""), SHAPES("true", ".start")), "1999, 2999, 3999, 4999");
-    ASSERT_TEXT(jq(view("perfetto", ""), SHAPES("true", ".start")), "1000, 2000, 3000, 4000");
+    ASSERT_TEXT(jq(view("chrome", ""), SHAPES("true", ".start")), "1999, 3099, 4199, 5299");
+    ASSERT_TEXT(jq(view("perfetto", ""), SHAPES("true", ".start")), "1999, 2999, 3999, 4999");
     ASSERT_TEXT(jq(csv_as_json("--thread 2"), "map(.frames | values | fromjson)"),
                 "[[\"caller\",\"callee\"],[\"caller\"]]");
 }

@@ -32,14 +32,24 @@ Test(csv, has_a_row_for_each_record_with_its_fields)
     ASSERT_TEXT(jq(rows,
                    ".[5] | [.rank, .thread, .flags, .name, .category, .start_ns, .end_ns, "
                    ".duration_ns, (.args | fromjson | .n, .s)] | map(tostring) | join(\" \")"),
-                "3 1 open solve cpu 10 25 15 -3 a\"b");
+                "3 1 open solve cpu 0 15 15 -3 a\"b");
     ASSERT_TEXT(jq(rows,
                    "[(.[6] | .name, .grid_y, .queue, .launch_ns), (.[7] | .direction, .bytes),"
                    " .[8].start_ns, .[8].value, .[9].value] | map(tostring) | join(\" \")"),
-                "axpy 9 null null fill 18446744073709551615 90 -0.1 '-inf");
+                "axpy 9 null null fill 18446744073709551615 80 -0.1 '-inf");
     ASSERT_TEXT(jq(csv_as_json("--thread main --from 5ns"),
                    "map(select(.thread) | \"\\(.kind) \\(.duration_ns)\") | join(\", \")"),
                 "thread null, region 10");
+}
+
+Test(csv, a_launch_before_the_first_event_is_negative)
+{
+    prof_writer *writer = open_part();
+    PUT(writer, prof_dispatch, PROF_KIND_DISPATCH, 1, .start_ns = 30, .end_ns = 70,
+        .launch_ns = 25);
+    close_part(writer);
+    ASSERT_TEXT(jq(csv_as_json(""), ".[-1] | [.start_ns, .end_ns, .launch_ns] | join(\" \")"),
+                "0 40 -5");
 }
 
 Test(folded, has_the_self_time_of_each_path)

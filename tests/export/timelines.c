@@ -29,6 +29,22 @@ Test(timelines, a_window_cuts_regions_and_keeps_them_nested)
                      "main 0 halo 3000 4000, main 0 halo 8000 8500, main 0 write 9000 10000");
 }
 
+Test(timelines, count_time_as_the_window_does)
+{
+    make_solver_store();
+    const char *const window = "--thread worker --from 2500ns --until 4us";
+    const char *const line = "\"$0\" export %s --to %s -o - \"$1\" | %s";
+    ASSERT_TEXT(
+        output_of(run_in_shell(scratch_text(
+            line, window, "chrome", "jq -c '.traceEvents[] | select(.dur) | [.ts, .dur]'"))),
+        "[2.5,1.5]\n");
+    ASSERT_TEXT(jq(csv_as_json(window), ".[-1] | [.start_ns, .end_ns] | join(\" \")"), "2500 4000");
+    assert_both_show(window, SLICES, "worker 0 solve 3500 5000");
+    ASSERT_CONTAINS(
+        output_of(run_in_shell(scratch_text(line, window, "perfetto", "protoc --decode_raw"))),
+        "\n  8: 2500\n");
+}
+
 Test(timelines, ranks_with_equal_ids_stay_apart)
 {
     for (int rank = 0; rank < 3; rank++) {

@@ -7,7 +7,8 @@
 /** A perfetto or chrome export, as JSON with `metadata` and `shapes`. Those come by `start` and
  * `row`, with `type` (slice, instant, counter or sample), `process`, `row`, `pid`, `tid`, `track`,
  * `name`, `category`, `source`, `stop`, `depth`, `args`, `value`, `stack`, and the numbers of the
- * arrows that each `leaves` or that `arrives` there. `options` are words for the shell. */
+ * arrows that each `leaves` or that `arrives` there. Times have the export's `prof.origin_ns`
+ * added. `options` are words for the shell. */
 const char *view(const char *format, const char *options);
 
 /** What a jq filter makes of the shapes is the same in both formats. */

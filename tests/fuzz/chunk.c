@@ -23,10 +23,8 @@ static uint64_t digest_record(const prof_record *record)
     require(copy && size <= PROF_MAX_STRUCT + 2 * PROF_MAX_ENCODED);
     prof_record_deep_copy(record, size, copy);
     free(copy);
-    uint64_t start_ns;
-    uint64_t end_ns;
-    prof_record_times(record, &start_ns, &end_ns);
-    return start_ns * 31 + end_ns + size + record->thread;
+    const struct prof_period span = prof_record_span(record);
+    return span.start_ns * 31 + span.end_ns + size + record->thread;
 }
 
 /* Adds what it decodes to `copy`, if that is not NULL. */

@@ -115,13 +115,19 @@ check_components() {
     need_commands "package.$way" pkg-config "${CXX:-c++}"
     unpack_archive
     cp -r "$source/tests/package/components" .
-    cp "$source"/examples/{cpp/sorting.cpp,roctx/roctx.c,openmp/openmp.c} components
+    cp "$source"/examples/{analysis/slowest.c,cpp/sorting.cpp,roctx/roctx.c,openmp/openmp.c} components
     build_with_cmake components built -DCMAKE_PREFIX_PATH="$scratch/prefix" -DLIBOMP="$LIBOMP"
     built/sorting >out
     assert_calls prefix/bin/prof cpp.prof scramble 2
     assert_run_records 'newton step' 5 -- built/roctx
 
+    built/slowest run.prof >out
+    assert_matches out '^slowest: --from '
+
     local flags
+    read_flags prof-analysis
+    "$CC" components/slowest.c "${flags[@]}" -o with_pkg_config
+    ./with_pkg_config run.prof | diff out -
     read_flags prof-roctx
     "$CC" components/roctx.c "${flags[@]}" -o with_pkg_config
     assert_run_records 'newton step' 5 --roctx -- ./with_pkg_config

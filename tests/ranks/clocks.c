@@ -198,11 +198,13 @@ Test(clocks, are_the_same_in_exports_and_in_a_saved_copy)
     struct cluster cluster = {.ranks = 4, .rng = {12}, .drift = 600e-6, .one_host = true};
     exchange_halos(&cluster, 50, 10 * MILLISECOND);
     assert_placed(&cluster, 3 * LATENCY_NS);
-    const char *const csv_error = "\"$0\" export --to csv -o - \"$store\" | awk -F, '"
-                                  "NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }"
-                                  "$1 == \"message\" { all++; wrong += ($at[\"start_ns\"] - "
-                                  "$at[\"correlation\"]) ^ 2 > 25e6 }"
-                                  "END { printf \"%d %d\", all, wrong }'";
+    const char *const csv_error =
+        "first=$(\"$0\" info --format json \"$store\" | jq .first_ns); "
+        "\"$0\" export --to csv -o - \"$store\" | awk -F, -v first=\"$first\" '"
+        "NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }"
+        "$1 == \"message\" { all++; wrong += (first + $at[\"start_ns\"] - "
+        "$at[\"correlation\"]) ^ 2 > 25e6 }"
+        "END { printf \"%d %d\", all, wrong }'";
     ASSERT_TEXT(output_of(run_in_shell(scratch_text("store=$1; %s", csv_error))), "800 0");
     ASSERT_TEXT(output_of(run_in_shell(scratch_text(
                     "store=$1.copy; \"$0\" check -o \"$store\" \"$1\" >/dev/null; %s", csv_error))),

@@ -1,6 +1,6 @@
 #include "cluster.h"
 
-#include "analysis/clocks/timeline.h"
+#include "analysis/run/run.h"
 
 #include <math.h>
 
@@ -161,10 +161,10 @@ static uint64_t placed_ns(const struct cluster *cluster, const struct prof_timel
 struct placement cluster_place(struct cluster *cluster)
 {
     cluster_store(cluster);
-    prof_reader *reader = NULL;
-    struct prof_timeline timeline = {0};
-    ASSERT_OK(prof_reader_open(the_store(), NULL, &reader));
-    ASSERT_OK(prof_timeline_read(&timeline, reader));
+    struct prof_run run = {0};
+    ASSERT_OK(prof_reader_open(the_store(), NULL, &run.reader));
+    ASSERT_OK(prof_run_place(&run, PROF_CLOCKS_ALIGNED));
+    const struct prof_timeline timeline = run.timeline;
     struct placement placement = {0};
     const struct order *orders = cluster->orders.items;
     for (const struct order *order = orders; order < orders + cluster->orders.count; order++)
@@ -183,8 +183,8 @@ struct placement cluster_place(struct cluster *cluster)
         placement.most_points =
             (uint32_t)prof_greater(placement.most_points, clock->alignment.points.count);
     }
-    prof_timeline_free(&timeline);
-    prof_reader_close(reader);
+    prof_run_free(&run);
+    prof_reader_close(run.reader);
     cluster_free(cluster);
     return placement;
 }

@@ -2,7 +2,7 @@
 #ifndef TESTS_RANKS_CLUSTER_H
 #define TESTS_RANKS_CLUSTER_H
 
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 #include "base/list.h"
 #include "job.h"
 #include "support/random.h"

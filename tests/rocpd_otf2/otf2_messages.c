@@ -41,22 +41,22 @@ Test(otf2_messages, lie_in_their_calls_and_count_ranks_within_the_communicator)
     make_exchange_store();
     export_otf2("");
     ASSERT_TEXT(otf2_events(),
-                "0 10 ENTER \"MPI_Send\"\n"
-                "0 10 MPI_SEND Receiver: 0 (\"main\"), Communicator: \"odd\", Tag: 5, Length: 64\n"
-                "0 20 LEAVE \"MPI_Send\"\n"
-                "0 20 ENTER \"MPI_Bcast\"\n"
-                "0 20 MPI_COLLECTIVE_BEGIN\n"
-                "0 30 MPI_COLLECTIVE_END Operation: BCAST, Communicator: \"odd\", Root: 0 "
+                "0 0 ENTER \"MPI_Send\"\n"
+                "0 0 MPI_SEND Receiver: 0 (\"main\"), Communicator: \"odd\", Tag: 5, Length: 64\n"
+                "0 10 LEAVE \"MPI_Send\"\n"
+                "0 10 ENTER \"MPI_Bcast\"\n"
+                "0 10 MPI_COLLECTIVE_BEGIN\n"
+                "0 20 MPI_COLLECTIVE_END Operation: BCAST, Communicator: \"odd\", Root: 0 "
                 "(\"main\"), Sent: 0, Received: 8\n"
-                "0 30 LEAVE \"MPI_Bcast\"\n"
-                "1 10 ENTER \"MPI_Recv\"\n"
-                "1 20 MPI_RECV Sender: 1 (\"main\"), Communicator: \"odd\", Tag: 5, Length: 64\n"
-                "1 20 LEAVE \"MPI_Recv\"\n"
-                "1 20 ENTER \"MPI_Bcast\"\n"
-                "1 20 MPI_COLLECTIVE_BEGIN\n"
-                "1 30 MPI_COLLECTIVE_END Operation: BCAST, Communicator: \"odd\", Root: 0 "
+                "0 20 LEAVE \"MPI_Bcast\"\n"
+                "1 0 ENTER \"MPI_Recv\"\n"
+                "1 10 MPI_RECV Sender: 1 (\"main\"), Communicator: \"odd\", Tag: 5, Length: 64\n"
+                "1 10 LEAVE \"MPI_Recv\"\n"
+                "1 10 ENTER \"MPI_Bcast\"\n"
+                "1 10 MPI_COLLECTIVE_BEGIN\n"
+                "1 20 MPI_COLLECTIVE_END Operation: BCAST, Communicator: \"odd\", Root: 0 "
                 "(\"main\"), Sent: 8, Received: 0\n"
-                "1 30 LEAVE \"MPI_Bcast\"\n");
+                "1 20 LEAVE \"MPI_Bcast\"\n");
     const char *definitions = otf2_definitions();
     ASSERT_CONTAINS(definitions, "LOCATION_GROUP 3 Name: \"Rank 3\"");
     ASSERT_CONTAINS(definitions, "2 Members: 3 (\"main\"), 1 (\"main\")");
@@ -106,19 +106,19 @@ Test(otf2_messages, requests_are_posted_and_completed)
     close_part(writer);
     export_otf2("");
     ASSERT_TEXT(without_regions(),
-                "0 10 MPI_IRECV_REQUEST Request: 1\n"
-                "0 20 MPI_ISEND Receiver: 0, Communicator: \"odd\", Tag: 0, Length: 4, Request: 2\n"
-                "0 30 NON_BLOCKING_COLLECTIVE_REQUEST Request: 3\n"
-                "0 40 MPI_IRECV_REQUEST Request: 4\n"
-                "0 55 MPI_IRECV Sender: 0, Communicator: \"odd\", Tag: 9, Length: 2, Request: 1\n"
-                "0 60 MPI_ISEND_COMPLETE Request: 2\n"
-                "0 70 NON_BLOCKING_COLLECTIVE_COMPLETE Operation: GATHER, Communicator: \"odd\", "
+                "0 0 MPI_IRECV_REQUEST Request: 1\n"
+                "0 10 MPI_ISEND Receiver: 0, Communicator: \"odd\", Tag: 0, Length: 4, Request: 2\n"
+                "0 20 NON_BLOCKING_COLLECTIVE_REQUEST Request: 3\n"
+                "0 30 MPI_IRECV_REQUEST Request: 4\n"
+                "0 45 MPI_IRECV Sender: 0, Communicator: \"odd\", Tag: 9, Length: 2, Request: 1\n"
+                "0 50 MPI_ISEND_COMPLETE Request: 2\n"
+                "0 60 NON_BLOCKING_COLLECTIVE_COMPLETE Operation: GATHER, Communicator: \"odd\", "
                 "Root: 1, Sent: 0, Received: 16, Request: 3\n"
-                "0 80 MPI_REQUEST_CANCELLED Request: 4\n"
-                "0 90 RMA_PUT Window: \"odd\", Remote: 0, Bytes: 32, Matching: 0\n"
-                "0 100 RMA_OP_COMPLETE_BLOCKING Window: \"odd\", Matching: 0\n"
-                "0 100 MPI_COLLECTIVE_BEGIN\n"
-                "0 110 MPI_COLLECTIVE_END Operation: EXSCAN, Communicator: \"odd\", Root: NONE, "
+                "0 70 MPI_REQUEST_CANCELLED Request: 4\n"
+                "0 80 RMA_PUT Window: \"odd\", Remote: 0, Bytes: 32, Matching: 0\n"
+                "0 90 RMA_OP_COMPLETE_BLOCKING Window: \"odd\", Matching: 0\n"
+                "0 90 MPI_COLLECTIVE_BEGIN\n"
+                "0 100 MPI_COLLECTIVE_END Operation: EXSCAN, Communicator: \"odd\", Root: NONE, "
                 "Sent: 0, Received: 0\n");
 }
 
@@ -137,15 +137,15 @@ Test(otf2_messages, ranks_count_within_each_group_of_an_intercommunicator)
     }
     export_otf2("");
     ASSERT_TEXT(without_regions(),
-                "0 10 MPI_COLLECTIVE_BEGIN\n"
-                "0 20 MPI_COLLECTIVE_END Operation: BCAST, Communicator: \"bridge\", Root: "
+                "0 0 MPI_COLLECTIVE_BEGIN\n"
+                "0 10 MPI_COLLECTIVE_END Operation: BCAST, Communicator: \"bridge\", Root: "
                 "THIS_GROUP, Sent: 0, Received: 0\n"
-                "0 20 MPI_SEND Receiver: 0, Communicator: \"bridge\", Tag: 0, Length: 0\n"
-                "1 10 MPI_COLLECTIVE_BEGIN\n"
-                "1 20 MPI_COLLECTIVE_END Operation: BCAST, Communicator: \"bridge\", Root: SELF, "
+                "0 10 MPI_SEND Receiver: 0, Communicator: \"bridge\", Tag: 0, Length: 0\n"
+                "1 0 MPI_COLLECTIVE_BEGIN\n"
+                "1 10 MPI_COLLECTIVE_END Operation: BCAST, Communicator: \"bridge\", Root: SELF, "
                 "Sent: 0, Received: 0\n"
-                "2 10 MPI_COLLECTIVE_BEGIN\n"
-                "2 20 MPI_COLLECTIVE_END Operation: BCAST, Communicator: \"bridge\", Root: 1, "
+                "2 0 MPI_COLLECTIVE_BEGIN\n"
+                "2 10 MPI_COLLECTIVE_END Operation: BCAST, Communicator: \"bridge\", Root: 1, "
                 "Sent: 0, Received: 0\n");
     ASSERT_EQ(count_of_text(otf2_definitions(), "INTER_COMM"), 1);
 }

@@ -22,7 +22,7 @@ static void make_random_tree(FILE *events, FILE *parents)
         const char *name;
     } open[DEEPEST];
     prof_writer *writer = open_part();
-    uint64_t now = 1;
+    uint64_t now = 0;
     for (uint32_t begun = 0, depth = 0; begun < 2000 || depth; now += rng_one_in(&rng, 3)) {
         if (begun < 2000 && depth < DEEPEST && (!depth || rng_one_in(&rng, 2))) {
             open[depth].start_ns = now;
@@ -204,6 +204,6 @@ Test(properties, awkward_names_stay_text)
         text = names[i].in_otf2;
         ASSERT_CONTAINS(
             otf2_events(),
-            scratch_text("%zu 10 ENTER \"%s\" | (\"%s\"; STRING; \"%s\")\n", i, text, text, text));
+            scratch_text("%zu 0 ENTER \"%s\" | (\"%s\"; STRING; \"%s\")\n", i, text, text, text));
     }
 }

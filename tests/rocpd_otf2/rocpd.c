@@ -30,12 +30,12 @@ Test(rocpd, regions_name_their_parents_and_threads)
     export_rocpd("");
     ASSERT_TEXT(query("SELECT x.name, x.category, x.start, x.duration, x.tid, p.start FROM regions "
                       "x" WITH_PARENT " ORDER BY x.id"),
-                "main|MARKER_CORE_RANGE_API|1000|10000|101|, solve|MARKER_cpu|2000|4000|101|1000, "
-                "halo|MARKER_mpi|3000|1000|101|2000, solve|MARKER_cpu|7000|2000|101|1000, "
-                "halo|MARKER_mpi|8000|500|101|7000, write|MARKER_io|9000|1000|101|1000, "
-                "solve|MARKER_cpu|3000|3000|102|");
+                "main|MARKER_CORE_RANGE_API|0|10000|101|, solve|MARKER_cpu|1000|4000|101|0, "
+                "halo|MARKER_mpi|2000|1000|101|1000, solve|MARKER_cpu|6000|2000|101|0, "
+                "halo|MARKER_mpi|7000|500|101|6000, write|MARKER_io|8000|1000|101|0, "
+                "solve|MARKER_cpu|2000|3000|102|");
     ASSERT_TEXT(query("SELECT DISTINCT pid, tid FROM rocpd_region"), "1|1, 1|2");
-    ASSERT_TEXT(query("SELECT hostname, pid, start, fini FROM processes"), "node|101|1000|11000");
+    ASSERT_TEXT(query("SELECT hostname, pid, start, fini FROM processes"), "node|101|0|10000");
     ASSERT_TEXT(query("SELECT * FROM top WHERE name = 'solve'"),
                 "solve|3|9.0|3.0|41.8604651162791");
 }
@@ -51,7 +51,7 @@ Test(rocpd, takes_the_filters)
     ASSERT_TEXT(query("SELECT p.extdata ->> 'rank', t.name, r.start, r.end FROM rocpd_region r"
                       " JOIN rocpd_info_process p ON p.id = r.pid"
                       " JOIN rocpd_info_thread t ON t.id = r.tid"),
-                "1|worker|4000|5000, 2|worker|4000|5000");
+                "1|worker|3000|4000, 2|worker|3000|4000");
     ASSERT_TEXT(query("SELECT count(DISTINCT stack_id) FROM regions"), "2");
     ASSERT_CONTAINS(export_rocpd("--rank 9"), "the filters leave no events");
     ASSERT_TEXT(query("SELECT count(*) FROM rocpd_event"), "0");
@@ -82,10 +82,11 @@ Test(rocpd, annotations_keep_their_arguments)
         query("SELECT timestamp, m.name, units, value_type, value FROM samples"
               " JOIN rocpd_pmc_event USING (event_id) JOIN rocpd_info_pmc m ON m.id = pmc_id"
               " ORDER BY 1"),
-        "30|residual||ABS|0.5, 35|energy|J|ACCUM|12.0");
+        "20|residual||ABS|0.5, 25|energy|J|ACCUM|12.0");
     ASSERT_TEXT(query("SELECT tag, coalesce(value ->> 'value', value ->> 'reason')"
-                      " FROM rocpd_metadata WHERE tag LIKE 'prof.%'"),
+                      " FROM rocpd_metadata WHERE tag LIKE 'prof.%' AND value LIKE '{%'"),
                 "prof.metadata|fine, prof.source|no runtime");
+    ASSERT_TEXT(query("SELECT value FROM rocpd_metadata WHERE tag = 'prof.origin_ns'"), "10");
 }
 
 Test(rocpd, gpu_work_is_tied_to_its_launch)
@@ -95,8 +96,8 @@ Test(rocpd, gpu_work_is_tied_to_its_launch)
     ASSERT_TEXT(query("SELECT x.name, x.start, x.duration, queue, region, grid_x, grid_y,"
                       " vgpr_count, c.category, c.name, p.name FROM kernels x" WITH_PARENT
                       " LEFT JOIN regions c ON c.stack_id = x.stack_id ORDER BY x.start"),
-                "axpy()|500|200|first|step|256|2|24|HSA_API|launch|launch, "
-                "dot|600|50|first||0|0|0|||step");
+                "axpy()|400|200|first|step|256|2|24|HSA_API|launch|launch, "
+                "dot|500|50|first||0|0|0|||step");
     ASSERT_TEXT(query("SELECT kernel_name, uri, storage_type_str FROM kernel_symbols k"
                       " JOIN code_objects c ON c.id = k.code_object_id"),
                 "_Z4axpyv|file:///kernels|FILE");
@@ -115,7 +116,7 @@ Test(rocpd, gpu_work_is_tied_to_its_launch)
     export_rocpd("--from 600ns");
     ASSERT_TEXT(query("SELECT name, timestamp, value FROM samples"
                       " JOIN rocpd_pmc_event USING (event_id)"),
-                "waves|700|64.0");
+                "waves|600|64.0");
 }
 
 Test(rocpd, processes_share_the_row_of_a_device)
@@ -156,7 +157,7 @@ Test(rocpd, messages_lie_in_their_calls)
                 "MESSAGE|MARKER_mpi|MPI_Send");
     ASSERT_TEXT(query("SELECT arg_name, arg_value FROM events_args"),
                 "name|MPI_Send, operation|send, peer|3, tag|0, communicator|odd, sent_bytes|64, "
-                "communicator_id|77, end_ns|20");
+                "communicator_id|77, end_ns|10");
     ASSERT_TEXT(query("SELECT value ->> 'members' FROM rocpd_metadata"
                       " WHERE tag = 'prof.communicator'"),
                 "[3,2,-2]");

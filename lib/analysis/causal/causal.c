@@ -169,8 +169,10 @@ static int add_source(struct prof_causal_profile *profile, const prof_source_inf
     return prof_strings_keep(&profile->strings, source->remedy, &problem->remedy);
 }
 
-static int add_record(struct reading *reading, const prof_record *record)
+static int add_record(struct prof_scan *scan, const prof_record *record, void *user)
 {
+    (void)scan;
+    struct reading *reading = user;
     switch (record->kind) {
     case PROF_KIND_CAUSAL_EXPERIMENT:
         return add_experiment(reading, (const prof_causal_experiment *)record);
@@ -190,26 +192,16 @@ static int add_record(struct reading *reading, const prof_record *record)
     }
 }
 
-static int add_batch(const prof_batch *batch, void *user)
+static int read_part(struct prof_scan *scan, void *user)
 {
-    PROF_BATCH_FOREACH (record, batch) {
-        int err = add_record(user, record);
-        if (err)
-            return err;
-    }
-    return 0;
-}
-
-static int read_part(struct reading *reading, prof_reader *reader, uint32_t part)
-{
+    struct reading *reading = user;
     const prof_query query = {
         .kinds = PROF_KIND_BIT(PROF_KIND_CAUSAL_EXPERIMENT) |
                  PROF_KIND_BIT(PROF_KIND_CAUSAL_PRESENCE) | PROF_KIND_BIT(PROF_KIND_SOURCE) |
                  PROF_KIND_BIT(PROF_KIND_SUMMARY) | PROF_KIND_BIT(PROF_KIND_LOSS)};
-    prof_part_info info = prof_scan_part_info(reader, part);
-    prof_health_add_part(&reading->profile->health, &info);
+    prof_health_add_part(&reading->profile->health, &scan->info);
     reading->watched_trial = 0;
-    int err = prof_scan_part(reader, part, query, add_batch, reading);
+    int err = prof_scan_records(scan, query, add_record, reading);
     const struct trial *unfinished = reading->trials.list.items;
     for (uint32_t i = 0; !err && i < reading->trials.list.count; i++)
         err = add_trial(reading, &unfinished[i]);
@@ -248,10 +240,7 @@ static int compare_rows(const void *left, const void *right)
 int prof_causal_read(struct prof_causal_profile *profile, prof_reader *reader)
 {
     struct reading reading = {.profile = profile};
-    uint32_t part_count = prof_scan_selected_run(reader, NULL).part_count;
-    int err = 0;
-    for (uint32_t part = 0; !err && part < part_count; part++)
-        err = read_part(&reading, reader, part);
+    int err = prof_scan_parts(&(struct prof_run){.reader = reader}, NULL, read_part, &reading);
 
     profile->rows = reading.rows.list;
     reading.rows.list = (struct prof_list){0};

@@ -2,7 +2,7 @@
 #ifndef PROF_ANALYSIS_CLOCKS_ALIGNMENT_H
 #define PROF_ANALYSIS_CLOCKS_ALIGNMENT_H
 
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 #include "base/list.h"
 
 #include <stdbool.h>

@@ -17,12 +17,11 @@ enum {
 struct reading {
     struct prof_exchanges *exchanges;
     const struct prof_timeline *timeline;
-    prof_reader *reader;
+    struct prof_run run; /* with no filter, and each part on its own clock */
     struct prof_matching matching;
     struct prof_keyed_list clock_of_rank; /* plus 1, or SEVERAL_CLOCKS */
 
     struct prof_rank_messages messages;
-    struct prof_catalog catalog;
     uint32_t clock;
 
     uint64_t collective;          /* the key of the one whose arrivals are coming */
@@ -38,13 +37,15 @@ static bool has_counts_for_each(const prof_message_record *message)
 
 /* Only data that had to travel proves an order: a library may skip a call that moves none. */
 static uint32_t role_in_collective(const struct prof_rank_messages *messages,
+                                   const struct prof_catalog *catalog,
                                    const prof_message_record *message)
 {
-    const struct prof_rank_communicator group = prof_rank_communicator_of(messages, message);
+    const prof_communicator_info *group =
+        prof_catalog_find(catalog, PROF_KIND_COMMUNICATOR, message->communicator);
     const uint32_t gives = message->sent_bytes ? PROF_SIDE_GIVES : 0;
     const uint32_t takes = message->received_bytes ? PROF_SIDE_TAKES : 0;
     const bool is_root = message->peer == messages->rank;
-    if (group.joins_two_groups)
+    if (group && group->remote_count)
         return 0;
     switch (message->operation) {
     case PROF_MESSAGE_BARRIER:
@@ -62,7 +63,7 @@ static uint32_t role_in_collective(const struct prof_rank_messages *messages,
     case PROF_MESSAGE_REDUCE_SCATTER:
         return gives | takes;
     case PROF_MESSAGE_SCAN:
-        return group.own_rank ? takes : gives;
+        return (group ? group->rank : messages->rank) ? takes : gives;
     default:
         return 0;
     }
@@ -85,9 +86,13 @@ static bool stays_on_one_clock(const struct reading *reading, const prof_message
     return own != SEVERAL_CLOCKS && own == clock_of(reading, message->peer);
 }
 
-static int offer_message(struct reading *reading, const prof_message_record *message)
+static int offer(struct prof_scan *scan, const prof_record *record, void *user)
 {
-    if (!prof_rank_messages_own(&reading->messages, &reading->catalog, message))
+    struct reading *reading = user;
+    const prof_message_record *message = (const prof_message_record *)record;
+    prof_rank_messages_note(&reading->messages, record);
+    if (record->kind != PROF_KIND_MESSAGE ||
+        !prof_rank_messages_own(&reading->messages, &scan->catalog, message))
         return 0;
     if (stays_on_one_clock(reading, message)) {
         prof_rank_messages_pass_over(&reading->messages, message);
@@ -95,7 +100,7 @@ static int offer_message(struct reading *reading, const prof_message_record *mes
     }
     uint32_t flags = message->phase == PROF_MESSAGE_WHOLE ? PROF_SIDE_BLOCKS : 0;
     if (PROF_MESSAGE_IS_COLLECTIVE(message->operation))
-        flags |= role_in_collective(&reading->messages, message);
+        flags |= role_in_collective(&reading->messages, &scan->catalog, message);
     /* A byte is taken to need a nanosecond, which is slow for a network. */
     const uint64_t idle_from_ns = prof_capped_sum(message->start_ns, message->received_bytes);
     struct prof_operation operation = {
@@ -103,36 +108,23 @@ static int offer_message(struct reading *reading, const prof_message_record *mes
         .site = prof_pair(flags, reading->clock),
         .call = {prof_lesser(idle_from_ns, message->end_ns), message->end_ns},
     };
-    return prof_rank_messages_offer(&reading->messages, &(struct prof_alignment){0}, &operation);
-}
-
-static int offer_batch(const prof_batch *batch, void *user)
-{
-    struct reading *reading = user;
-    PROF_BATCH_FOREACH (record, batch) {
-        const int err = record->kind == PROF_KIND_MESSAGE
-                            ? offer_message(reading, (const prof_message_record *)record)
-                            : prof_catalog_add(&reading->catalog, record) ||
-                                  prof_rank_messages_note(&reading->messages, record);
-        if (err)
-            return -ENOMEM;
-    }
-    return 0;
+    return prof_rank_messages_offer(&reading->messages, scan, &operation);
 }
 
 static int read_part(struct reading *reading, const struct prof_visit *visit)
 {
-    struct prof_strings strings = {0};
-    reading->catalog = (struct prof_catalog){&strings, .launcher_rank = -1};
     reading->clock = reading->timeline->clock_of_part[visit->part];
     reading->messages.shares_part = visit->is_shared;
+    struct prof_scan scan;
     prof_query query;
-    int err = prof_rank_messages_query(reading->reader, visit->part, &query);
+    enum prof_message_gap gap;
+    int err = prof_scan_open(&scan, &reading->run, visit->part, NULL);
     if (!err)
-        err = prof_scan_part(reading->reader, visit->part, query, offer_batch, reading);
+        err = prof_rank_messages_query(&scan, &query, &gap);
+    if (!err)
+        err = prof_scan_records(&scan, query, offer, reading);
     prof_rank_messages_end_part(&reading->messages);
-    prof_catalog_free(&reading->catalog);
-    prof_strings_free(&strings);
+    prof_scan_close(&scan);
     return err;
 }
 
@@ -153,7 +145,7 @@ static int note_clocks_of_ranks(struct reading *reading, const struct prof_roste
 static int read_ranks(struct reading *reading, const struct prof_team *team)
 {
     struct prof_roster roster;
-    int err = prof_roster_make(&roster, reading->reader, &(struct prof_filter){0}, team);
+    int err = prof_roster_make(&roster, &reading->run);
     if (!err)
         err = note_clocks_of_ranks(reading, &roster);
     const struct prof_roster share = prof_roster_share(&roster, team, true);
@@ -266,7 +258,8 @@ static int gather(struct prof_exchanges *exchanges, const struct prof_team *team
 int prof_exchanges_read(struct prof_exchanges *exchanges, const struct prof_timeline *timeline,
                         prof_reader *reader, const struct prof_team *team)
 {
-    struct reading reading = {.exchanges = exchanges, .timeline = timeline, .reader = reader};
+    struct reading reading = {
+        .exchanges = exchanges, .timeline = timeline, .run = {reader, .team = team}};
     const struct prof_match_visitor visitor = {note_message, note_arrival, &reading};
     int err = read_ranks(&reading, team);
     if (!err)

@@ -136,9 +136,3 @@ int prof_timeline_refine(struct prof_timeline *timeline, prof_reader *reader,
         merge_twins(timeline);
     return err;
 }
-
-int prof_timeline_read(struct prof_timeline *timeline, prof_reader *reader)
-{
-    const int err = prof_timeline_survey(timeline, reader, &PROF_TEAM_OF_ONE);
-    return err ? err : prof_timeline_refine(timeline, reader, &PROF_TEAM_OF_ONE);
-}

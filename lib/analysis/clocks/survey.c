@@ -3,7 +3,6 @@
  * or a process that lost the CPU between reading the two. */
 #include "analysis/clocks/survey.h"
 
-#include "analysis/run/catalog.h"
 #include "analysis/run/scan.h"
 
 #include <errno.h>
@@ -54,76 +53,61 @@ void prof_alignment_unpack(struct prof_alignment *alignment, struct prof_unpacki
     }
 }
 
-struct reading {
-    struct part part;
-    struct prof_catalog catalog;
-};
-
-static int note_saved_clock(struct reading *reading, const prof_metadata_info *fact)
+static int add_measurements(const struct prof_catalog *catalog, struct part *part)
 {
-    if (!fact->key || !fact->value || strcmp(fact->key, PROF_SAVED_CLOCK_KEY) != 0)
-        return 0;
-    char *rest = NULL;
-    reading->part.calendar_ns = strtoll(fact->value, &rest, 10);
-    return prof_strings_keep(reading->catalog.strings, rest + (*rest == ' '),
-                             &reading->part.machine);
-}
-
-static int note_record(struct reading *reading, const prof_record *record)
-{
-    struct part *part = &reading->part;
-    if (record->kind == PROF_KIND_CLOCK_OFFSET) {
-        const prof_clock_offset_info *offset = (const prof_clock_offset_info *)record;
+    const prof_clock_offset_info *offset;
+    int err = 0;
+    for (uint32_t i = 0; !err && (offset = prof_catalog_at(catalog, PROF_KIND_CLOCK_OFFSET, i));
+         i++) {
         part->error_ns = prof_greater(part->error_ns, offset->error_ns);
-        return prof_alignment_add(&part->measured, offset->time_ns, offset->job_time_ns);
+        err = prof_alignment_add(&part->measured, offset->time_ns, offset->job_time_ns);
     }
-    if (record->kind == PROF_KIND_METADATA)
-        return note_saved_clock(reading, (const prof_metadata_info *)record);
-    if (record->kind == PROF_KIND_NODE && !part->host)
-        return prof_strings_keep(reading->catalog.strings,
-                                 ((const prof_node_info *)record)->hostname, &part->host);
-    return prof_catalog_add(&reading->catalog, record);
+    return err;
 }
 
-static int note_batch(const prof_batch *batch, void *reading)
+static void pack_clock(const struct prof_scan *scan, const struct part *part,
+                       struct prof_bytes *bytes)
 {
-    PROF_BATCH_FOREACH (record, batch) {
-        if (note_record(reading, record))
-            return -ENOMEM;
+    const char *machine = scan->info.hostname;
+    int64_t calendar_ns = (int64_t)(scan->info.start_unix_ns - scan->info.start_ns);
+    const char *saved = prof_catalog_metadata(&scan->catalog, PROF_SAVED_CLOCK_KEY);
+    if (saved) {
+        char *rest = NULL;
+        calendar_ns = strtoll(saved, &rest, 10);
+        machine = rest + (*rest == ' ');
     }
-    return 0;
+    const prof_node_info *node = prof_catalog_at(&scan->catalog, PROF_KIND_NODE, 0);
+    prof_pack_text(bytes, machine);
+    prof_pack_text(bytes, node && node->hostname && *node->hostname ? node->hostname : machine);
+    prof_bytes_put_varint(bytes, (uint64_t)calendar_ns);
+    prof_bytes_put_varint(bytes, (uint64_t)(prof_catalog_rank_of(&scan->catalog, 0) + 1));
+    prof_bytes_put_varint(bytes, part->error_ns);
+    prof_alignment_pack(&part->measured, bytes);
 }
 
-static int pack_part(struct prof_timeline *timeline, prof_reader *reader, uint32_t index,
+static int pack_part(const struct prof_timeline *timeline, prof_reader *reader, uint32_t index,
                      struct prof_bytes *bytes)
 {
-    const prof_part_info info = prof_scan_part_info(reader, index);
-    struct reading reading = {
-        .part.calendar_ns = (int64_t)(info.start_unix_ns - info.start_ns),
-        .catalog = {&timeline->hosts, .launcher_rank = info.rank},
-    };
-    struct part *part = &reading.part;
     const prof_query query = {
         .kinds = PROF_KIND_BIT(PROF_KIND_CLOCK_OFFSET) | PROF_KIND_BIT(PROF_KIND_METADATA) |
                  PROF_KIND_BIT(PROF_KIND_NODE) | PROF_KIND_BIT(PROF_KIND_PROCESS),
     };
-    int err = prof_strings_keep(&timeline->hosts, info.hostname, &part->machine);
+    struct prof_run run = {.reader = reader};
+    struct prof_scan scan;
+    struct part part = {0};
+    int err = prof_scan_open(&scan, &run, index, NULL);
     if (!err)
-        err = prof_scan_part(reader, index, query, note_batch, &reading);
+        err = prof_scan_records(&scan, query, NULL, NULL);
+    if (!err)
+        err = add_measurements(&scan.catalog, &part);
     if (!err) {
         const uint64_t share = MEASUREMENTS_IN_RUN / timeline->part_count;
-        prof_alignment_thin(&part->measured,
+        prof_alignment_thin(&part.measured,
                             (uint32_t)prof_greater(share, FEWEST_MEASUREMENTS_KEPT));
-        prof_pack_text(bytes, part->machine);
-        prof_pack_text(bytes, part->host && *part->host ? part->host : part->machine);
-        prof_bytes_put_varint(bytes, (uint64_t)part->calendar_ns);
-        prof_bytes_put_varint(bytes,
-                              (uint64_t)(prof_catalog_process_of(&reading.catalog, 0).rank + 1));
-        prof_bytes_put_varint(bytes, part->error_ns);
-        prof_alignment_pack(&part->measured, bytes);
+        pack_clock(&scan, &part, bytes);
     }
-    prof_alignment_free(&part->measured);
-    prof_catalog_free(&reading.catalog);
+    prof_alignment_free(&part.measured);
+    prof_scan_close(&scan);
     return err;
 }
 

@@ -14,30 +14,14 @@ struct search {
     bool first_batch_only;
 };
 
-struct prof_period prof_period_of(const prof_record *record)
-{
-    if (record->kind == PROF_KIND_REGION) {
-        const prof_region *region = (const prof_region *)record;
-        return (struct prof_period){region->start_ns, region->end_ns};
-    }
-
-    /* Every kind of event leads with its time, or with its start and end. */
-    const prof_schema *schema = prof_is_event(record) ? prof_kind_schema(record->kind) : NULL;
-    if (!schema || !schema->field_count || schema->fields[0].type != PROF_FIELD_TIME)
-        return PROF_PERIOD_NONE;
-    bool has_end = schema->field_count > 1 && schema->fields[1].type == PROF_FIELD_TIME;
-    const char *bytes = (const char *)record;
-    struct prof_period span;
-    memcpy(&span.start_ns, bytes + schema->fields[0].offset, sizeof span.start_ns);
-    memcpy(&span.end_ns, bytes + schema->fields[has_end ? 1 : 0].offset, sizeof span.end_ns);
-    return span;
-}
-
 static int note_earliest(const prof_batch *batch, void *user)
 {
     struct search *search = user;
-    PROF_BATCH_FOREACH (record, batch)
-        search->earliest_ns = prof_lesser(search->earliest_ns, prof_period_of(record).start_ns);
+    PROF_BATCH_FOREACH (record, batch) {
+        if (prof_kind_is_event(record->kind))
+            search->earliest_ns =
+                prof_lesser(search->earliest_ns, prof_record_span(record).start_ns);
+    }
     bool found = search->earliest_ns != UINT64_MAX;
     return (search->first_batch_only && found) || !search->earliest_ns ? SCAN_ENOUGH : 0;
 }

@@ -7,18 +7,10 @@
 #include "analysis/clocks/alignment.h"
 #include "analysis/run/team.h"
 #include "base/string_pool.h"
+#include "model/period.h"
 
 #include <prof/reader.h>
 #include <stdbool.h>
-
-struct prof_period {
-    uint64_t start_ns;
-    uint64_t end_ns;
-};
-
-/** All of time as a window. Its start and end swapped, it is the span of no event. */
-#define PROF_PERIOD_ALL ((struct prof_period){0, UINT64_MAX})
-#define PROF_PERIOD_NONE ((struct prof_period){UINT64_MAX, 0})
 
 /** How a clock was put on the timeline, from best to worst. */
 enum prof_clock_method {
@@ -61,9 +53,6 @@ int prof_timeline_survey(struct prof_timeline *timeline, prof_reader *reader,
  *  have no such clock. 0 or -ENOMEM. */
 int prof_timeline_refine(struct prof_timeline *timeline, prof_reader *reader,
                          const struct prof_team *team);
-
-/** Both steps, without a team. */
-int prof_timeline_read(struct prof_timeline *timeline, prof_reader *reader);
 
 void prof_timeline_free(struct prof_timeline *timeline);
 
@@ -115,28 +104,6 @@ static inline struct prof_period prof_align_period(const struct prof_alignment *
 {
     return (struct prof_period){prof_align(alignment, span.start_ns),
                                 prof_align(alignment, span.end_ns)};
-}
-
-/** When an event of any kind began and ended; PROF_PERIOD_NONE for other records. */
-struct prof_period prof_period_of(const prof_record *record);
-
-static inline void prof_period_cover(struct prof_period *span, struct prof_period other)
-{
-    span->start_ns = prof_lesser(span->start_ns, other.start_ns);
-    span->end_ns = prof_greater(span->end_ns, other.end_ns);
-}
-
-/** Cuts an event's span to a window, whose end lies outside it. False if it is not in the window.
- *  Afterwards the span does not end before it starts. */
-static inline bool prof_period_cut(struct prof_period *span, struct prof_period window)
-{
-    if (span->start_ns < window.start_ns) {
-        if (span->end_ns <= window.start_ns)
-            return false;
-        span->start_ns = window.start_ns;
-    }
-    span->end_ns = prof_greater(span->start_ns, prof_lesser(span->end_ns, window.end_ns));
-    return span->start_ns < window.end_ns || window.end_ns == UINT64_MAX;
 }
 
 #endif

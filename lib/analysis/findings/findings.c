@@ -91,7 +91,7 @@ int prof_findings_of(const struct prof_profile *profile, struct prof_findings *f
     prof_find_losses(findings, &profile->health);
     prof_find_missing_ranks(findings, &profile->ranks);
     prof_find_unsound_ranks(findings, &profile->ranks);
-    prof_find_unaligned_clocks(findings, &profile->timeline, profile->ranks.sites.list.count);
+    prof_find_unaligned_clocks(findings, &profile->run->timeline, profile->ranks.sites.list.count);
     prof_find_weak_sources(findings, &profile->breakdown.sources, profile->health.parts);
     prof_find_poor_samples(findings, profile);
     prof_find_empty_selection(findings, profile);
@@ -103,7 +103,7 @@ int prof_findings_of(const struct prof_profile *profile, struct prof_findings *f
     for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
         rules[i](findings, profile, &regions);
     prof_region_rows_free(&regions);
-    prof_find_clock_placement(findings, &profile->timeline);
+    prof_find_clock_placement(findings, &profile->run->timeline);
     return findings->error;
 }
 

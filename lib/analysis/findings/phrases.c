@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <prof/record.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -81,21 +80,4 @@ struct prof_phrase prof_say_in_parts(uint32_t some, uint32_t all)
         snprintf(phrase.text, sizeof phrase.text, " in %.16s of %.24s", prof_say_count(some).text,
                  prof_say_amount(all, "part").text);
     return phrase;
-}
-
-struct prof_loss_words prof_say_loss(uint32_t cause)
-{
-    static const struct prof_loss_words words[] = {
-        [PROF_LOSS_FULL] = {"full", "a buffer was full"},
-        [PROF_LOSS_STALLED] = {"stalled", "a callback or the disk stalled"},
-        [PROF_LOSS_STORE] = {"store", "the store could not be written"},
-        [PROF_LOSS_NO_MEMORY] = {"no_memory", "memory ran out"},
-        [PROF_LOSS_LIMIT] = {"limit", "a limit was passed"},
-        [PROF_LOSS_DAMAGED] = {"damaged", "the store is damaged"},
-        [PROF_LOSS_EXTRA_END] = {"extra_end", NULL},
-        [PROF_LOSS_MISSING_END] = {"missing_end", NULL},
-        [PROF_LOSS_TRUNCATED] = {"truncated", NULL},
-        [PROF_LOSS_EVICTED] = {"evicted", NULL},
-    };
-    return cause < sizeof words / sizeof *words ? words[cause] : (struct prof_loss_words){0};
 }

@@ -19,11 +19,4 @@ struct prof_phrase prof_say_amount(uint64_t count, const char *noun);
 /** " in 3 of 8 parts", or nothing if there is only one. */
 struct prof_phrase prof_say_in_parts(uint32_t some, uint32_t all);
 
-struct prof_loss_words {
-    const char *key;    /**< in JSON; NULL for a cause that this version does not know */
-    const char *reason; /**< for drops */
-};
-
-struct prof_loss_words prof_say_loss(uint32_t cause);
-
 #endif

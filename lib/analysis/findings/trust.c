@@ -47,6 +47,14 @@ static void find_killed(struct prof_findings *findings, const struct prof_health
 
 static void find_drops(struct prof_findings *findings, const struct prof_health *health)
 {
+    static const char *const reasons[PROF_LOSS_EXTRA_END] = {
+        [PROF_LOSS_FULL] = "a buffer was full",
+        [PROF_LOSS_STALLED] = "a callback or the disk stalled",
+        [PROF_LOSS_STORE] = "the store could not be written",
+        [PROF_LOSS_NO_MEMORY] = "memory ran out",
+        [PROF_LOSS_LIMIT] = "a limit was passed",
+        [PROF_LOSS_DAMAGED] = "the store is damaged",
+    };
     static const char *const remedies[PROF_LOSS_EXTRA_END] = {
         [PROF_LOSS_FULL] =
             "record with the lossless policy, or if they are samples, at a lower rate",
@@ -55,11 +63,11 @@ static void find_drops(struct prof_findings *findings, const struct prof_health 
     for (uint32_t cause = 0; PROF_LOSS_IS_DROP(cause); cause++) {
         const struct prof_finding finding = {
             .kind = "dropped_records",
-            .name = prof_say_loss(cause).key,
+            .name = prof_word_for(PROF_KIND_LOSS, "cause", cause),
             .count = health->losses[cause],
             .remedy = remedies[cause],
         };
-        const char *reason = prof_say_loss(cause).reason;
+        const char *reason = reasons[cause];
         if (finding.count)
             prof_findings_add(findings, finding, "%s%s dropped, because %s",
                               cause == PROF_LOSS_DAMAGED ? "at least " : "",
@@ -130,7 +138,7 @@ static bool traces_gpus(const struct prof_source_states *states, const char *ven
 {
     const struct prof_source_state_row *rows = states->rows.list.items;
     for (uint32_t i = 0; i < states->rows.list.count; i++) {
-        const struct prof_catalog_source *source = &rows[i].source;
+        const struct prof_source_outcome *source = &rows[i].source;
         if (source->name && strcmp(source->name, vendor) == 0 &&
             (source->state == PROF_SOURCE_AVAILABLE || source->state == PROF_SOURCE_DEGRADED))
             return true;
@@ -140,7 +148,7 @@ static bool traces_gpus(const struct prof_source_states *states, const char *ven
 
 /* One switch asks for the GPUs of both vendors, and a machine has those of one. */
 static bool is_expected(const struct prof_source_states *states,
-                        const struct prof_catalog_source *source)
+                        const struct prof_source_outcome *source)
 {
     const char *vendor = vendor_of(source->name);
     return vendor && source->state == PROF_SOURCE_UNAVAILABLE && !traces_gpus(states, vendor) &&
@@ -153,7 +161,7 @@ void prof_find_weak_sources(struct prof_findings *findings, const struct prof_so
     const struct prof_source_state_row *rows = states->rows.list.items;
     uint32_t found = 0;
     for (uint32_t i = 0; i < states->rows.list.count && found < MAX_SOURCE_FINDINGS; i++) {
-        const struct prof_catalog_source *source = &rows[i].source;
+        const struct prof_source_outcome *source = &rows[i].source;
         if (source->state == PROF_SOURCE_AVAILABLE || is_expected(states, source))
             continue;
         bool is_degraded = source->state == PROF_SOURCE_DEGRADED;
@@ -164,7 +172,7 @@ void prof_find_weak_sources(struct prof_findings *findings, const struct prof_so
             .remedy = source->remedy,
         };
         prof_findings_add(findings, finding, "the source %s was %s%s%s%s", finding.name,
-                          is_degraded ? "degraded" : "unavailable",
+                          prof_word_for(PROF_KIND_SOURCE, "state", source->state),
                           prof_say_in_parts(rows[i].parts, part_count).text,
                           source->reason ? ": " : "", source->reason ? source->reason : "");
         found++;

@@ -1,6 +1,6 @@
 #include "analysis/gpu/hot_spots.h"
 
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 
 #include <errno.h>
 #include <string.h>
@@ -9,9 +9,9 @@ static const char *kernel_of(const struct prof_catalog *catalog, const prof_pc_s
 {
     const char *name = sample->name;
     if (!name)
-        name = prof_catalog_label(catalog, PROF_KIND_KERNEL, sample->kernel).name;
+        name = prof_catalog_label(catalog, PROF_KIND_KERNEL, sample->kernel);
     if (!name)
-        name = prof_catalog_label(catalog, PROF_KIND_CODE_OBJECT, sample->code_object).name;
+        name = prof_catalog_label(catalog, PROF_KIND_CODE_OBJECT, sample->code_object);
     return name ? name : PROF_UNNAMED;
 }
 

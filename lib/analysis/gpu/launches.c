@@ -1,6 +1,5 @@
 #include "analysis/gpu/launches.h"
 
-#include "analysis/clocks/timeline.h"
 #include "analysis/regions/nesting.h"
 #include "analysis/run/scan.h"
 
@@ -9,7 +8,7 @@
 
 /* One thread's launches, by time. Those that its regions have reached but not claimed are moved
  * together at the front, where the next region looks at them from the latest backwards. */
-struct lane {
+struct launcher {
     struct prof_launch *launches;
     uint32_t count;
     uint32_t reached;
@@ -21,8 +20,8 @@ struct lane {
 struct placement {
     struct prof_strings *strings;
     struct prof_call_tree *tree;
-    struct prof_keyed_list lanes; /* by thread */
-    struct prof_period span;      /* of all launches */
+    struct prof_keyed_list launchers; /* by thread */
+    struct prof_period span;          /* of all launches */
     struct prof_nesting nesting;
     struct prof_stretch stretch;
     uint64_t gpu_ns[PROF_STRETCH_CAPACITY];
@@ -37,57 +36,61 @@ static int compare_launches(const void *left, const void *right)
     return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
 }
 
-static int make_lanes(struct placement *placement, struct prof_launch *launches, uint32_t count)
+static int group_by_thread(struct placement *placement, struct prof_launch *launches,
+                           uint32_t count)
 {
     qsort(launches, count, sizeof *launches, compare_launches);
     placement->span = PROF_PERIOD_NONE;
     for (struct prof_launch *launch = launches; launch < launches + count; launch++) {
-        struct lane *lane = prof_keyed_obtain(&placement->lanes, launch->thread, sizeof *lane);
-        if (!lane)
+        struct launcher *launcher =
+            prof_keyed_obtain(&placement->launchers, launch->thread, sizeof *launcher);
+        if (!launcher)
             return -ENOMEM;
-        if (!lane->count++)
-            lane->launches = launch;
+        if (!launcher->count++)
+            launcher->launches = launch;
         prof_period_cover(&placement->span, (struct prof_period){launch->time_ns, launch->time_ns});
     }
     return 0;
 }
 
-static void reach(struct lane *lane, uint64_t until_ns)
+static void reach(struct launcher *launcher, uint64_t until_ns)
 {
-    while (lane->reached < lane->count && lane->launches[lane->reached].time_ns <= until_ns)
-        lane->launches[lane->waiting++] = lane->launches[lane->reached++];
+    while (launcher->reached < launcher->count &&
+           launcher->launches[launcher->reached].time_ns <= until_ns)
+        launcher->launches[launcher->waiting++] = launcher->launches[launcher->reached++];
 }
 
-static uint32_t first_waiting_since(const struct lane *lane, uint64_t start_ns)
+static uint32_t first_waiting_since(const struct launcher *launcher, uint64_t start_ns)
 {
-    uint32_t first = lane->waiting;
-    while (first && lane->launches[first - 1].time_ns >= start_ns)
+    uint32_t first = launcher->waiting;
+    while (first && launcher->launches[first - 1].time_ns >= start_ns)
         first--;
     return first;
 }
 
 /* Gives the GPU time of the waiting launches, from `first` on, that are the call's own. */
-static uint64_t claim(struct lane *lane, uint32_t first, const struct prof_nested_call *call)
+static uint64_t claim(struct launcher *launcher, uint32_t first,
+                      const struct prof_nested_call *call)
 {
     uint64_t gpu_ns = 0;
     uint32_t kept = first;
-    for (uint32_t i = first; i < lane->waiting; i++) {
-        const struct prof_launch launch = lane->launches[i];
+    for (uint32_t i = first; i < launcher->waiting; i++) {
+        const struct prof_launch launch = launcher->launches[i];
         if (launch.region == call->name && launch.time_ns <= call->end_ns) {
             gpu_ns = prof_capped_sum(gpu_ns, launch.gpu_ns);
-            lane->latest_claimed_ns = prof_greater(lane->latest_claimed_ns, launch.time_ns);
-            lane->has_claimed = true;
+            launcher->latest_claimed_ns = prof_greater(launcher->latest_claimed_ns, launch.time_ns);
+            launcher->has_claimed = true;
         } else {
-            lane->launches[kept++] = launch;
+            launcher->launches[kept++] = launch;
         }
     }
-    lane->waiting = kept;
+    launcher->waiting = kept;
     return gpu_ns;
 }
 
-static bool has_claimed_since(const struct lane *lane, uint64_t start_ns)
+static bool has_claimed_since(const struct launcher *launcher, uint64_t start_ns)
 {
-    return lane->has_claimed && lane->latest_claimed_ns >= start_ns;
+    return launcher->has_claimed && launcher->latest_claimed_ns >= start_ns;
 }
 
 static int empty_stretch(struct placement *placement)
@@ -99,12 +102,12 @@ static int empty_stretch(struct placement *placement)
 static int offer_region(struct placement *placement, const prof_region *region)
 {
     const uint32_t thread = region->header.thread;
-    struct lane *lane = prof_keyed_find(&placement->lanes, thread, sizeof *lane);
-    if (!lane || !region->name)
+    struct launcher *launcher = prof_keyed_find(&placement->launchers, thread, sizeof *launcher);
+    if (!launcher || !region->name)
         return 0;
-    reach(lane, region->end_ns);
-    uint32_t first = first_waiting_since(lane, region->start_ns);
-    if (first == lane->waiting && !has_claimed_since(lane, region->start_ns))
+    reach(launcher, region->end_ns);
+    uint32_t first = first_waiting_since(launcher, region->start_ns);
+    if (first == launcher->waiting && !has_claimed_since(launcher, region->start_ns))
         return 0;
 
     struct prof_nested_call call = {
@@ -114,8 +117,8 @@ static int offer_region(struct placement *placement, const prof_region *region)
     };
     if (prof_strings_number(placement->strings, region->name, &call.name))
         return -ENOMEM;
-    uint64_t gpu_ns = claim(lane, first, &call);
-    if (!has_claimed_since(lane, region->start_ns))
+    uint64_t gpu_ns = claim(launcher, first, &call);
+    if (!has_claimed_since(launcher, region->start_ns))
         return 0;
 
     struct prof_stretch *stretch = &placement->stretch;
@@ -148,15 +151,15 @@ static int visit_batch(const prof_batch *batch, void *placement)
     return empty_stretch(placement);
 }
 
-static int place_unclaimed(struct prof_call_tree *tree, struct lane *lane)
+static int place_unclaimed(struct prof_call_tree *tree, struct launcher *launcher)
 {
-    reach(lane, UINT64_MAX);
-    for (uint32_t i = 0; i < lane->waiting; i++) {
-        uint32_t index = prof_call_tree_child(tree, PROF_CALL_ROOT, lane->launches[i].region);
+    reach(launcher, UINT64_MAX);
+    for (uint32_t i = 0; i < launcher->waiting; i++) {
+        uint32_t index = prof_call_tree_child(tree, PROF_CALL_ROOT, launcher->launches[i].region);
         if (!index)
             return -ENOMEM;
         struct prof_call_node *node = prof_call_tree_node(tree, index);
-        node->gpu_ns = prof_capped_sum(node->gpu_ns, lane->launches[i].gpu_ns);
+        node->gpu_ns = prof_capped_sum(node->gpu_ns, launcher->launches[i].gpu_ns);
     }
     return 0;
 }
@@ -171,9 +174,9 @@ static int place(struct placement *placement, prof_reader *reader, uint32_t part
     int err = prof_scan_part(reader, part, query, visit_batch, placement);
     if (prof_nesting_finish(&placement->nesting, placement->tree))
         err = -ENOMEM;
-    struct lane *lanes = placement->lanes.list.items;
-    for (uint32_t i = 0; i < placement->lanes.list.count && !err; i++)
-        err = place_unclaimed(placement->tree, &lanes[i]);
+    struct launcher *launchers = placement->launchers.list.items;
+    for (uint32_t i = 0; i < placement->launchers.list.count && !err; i++)
+        err = place_unclaimed(placement->tree, &launchers[i]);
     return err;
 }
 
@@ -188,10 +191,10 @@ int prof_launches_place(struct prof_list *launches, prof_reader *reader, uint32_
     placement->strings = strings;
     placement->tree = tree;
     placement->stretch.gpu_ns = placement->gpu_ns;
-    int err = make_lanes(placement, launches->items, launches->count);
+    int err = group_by_thread(placement, launches->items, launches->count);
     if (!err)
         err = place(placement, reader, part);
-    prof_keyed_free(&placement->lanes);
+    prof_keyed_free(&placement->launchers);
     free(placement);
     launches->count = 0;
     return err;

@@ -7,8 +7,8 @@
 #ifndef PROF_ANALYSIS_GPU_LAUNCHES_H
 #define PROF_ANALYSIS_GPU_LAUNCHES_H
 
-#include "analysis/regions/call_tree.h"
 #include "base/string_pool.h"
+#include "model/call_tree.h"
 
 #include <prof/reader.h>
 

@@ -67,10 +67,11 @@ static void make_room(struct agent *agent)
         close_gaps(agent, gap_ns);
 }
 
-int prof_gpu_work_add(struct prof_gpu_work *work, const prof_record *record,
-                      struct prof_period span)
+int prof_gpu_work_add(struct prof_gpu_work *work, const struct prof_view *event)
 {
-    if (record->kind != PROF_KIND_DISPATCH && record->kind != PROF_KIND_COPY)
+    const prof_record *record = event->record;
+    struct prof_period span = event->span;
+    if (event->kind->shape != PROF_SHAPE_DEVICE_WORK)
         return 0;
     struct agent *agent = prof_keyed_find(&work->agents, record->agent, sizeof *agent);
     if (!agent && work->agents.list.count == MAX_AGENTS)
@@ -83,7 +84,7 @@ int prof_gpu_work_add(struct prof_gpu_work *work, const prof_record *record,
 
     span.end_ns = prof_greater(span.start_ns, span.end_ns);
     *burst = (struct burst){span, length_of(span)};
-    agent->ran_kernels |= record->kind == PROF_KIND_DISPATCH;
+    agent->ran_kernels |= event->kind->at.kernel != 0;
     agent->is_out_of_order |= agent->bursts.count > 1 && span.start_ns < burst[-1].span.start_ns;
     if (agent->bursts.count == MAX_BURSTS)
         make_room(agent);

@@ -3,9 +3,8 @@
 #ifndef PROF_ANALYSIS_GPU_USE_H
 #define PROF_ANALYSIS_GPU_USE_H
 
-#include "analysis/clocks/timeline.h"
 #include "analysis/profile/packing.h"
-#include "base/list.h"
+#include "model/kinds.h"
 
 /** Summed over each pair of a process and a GPU. Starts as all zero. */
 struct prof_gpu_use {
@@ -24,9 +23,8 @@ struct prof_gpu_work {
     struct prof_keyed_list agents;
 };
 
-/** Takes any event, and ignores all but kernels and copies. 0 or -ENOMEM. */
-int prof_gpu_work_add(struct prof_gpu_work *work, const prof_record *record,
-                      struct prof_period span);
+/** Takes any event, and ignores all but a device's work. 0 or -ENOMEM. */
+int prof_gpu_work_add(struct prof_gpu_work *work, const struct prof_view *event);
 
 /** Adds the work to `use`, and frees it. */
 void prof_gpu_work_finish(struct prof_gpu_work *work, struct prof_gpu_use *use);

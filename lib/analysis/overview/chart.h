@@ -5,7 +5,6 @@
 #define PROF_ANALYSIS_OVERVIEW_CHART_H
 
 #include "analysis/overview/strip.h"
-#include "analysis/run/catalog.h"
 
 enum {
     PROF_LANE_MAX_DEPTH = 64,
@@ -25,11 +24,16 @@ enum prof_lane_kind {
     PROF_LANE_DEVICE /**< GPU work that names neither a stream nor a queue */
 };
 
+struct prof_chart_process {
+    uint32_t pid;
+    int64_t rank; /**< -1 if it has none */
+};
+
 struct prof_chart_lane {
     enum prof_lane_kind kind;
     uint32_t id; /**< of the thread, track, stream, queue or agent */
     uint32_t part;
-    struct prof_catalog_process process;
+    struct prof_chart_process process;
     char hostname[PROF_LABEL_SIZE];
     char label[PROF_LABEL_SIZE];
     struct prof_list strips;

@@ -22,7 +22,7 @@ struct prof_point {
 struct prof_curve {
     uint32_t name;
     uint32_t part;
-    struct prof_catalog_process process;
+    struct prof_chart_process process;
     char agent[PROF_LABEL_SIZE];
     char unit[PROF_LABEL_SIZE];
     bool is_rate;      /**< the counter is cumulative, and these are its increases per second */

@@ -5,12 +5,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define DRAWN_KINDS                                                            \
-    (PROF_KIND_BIT(PROF_KIND_REGION) | PROF_KIND_BIT(PROF_KIND_MARK) |         \
-     PROF_KIND_BIT(PROF_KIND_RANGE) | PROF_KIND_BIT(PROF_KIND_COUNTER_VALUE) | \
-     PROF_KIND_BIT(PROF_KIND_DISPATCH) | PROF_KIND_BIT(PROF_KIND_COPY) |       \
-     PROF_KIND_BIT(PROF_KIND_API_CALL))
-
 enum standing {
     LEFT_OUT,
     CANDIDATE,
@@ -19,69 +13,50 @@ enum standing {
 
 struct reading {
     struct prof_overview *overview;
-    prof_reader *reader;
-    const struct prof_timeline *timeline;
+    uint64_t drawn_kinds;
+    enum standing *standings;
 };
 
-static int scan(const struct reading *reading, uint32_t index, uint64_t kinds,
-                prof_batch_visitor *visit)
+/* The regions, and what else has a table. A kernel's counters have no place in time. */
+static uint64_t drawn_kinds(void)
 {
-    const struct prof_filter *filter = reading->overview->filter;
-    if (!kinds)
-        return 0;
-    const prof_part_info info = prof_scan_part_info(reading->reader, index);
-    if (!prof_filter_may_take_part(filter, info.rank))
-        return 0;
-    struct prof_symbols *symbols = reading->overview->samples.symbols;
-    if (symbols && prof_symbols_add_part(symbols, index, &info))
-        return -ENOMEM;
-    struct prof_overview_part part;
-    prof_overview_begin_part(&part, reading->overview, reading->reader, reading->timeline, index);
-    prof_query query = prof_filter_query(filter, part.window);
-    query.kinds = kinds | PROF_KINDS_DESCRIPTIONS;
-    int err = prof_scan_part(reading->reader, index, query, visit, &part);
-    prof_overview_finish_part(&part);
-    return err;
+    uint64_t kinds = PROF_KIND_BIT(PROF_KIND_REGION);
+    for (uint32_t kind = 0; kind < PROF_KIND_SUMMARY; kind++) {
+        if (prof_kind_row(kind)->heading && prof_kind_row(kind)->shape != PROF_SHAPE_KERNEL_VALUE)
+            kinds |= PROF_KIND_BIT(kind);
+    }
+    return kinds;
 }
 
-static bool is_notable(const struct prof_overview_part *part, uint32_t thread)
+static int find_event(struct prof_scan *scan, const prof_record *record, void *user)
 {
-    const struct prof_overview *overview = part->overview;
-    const int64_t rank = prof_catalog_process_of(&part->catalog, thread).rank;
+    const struct prof_overview *overview = user;
+    if (!prof_kind_is_event(record->kind) || !prof_scan_takes_thread(scan, record->thread))
+        return LEFT_OUT;
     for (uint32_t i = 0; i < overview->notable_count; i++) {
-        if (overview->notable_ranks[i] == rank)
-            return true;
+        if (overview->notable_ranks[i] == prof_catalog_rank_of(&scan->catalog, record->thread))
+            return NOTABLE;
     }
-    return false;
+    return CANDIDATE;
 }
 
-static int find_event(const prof_batch *batch, void *user)
+static int judge_part(struct prof_scan *scan, void *user)
 {
-    struct prof_overview_part *part = user;
-    PROF_BATCH_FOREACH (record, batch) {
-        if (!prof_is_event(record)) {
-            if (prof_catalog_add(&part->catalog, record))
-                return -ENOMEM;
-        } else if (prof_filter_takes_thread(part->overview->filter, &part->catalog,
-                                            record->thread)) {
-            return is_notable(part, record->thread) ? NOTABLE : CANDIDATE;
-        }
-    }
-    return LEFT_OUT;
+    const struct reading *reading = user;
+    const prof_query query = prof_scan_query(scan, reading->drawn_kinds | PROF_KINDS_DESCRIPTIONS);
+    const int result = prof_scan_records(scan, query, find_event, reading->overview);
+    if (result > 0)
+        reading->standings[scan->index] = (enum standing)result;
+    return result < 0 ? result : 0;
 }
 
 /* Parts with nothing to draw, like those of a job's shell scripts, must not take the places. */
-static int choose_parts(const struct reading *reading, enum standing *standings)
+static void choose_parts(struct prof_overview *overview, enum standing *standings,
+                         uint32_t part_count)
 {
-    const uint32_t part_count = reading->timeline->part_count;
     uint32_t candidates = 0;
-    for (uint32_t i = 0; i < part_count; i++) {
-        int result = scan(reading, i, DRAWN_KINDS, find_event);
-        if (result < 0)
-            return result;
-        standings[i] = (enum standing)result;
-        candidates += result != LEFT_OUT;
-    }
+    for (uint32_t i = 0; i < part_count; i++)
+        candidates += standings[i] != LEFT_OUT;
 
     const uint64_t places = prof_lesser(candidates, PROF_OVERVIEW_MAX_PARTS);
     uint64_t seen = 0;
@@ -97,26 +72,34 @@ static int choose_parts(const struct reading *reading, enum standing *standings)
         else
             standings[i] = LEFT_OUT;
     }
-    reading->overview->parts_drawn = (uint32_t)spread + besides;
-    reading->overview->parts_left_out = candidates - reading->overview->parts_drawn;
-    return 0;
+    overview->parts_drawn = (uint32_t)spread + besides;
+    overview->parts_left_out = candidates - overview->parts_drawn;
 }
 
-int prof_overview_read(struct prof_overview *overview, prof_reader *reader,
-                       const struct prof_timeline *timeline)
+static int read_part(struct prof_scan *scan, void *user)
 {
-    const struct reading reading = {overview, reader, timeline};
-    const uint32_t part_count = reading.timeline->part_count;
-    const uint64_t samples = overview->samples.symbols ? PROF_KIND_BIT(PROF_KIND_CPU_SAMPLE) : 0;
+    const struct reading *reading = user;
+    uint64_t kinds = reading->standings[scan->index] != LEFT_OUT ? reading->drawn_kinds : 0;
+    if (reading->overview->has_samples)
+        kinds |= prof_kinds_of_shapes(PROF_SHAPE_BIT(SAMPLE));
+    return kinds ? prof_overview_add_part(reading->overview, scan, kinds) : 0;
+}
+
+int prof_overview_read(struct prof_overview *overview, struct prof_run *run)
+{
+    int err = prof_run_place(run, PROF_ORIGIN_KNOWN);
+    const uint32_t part_count = run->timeline.part_count;
+    overview->origin_ns = run->origin_ns;
     overview->span = PROF_PERIOD_NONE;
-    enum standing *standings = calloc((size_t)part_count + 1, sizeof *standings);
-    int err = standings ? prof_timeline_origin(timeline, reader, &overview->origin_ns) : -ENOMEM;
+    struct reading reading = {overview, drawn_kinds(),
+                              calloc((size_t)part_count + 1, sizeof *reading.standings)};
     if (!err)
-        err = choose_parts(&reading, standings);
-    for (uint32_t i = 0; i < part_count && !err; i++)
-        err = scan(&reading, i, samples | (standings[i] != LEFT_OUT ? DRAWN_KINDS : 0),
-                   prof_overview_add_batch);
-    free(standings);
+        err = reading.standings ? prof_scan_parts(run, NULL, judge_part, &reading) : -ENOMEM;
+    if (!err) {
+        choose_parts(overview, reading.standings, part_count);
+        err = prof_scan_parts(run, NULL, read_part, &reading);
+    }
+    free(reading.standings);
     return err;
 }
 

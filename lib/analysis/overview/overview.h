@@ -6,7 +6,7 @@
 #include "analysis/overview/chart.h"
 #include "analysis/overview/curves.h"
 #include "analysis/overview/sample_tree.h"
-#include "analysis/run/filter.h"
+#include "analysis/run/run.h"
 
 enum {
     /** Of a run with more, this many are drawn, evenly spread. Stacks come from all. */
@@ -14,10 +14,10 @@ enum {
     PROF_OVERVIEW_MAX_NOTABLE = 8
 };
 
-/** Set `filter`, and `samples.symbols` if stacks are wanted; the rest starts as zero. Names that
+/** Set `has_samples` if stacks are wanted; the rest starts as zero. Names that
  * are added before reading are sure of a place. */
 struct prof_overview {
-    const struct prof_filter *filter;
+    bool has_samples;
     /** The caller may name ranks to draw besides the even spread. */
     uint32_t notable_ranks[PROF_OVERVIEW_MAX_NOTABLE];
     uint32_t notable_count;
@@ -25,7 +25,7 @@ struct prof_overview {
     struct prof_chart chart;
     struct prof_curves curves;
     struct prof_sample_tree samples;
-    uint64_t origin_ns;      /**< the run's first event, which --from and --to count from */
+    uint64_t origin_ns;      /**< the run's first event, which --from and --until count from */
     struct prof_period span; /**< of the lanes and curves; may be PROF_PERIOD_NONE */
     uint32_t parts_drawn;
     uint32_t parts_left_out;
@@ -34,8 +34,7 @@ struct prof_overview {
 };
 
 /** 0 or -ENOMEM. Free the overview either way. */
-int prof_overview_read(struct prof_overview *overview, prof_reader *reader,
-                       const struct prof_timeline *timeline);
+int prof_overview_read(struct prof_overview *overview, struct prof_run *run);
 void prof_overview_free(struct prof_overview *overview);
 
 #endif

@@ -1,34 +1,11 @@
 #include "analysis/overview/part.h"
 
-#include "analysis/run/scan.h"
-
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Sites are small numbers. One that is not would make the cache huge, and goes without. */
-#define MAX_CACHED_SITE (UINT32_C(1) << 20)
-
 #define HIDDEN_NAME UINT32_MAX
-
-void prof_overview_begin_part(struct prof_overview_part *part, struct prof_overview *overview,
-                              prof_reader *reader, const struct prof_timeline *timeline,
-                              uint32_t index)
-{
-    *part = (struct prof_overview_part){
-        .overview = overview,
-        .index = index,
-        .alignment = prof_timeline_align(timeline, index),
-        .catalog = {.strings = &part->strings},
-        .first_lane = overview->chart.lanes.count,
-        .first_curve = overview->curves.curves.count,
-    };
-    const prof_part_info info = prof_scan_part_info(reader, index);
-    part->catalog.launcher_rank = info.rank;
-    snprintf(part->hostname, sizeof part->hostname, "%s", info.hostname);
-    part->window = prof_filter_window(overview->filter, overview->origin_ns, &part->alignment);
-}
 
 /* HIDDEN_NAME if the filter rules it out, and 0 without memory. */
 static uint32_t name_of_region(struct prof_overview_part *part, const prof_region *region)
@@ -38,10 +15,10 @@ static uint32_t name_of_region(struct prof_overview_part *part, const prof_regio
         return names[region->site];
 
     struct prof_overview *overview = part->overview;
-    const uint32_t name = prof_filter_takes_category(overview->filter, region->category)
+    const uint32_t name = prof_filter_takes_category(part->scan->filter, region->category)
                               ? prof_overview_name(&overview->names, region->name)
                               : HIDDEN_NAME;
-    if (region->site && region->site < MAX_CACHED_SITE) {
+    if (region->site) {
         uint32_t *cached = prof_list_reach(&part->site_names, region->site, sizeof *cached);
         if (cached)
             *cached = name;
@@ -60,9 +37,10 @@ static int add_regions(struct prof_overview_part *part, const prof_batch *batch,
                        const prof_record **next)
 {
     const prof_region *first = (const prof_region *)*next;
-    const struct prof_period window = part->window;
-    bool wanted =
-        prof_filter_takes_thread(part->overview->filter, &part->catalog, first->header.thread);
+    const struct prof_period window = part->scan->window;
+    bool wanted = prof_scan_takes_thread(part->scan, first->header.thread);
+    struct prof_view of_first;
+    prof_view_of(*next, &of_first);
     struct prof_chart_lane *lane = NULL;
     const prof_record *record = *next;
     for (; is_on_same_lane(record, first); record = prof_batch_next(batch, record)) {
@@ -73,7 +51,7 @@ static int add_regions(struct prof_overview_part *part, const prof_batch *batch,
         const uint32_t name = name_of_region(part, region);
         if (name == HIDDEN_NAME)
             continue;
-        if (!name || (!lane && prof_overview_lane_of(part, record, &lane)))
+        if (!name || (!lane && prof_overview_lane_of(part, &of_first, &lane)))
             return -ENOMEM;
         wanted = lane != NULL;
         if (!wanted || (region->depth < lane->strips.count &&
@@ -86,26 +64,25 @@ static int add_regions(struct prof_overview_part *part, const prof_batch *batch,
     return 0;
 }
 
-static int add_to_lane(struct prof_overview_part *part, const prof_record *event,
-                       const struct prof_observation *seen)
+static int add_to_lane(struct prof_overview_part *part, const struct prof_view *event)
 {
     struct prof_chart_lane *lane = NULL;
     int err = prof_overview_lane_of(part, event, &lane);
     if (err || !lane)
         return err;
-    const uint32_t name = prof_overview_name(&part->overview->names, seen->name);
-    return name ? prof_chart_add(&part->overview->chart, lane, 0, seen->span, name) : -ENOMEM;
+    const uint32_t name = prof_overview_name(&part->overview->names, event->name);
+    return name ? prof_chart_add(&part->overview->chart, lane, 0, event->span, name) : -ENOMEM;
 }
 
-static int add_curve(struct prof_overview_part *part, struct prof_catalog_process process,
-                     const struct prof_observation *seen, uint32_t *number)
+static int add_curve(struct prof_overview_part *part, const struct prof_view *event,
+                     uint32_t *number)
 {
     struct prof_overview *overview = part->overview;
     struct prof_list *curves = &overview->curves.curves;
     const bool has_room =
         curves->count - part->first_curve < PROF_MAX_CURVES / overview->parts_drawn;
     const uint32_t name =
-        has_room ? prof_overview_name(&overview->names, seen->name) : PROF_NAME_LEFT_OUT;
+        has_room ? prof_overview_name(&overview->names, event->name) : PROF_NAME_LEFT_OUT;
     if (name == PROF_NAME_LEFT_OUT) {
         overview->curves_left_out++;
         *number = PROF_OVERVIEW_REFUSED;
@@ -114,18 +91,20 @@ static int add_curve(struct prof_overview_part *part, struct prof_catalog_proces
     struct prof_curve *curve = name ? prof_list_append(curves, sizeof *curve) : NULL;
     if (!curve)
         return -ENOMEM;
-    *curve = (struct prof_curve){
-        .name = name, .part = part->index, .process = process, .is_rate = seen->cumulative};
-    const char *agent = seen->agent.address;
+    *curve = (struct prof_curve){.name = name,
+                                 .part = part->scan->index,
+                                 .process = prof_overview_process(part, event),
+                                 .is_rate = event->is_cumulative};
+    const char *agent = prof_catalog_label(&part->scan->catalog, PROF_KIND_AGENT, event->agent);
     snprintf(curve->agent, sizeof curve->agent, "%s", agent ? agent : "");
-    snprintf(curve->unit, sizeof curve->unit, "%s", seen->unit ? seen->unit : "");
+    snprintf(curve->unit, sizeof curve->unit, "%s", event->unit ? event->unit : "");
     *number = curves->count;
     return 0;
 }
 
 /* NULL if there is no room for it. */
-static int curve_of(struct prof_overview_part *part, uint32_t thread,
-                    const struct prof_observation *seen, struct prof_curve **curve)
+static int curve_of(struct prof_overview_part *part, const struct prof_view *event,
+                    struct prof_curve **curve)
 {
     /* By a hash, so that the names of those left out take no room. */
     struct known_curve {
@@ -136,14 +115,13 @@ static int curve_of(struct prof_overview_part *part, uint32_t thread,
         } key;
         uint32_t number;
     };
-    const struct prof_catalog_process process = prof_catalog_process_of(&part->catalog, thread);
     const struct curve_key key = {
-        .agent = seen->agent.address,
-        .name_hash = seen->name ? prof_key_of_bytes(seen->name, strlen(seen->name)) : 0,
-        .pid = process.pid,
+        .agent = prof_catalog_label(&part->scan->catalog, PROF_KIND_AGENT, event->agent),
+        .name_hash = event->name ? prof_key_of_bytes(event->name, strlen(event->name)) : 0,
+        .pid = prof_overview_process(part, event).pid,
     };
     struct known_curve *known = prof_keyed_match(&part->curves, &key, sizeof key, sizeof *known);
-    if (!known || (!known->number && add_curve(part, process, seen, &known->number)))
+    if (!known || (!known->number && add_curve(part, event, &known->number)))
         return -ENOMEM;
     *curve = known->number == PROF_OVERVIEW_REFUSED
                  ? NULL
@@ -151,55 +129,40 @@ static int curve_of(struct prof_overview_part *part, uint32_t thread,
     return 0;
 }
 
-static int add_reading(struct prof_overview_part *part, const prof_counter_value *reading,
-                       const struct prof_observation *seen)
+static int add_reading(struct prof_overview_part *part, const struct prof_view *reading)
 {
     double value = reading->value;
-    if (seen->cumulative) {
+    if (reading->is_cumulative) {
         struct prof_growth growth;
         if (prof_counter_series_advance(&part->counter_series, reading, &growth))
             return -ENOMEM;
         value = growth.ns ? growth.increase * 1e9 / (double)growth.ns : NAN;
     }
     struct prof_curve *curve = NULL;
-    int err = isfinite(value) ? curve_of(part, reading->header.thread, seen, &curve) : 0;
+    int err = isfinite(value) ? curve_of(part, reading, &curve) : 0;
     if (err || !curve)
         return err;
-    const uint64_t time_ns = prof_align(&part->alignment, reading->time_ns);
+    const uint64_t time_ns = prof_align(&part->scan->alignment, reading->span.start_ns);
     prof_period_cover(&part->overview->span, (struct prof_period){time_ns, time_ns});
     return prof_curves_add(&part->overview->curves, curve, time_ns, value);
 }
 
-static int add_event(struct prof_overview_part *part, const prof_record *event)
-{
-    struct prof_overview *overview = part->overview;
-    struct prof_observation seen;
-    prof_observe(event, &part->catalog, &seen);
-    if (!prof_filter_takes_thread(overview->filter, &part->catalog, event->thread) ||
-        !prof_filter_takes_category(overview->filter, seen.category) ||
-        !prof_period_cut(&seen.span, part->window))
-        return 0;
-    if (event->kind == PROF_KIND_COUNTER_VALUE)
-        return add_reading(part, (const prof_counter_value *)event, &seen);
-    if (event->kind == PROF_KIND_CPU_SAMPLE)
-        return prof_sample_tree_add(&overview->samples, &overview->names, part->index,
-                                    (const prof_cpu_sample *)event);
-    return add_to_lane(part, event, &seen);
-}
-
 static int add_other(struct prof_overview_part *part, const prof_record *record)
 {
-    if (prof_is_event(record))
-        return add_event(part, record);
-    /* The symbolizer has not met this part if another process read it for the totals. */
-    struct prof_symbols *symbols = part->overview->samples.symbols;
-    if (record->kind == PROF_KIND_MODULE && symbols)
-        return prof_symbols_add_module(symbols, part->index, (const prof_module_info *)record);
-    int err = prof_overview_add_place(part, record);
-    return err ? err : prof_catalog_add(&part->catalog, record);
+    struct prof_view event;
+    if (!prof_kind_is_event(record->kind))
+        return prof_scan_note(part->scan, record);
+    if (!prof_scan_selects(part->scan, record, &event))
+        return 0;
+    if (event.kind->shape == PROF_SHAPE_VALUE)
+        return add_reading(part, &event);
+    if (event.kind->shape == PROF_SHAPE_SAMPLE)
+        return prof_sample_tree_add(&part->overview->samples, &part->overview->names, part->scan,
+                                    (const prof_cpu_sample *)record);
+    return add_to_lane(part, &event);
 }
 
-int prof_overview_add_batch(const prof_batch *batch, void *part)
+static int add_batch(const prof_batch *batch, void *part)
 {
     int err = 0;
     const prof_record *record = prof_batch_next(batch, NULL);
@@ -214,17 +177,18 @@ int prof_overview_add_batch(const prof_batch *batch, void *part)
     return err;
 }
 
-void prof_overview_finish_part(struct prof_overview_part *part)
+int prof_overview_add_part(struct prof_overview *overview, struct prof_scan *scan, uint64_t kinds)
 {
-    struct prof_overview *overview = part->overview;
-    for (uint32_t i = part->first_lane; i < overview->chart.lanes.count; i++)
+    struct prof_overview_part part = {overview, scan, .first_curve = overview->curves.curves.count};
+    const uint32_t first_lane = overview->chart.lanes.count;
+    const prof_query query = prof_scan_query(scan, kinds | PROF_KINDS_DESCRIPTIONS);
+    const int err = prof_scan_part(scan->run->reader, scan->index, query, add_batch, &part);
+    for (uint32_t i = first_lane; i < overview->chart.lanes.count; i++)
         prof_period_cover(&overview->span,
-                          prof_lane_finish(prof_lane_at(&overview->chart, i), &part->alignment));
-    prof_catalog_free(&part->catalog);
-    prof_strings_free(&part->strings);
-    prof_keyed_free(&part->places);
-    prof_counter_series_free(&part->counter_series);
-    prof_list_free(&part->site_names);
-    prof_keyed_free(&part->lanes);
-    prof_keyed_free(&part->curves);
+                          prof_lane_finish(prof_lane_at(&overview->chart, i), &scan->alignment));
+    prof_counter_series_free(&part.counter_series);
+    prof_list_free(&part.site_names);
+    prof_keyed_free(&part.lanes);
+    prof_keyed_free(&part.curves);
+    return err;
 }

@@ -26,7 +26,7 @@ static int descend(struct prof_sample_tree *tree, uint32_t *at, uint32_t name)
 }
 
 int prof_sample_tree_add(struct prof_sample_tree *tree, struct prof_overview_names *names,
-                         uint32_t part, const prof_cpu_sample *sample)
+                         const struct prof_scan *scan, const prof_cpu_sample *sample)
 {
     uint32_t at = 0;
     int err = 0;
@@ -35,7 +35,8 @@ int prof_sample_tree_add(struct prof_sample_tree *tree, struct prof_overview_nam
         err = descend(tree, &at, prof_overview_name(names, "(callers missing)"));
     for (uint64_t i = sample->frame_count; i-- && !err;) {
         const struct prof_location *locations = NULL;
-        int count = prof_symbols_resolve(tree->symbols, part, sample->frames[i], &locations);
+        int count =
+            prof_symbols_resolve(scan->run->symbols, scan->index, sample->frames[i], &locations);
         if (count < 0)
             return count;
         while (count-- && !err)

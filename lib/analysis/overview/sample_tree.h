@@ -3,7 +3,7 @@
 #define PROF_ANALYSIS_OVERVIEW_SAMPLE_TREE_H
 
 #include "analysis/overview/names.h"
-#include "symbols/symbols.h"
+#include "analysis/run/scan.h"
 
 /** A parent comes before its children. */
 struct prof_sample_node {
@@ -12,9 +12,8 @@ struct prof_sample_node {
     uint64_t samples; /**< with those of its children */
 };
 
-/** Set `symbols`, which is borrowed, and the rest to zero. */
+/** Starts as all zero. */
 struct prof_sample_tree {
-    struct prof_symbols *symbols;
     struct prof_keyed_list nodes;
     uint64_t samples;
     uint64_t cut_short; /**< samples that count for a caller, because the tree was full */
@@ -28,6 +27,6 @@ static inline struct prof_sample_node *prof_sample_node_at(const struct prof_sam
 
 /** 0 or -ENOMEM. */
 int prof_sample_tree_add(struct prof_sample_tree *tree, struct prof_overview_names *names,
-                         uint32_t part, const prof_cpu_sample *sample);
+                         const struct prof_scan *scan, const prof_cpu_sample *sample);
 
 #endif

@@ -5,13 +5,13 @@
 
 #include "analysis/gpu/hot_spots.h"
 #include "analysis/profile/totals.h"
+#include "analysis/run/scan.h"
 #include "analysis/run/source_states.h"
 #include "analysis/samples/functions.h"
 
 /** Starts as all zero. Parts must come one after another. */
 struct prof_breakdown {
-    struct prof_totals region_kernels;
-    struct prof_totals region_copies;
+    struct prof_totals launched[PROF_KIND_SUMMARY]; /**< device work, by kind and by region */
     struct prof_totals region_counters;
     struct prof_totals agent_counters;
     struct prof_hot_spots hot_spots;
@@ -19,12 +19,11 @@ struct prof_breakdown {
     struct prof_source_states sources;
     bool has_gpu_time;         /**< so a region's 0 means that it launched nothing */
     struct prof_list launches; /**< prof_launch, of the present part, yet to be placed */
-    uint32_t part;             /**< the index of the present part */
 };
 
-/** For an event that has passed the filter, with what prof_observe() made of it. */
-int prof_breakdown_add_event(struct prof_breakdown *breakdown, const struct prof_catalog *catalog,
-                             const prof_record *record, struct prof_observation observation);
+/** For an event that has passed the filter, with its times on the run's timeline. */
+int prof_breakdown_add_event(struct prof_breakdown *breakdown, const struct prof_scan *scan,
+                             const struct prof_view *event, struct prof_growth growth);
 
 /** Takes the arguments that are named after a counter as its growth during the region. */
 int prof_breakdown_add_region(struct prof_breakdown *breakdown, const struct prof_catalog *catalog,

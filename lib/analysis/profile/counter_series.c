@@ -9,19 +9,19 @@ struct latest {
     double value;
 };
 
-int prof_counter_series_advance(struct prof_counter_series *series,
-                                const prof_counter_value *reading, struct prof_growth *growth)
+int prof_counter_series_advance(struct prof_counter_series *series, const struct prof_view *reading,
+                                struct prof_growth *growth)
 {
     *growth = (struct prof_growth){0};
     struct latest *latest = prof_keyed_obtain(
-        &series->latest, prof_pair(reading->counter, reading->header.agent), sizeof *latest);
+        &series->latest, prof_pair(reading->counter, reading->agent), sizeof *latest);
     if (!latest)
         return -ENOMEM;
-    if (!isfinite(reading->value) || reading->time_ns < latest->time_ns)
+    if (!isfinite(reading->value) || reading->span.start_ns < latest->time_ns)
         return 0;
     if (latest->exists && reading->value >= latest->value)
         *growth = (struct prof_growth){reading->value - latest->value,
-                                       reading->time_ns - latest->time_ns};
-    *latest = (struct latest){true, reading->time_ns, reading->value};
+                                       reading->span.start_ns - latest->time_ns};
+    *latest = (struct latest){true, reading->span.start_ns, reading->value};
     return 0;
 }

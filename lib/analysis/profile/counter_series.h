@@ -11,8 +11,8 @@ struct prof_counter_series {
 
 /** Sets *growth to that since the previous reading of the same counter and agent. It is zero for
  *  the first, and across a fall, which is taken for a reset. 0 or -ENOMEM. */
-int prof_counter_series_advance(struct prof_counter_series *series,
-                                const prof_counter_value *reading, struct prof_growth *growth);
+int prof_counter_series_advance(struct prof_counter_series *series, const struct prof_view *reading,
+                                struct prof_growth *growth);
 
 static inline void prof_counter_series_free(struct prof_counter_series *series)
 {

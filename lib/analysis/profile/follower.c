@@ -63,10 +63,7 @@ static int meet_part(struct prof_follower *follower, uint32_t index, struct prof
         return add_feed(follower, newcomers, index);
 
     struct prof_profile_part *part = prof_list_append(newcomers, sizeof *part);
-    if (!part)
-        return -ENOMEM;
-    *part = prof_profile_begin_part(profile, info.rank);
-    return 0;
+    return part ? prof_profile_begin_part(part, profile, index) : -ENOMEM;
 }
 
 static int look_for_parts(struct prof_follower *follower)
@@ -78,7 +75,7 @@ static int look_for_parts(struct prof_follower *follower)
         return err;
     if (!follower->reader_is_shared)
         prof_reader_close(follower->reader);
-    follower->reader = reader;
+    follower->reader = follower->profile->run->reader = reader;
     follower->reader_is_shared = false;
 
     struct prof_health *health = &follower->profile->health;
@@ -91,6 +88,8 @@ static int look_for_parts(struct prof_follower *follower)
         err = meet_part(follower, i, &newcomers);
     if (!err)
         err = add_feed(follower, &newcomers, part_count);
+    for (uint32_t i = 0; i < newcomers.count; i++)
+        prof_profile_finish_part((struct prof_profile_part *)newcomers.items + i);
     prof_list_free(&newcomers);
     follower->running = health->parts_in_state[PROF_PART_RUNNING] > 0;
     return err;
@@ -114,9 +113,12 @@ static int drain(struct prof_follower *follower, const struct feed *feed, uint64
 
 static int reread(struct prof_follower *follower)
 {
+    struct prof_run *run = follower->profile->run;
+    prof_timeline_free(&run->timeline);
+    run->placement = PROF_UNPLACED;
     int err = prof_profile_clear(follower->profile);
     if (!err)
-        err = prof_profile_read(follower->profile, follower->reader);
+        err = prof_profile_read(follower->profile);
     follower->running = follower->profile->health.parts_in_state[PROF_PART_RUNNING] > 0;
     return err;
 }

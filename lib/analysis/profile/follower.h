@@ -7,8 +7,8 @@
 /** Set the first three members, and the rest to zero. */
 struct prof_follower {
     const char *store;
-    const char *run; /**< its name, so that a newer run does not take its place */
-    struct prof_profile *profile;
+    const char *run;              /**< its name, so that a newer run does not take its place */
+    struct prof_profile *profile; /**< each update gives its run another reader */
 
     /* As of the latest update. */
     prof_reader *reader; /**< knows all parts */

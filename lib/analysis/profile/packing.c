@@ -57,14 +57,6 @@ void prof_absorb_sums(struct prof_unpacking *from, void *sums, size_t size)
     }
 }
 
-static void pack_bucket(struct prof_bytes *bytes, uint32_t bucket, uint64_t times)
-{
-    if (!times)
-        return;
-    prof_bytes_put_varint(bytes, times);
-    prof_bytes_put_varint(bytes, bucket);
-}
-
 void prof_pack_durations(struct prof_bytes *bytes, const struct prof_durations *durations)
 {
     prof_bytes_put_varint(bytes, durations->count);
@@ -72,13 +64,10 @@ void prof_pack_durations(struct prof_bytes *bytes, const struct prof_durations *
     prof_bytes_put_varint(bytes, durations->min_ns);
     prof_bytes_put_varint(bytes, durations->max_ns);
 
-    const struct prof_histogram *histogram = &durations->histogram;
-    const uint16_t *listed = histogram->listed > PROF_HISTOGRAM_IN_PLACE ? histogram->form.list
-                                                                         : histogram->form.in_place;
-    for (uint32_t i = 0; i < histogram->listed; i++)
-        pack_bucket(bytes, listed[i], 1);
-    for (uint32_t i = 0; i < histogram->width; i++)
-        pack_bucket(bytes, histogram->first + i, histogram->form.counts[i]);
+    for (struct prof_histogram_bin bin = {0}; prof_histogram_next(&durations->histogram, &bin);) {
+        prof_bytes_put_varint(bytes, bin.count);
+        prof_bytes_put_varint(bytes, bin.bucket);
+    }
     prof_bytes_put_varint(bytes, 0);
 }
 

@@ -7,9 +7,9 @@
 #ifndef PROF_ANALYSIS_PROFILE_PACKING_H
 #define PROF_ANALYSIS_PROFILE_PACKING_H
 
-#include "analysis/statistics/durations.h"
 #include "base/bytes.h"
 #include "base/string_pool.h"
+#include "model/totals.h"
 
 struct prof_unpacking {
     struct prof_input input;

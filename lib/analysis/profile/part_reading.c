@@ -6,8 +6,6 @@
 #include <errno.h>
 
 struct reading {
-    prof_reader *reader;
-    uint32_t index;
     struct prof_profile_part part;
     struct prof_rank_reading *rank;
     bool sees_all_messages;
@@ -15,18 +13,19 @@ struct reading {
     uint32_t processes_seen;
 };
 
-static int place_launches(struct prof_profile *profile, prof_reader *reader)
+static int place_launches(const struct prof_profile_part *part)
 {
-    return prof_launches_place(&profile->breakdown.launches, reader, profile->breakdown.part,
+    struct prof_profile *profile = part->profile;
+    return prof_launches_place(&profile->breakdown.launches, profile->run->reader, part->scan.index,
                                &profile->strings, &profile->calls);
 }
 
 static bool has_found_rank(struct reading *reading)
 {
-    const struct prof_catalog *catalog = &reading->part.catalog;
-    const bool has_news = catalog->processes.list.count != reading->processes_seen;
-    reading->processes_seen = catalog->processes.list.count;
-    return has_news && prof_catalog_has_rank(catalog);
+    const struct prof_catalog *catalog = &reading->part.scan.catalog;
+    const uint32_t seen = reading->processes_seen;
+    reading->processes_seen = prof_catalog_count(catalog, PROF_KIND_PROCESS);
+    return reading->processes_seen != seen && prof_catalog_has_rank(catalog);
 }
 
 static int visit_batch(const prof_batch *batch, void *user)
@@ -36,88 +35,66 @@ static int visit_batch(const prof_batch *batch, void *user)
     int err = prof_profile_add_batch(&reading->part, batch);
     if (!err && reading->stops_at_rank && has_found_rank(reading))
         return PROF_PART_HAS_RANK;
-    if (!err && reading->rank && profile->breaks_down && reading->sees_all_messages)
-        err = prof_rank_reading_add_messages(reading->rank, &reading->part, batch);
+    if (reading->rank && profile->breaks_down && reading->sees_all_messages) {
+        for (const prof_record *record = NULL; !err && (record = prof_batch_next(batch, record));)
+            err = prof_rank_reading_add(&reading->part.scan, record, reading->rank);
+    }
     if (!err && profile->breakdown.launches.count >= PROF_LAUNCHES_AT_ONCE)
-        err = place_launches(profile, reading->reader);
-    return err;
-}
-
-static int finish_breakdown(const struct prof_profile_part *part, prof_reader *reader)
-{
-    struct prof_profile *profile = part->profile;
-    prof_functions_finish_part(&profile->breakdown.functions);
-    int err = place_launches(profile, reader);
-    if (!err && prof_filter_takes_rank(profile->filter, &part->catalog, 0))
-        err = prof_source_states_add(&profile->breakdown.sources, &part->catalog);
+        err = place_launches(&reading->part);
     return err;
 }
 
 static int read_events(struct reading *reading)
 {
-    struct prof_profile *profile = reading->part.profile;
-    const struct prof_filter *filter = profile->filter;
-    const prof_query query = prof_filter_query(filter, reading->part.window);
-    reading->sees_all_messages = !query.thread && !prof_filter_has_window(filter);
-    profile->breakdown.part = reading->index;
-    int err = prof_relay_scan(&reading->part, reading->reader, reading->index, query, visit_batch,
-                              reading);
-    if (!err && profile->breaks_down)
-        err = finish_breakdown(&reading->part, reading->reader);
+    struct prof_profile_part *part = &reading->part;
+    struct prof_profile *profile = part->profile;
+    const prof_query query = prof_scan_query(&part->scan, 0);
+    reading->sees_all_messages = !query.thread && !prof_filter_has_window(profile->filter);
+    int err = prof_relay_scan(part, query, visit_batch, reading);
+    if (err || !profile->breaks_down)
+        return err;
+    prof_functions_finish_part(&profile->breakdown.functions);
+    err = place_launches(part);
+    if (!err && prof_filter_takes_rank(profile->filter, &part->scan.catalog, 0))
+        err = prof_source_states_add(&profile->breakdown.sources, &part->scan.catalog);
     return err;
-}
-
-static int visit_messages(const prof_batch *batch, void *user)
-{
-    struct reading *reading = user;
-    PROF_BATCH_FOREACH (record, batch) {
-        if (prof_catalog_add(&reading->part.catalog, record))
-            return -ENOMEM;
-    }
-    return prof_rank_reading_add_messages(reading->rank, &reading->part, batch);
 }
 
 /* Messages are matched by counting, so none can be skipped. */
 static int read_messages(struct reading *reading)
 {
     prof_query query;
-    if (prof_rank_messages_query(reading->reader, reading->index, &query))
+    enum prof_message_gap gap;
+    if (prof_rank_messages_query(&reading->part.scan, &query, &gap))
         return -ENOMEM;
-    return prof_scan_part(reading->reader, reading->index, query, visit_messages, reading);
+    return prof_scan_records(&reading->part.scan, query, prof_rank_reading_add, reading->rank);
 }
 
-int prof_part_read(const struct prof_run_reading *run, const struct prof_visit *visit,
-                   struct prof_profile *profile, struct prof_rank_reading *rank)
+static int read_selected(struct reading *reading, bool counts_part)
 {
-    const uint32_t index = visit ? visit->part : 0;
-    const struct prof_alignment alignment = prof_timeline_align(run->timeline, index);
-    const prof_part_info info = prof_scan_part_info(run->reader, index);
-    if (!visit && info.rank >= 0)
-        return PROF_PART_HAS_RANK;
-    struct reading reading = {
-        .reader = run->reader,
-        .index = index,
-        .part = prof_profile_begin_part(profile, info.rank),
-        .rank = rank,
-        .stops_at_rank = !visit,
-    };
-    reading.part.alignment = alignment;
-    reading.part.keeps_span = rank != NULL;
-    reading.part.window = prof_filter_window(profile->filter, run->origin_ns, &alignment);
+    const struct prof_scan *scan = &reading->part.scan;
+    struct prof_health *health = &reading->part.profile->health;
+    if (counts_part)
+        prof_health_add_part(health, &scan->info);
+    int err = reading->rank ? prof_rank_reading_begin_part(reading->rank, scan) : 0;
+    if (!err)
+        err = read_events(reading);
+    if (!err && counts_part)
+        prof_health_add_exit(health, prof_catalog_metadata(&scan->catalog, "prof.exit"),
+                             scan->info.rank);
+    return err;
+}
 
-    int err = 0;
-    if (!visit || visit->is_selected) {
-        if (!visit || !visit->is_repeat)
-            prof_health_add_part(&profile->health, &info);
-        if (profile->breaks_down)
-            err = prof_functions_add_part(&profile->breakdown.functions, index, &info);
-        if (!err && rank)
-            err = prof_rank_reading_begin_part(rank, &reading.part, &info);
-        if (!err)
-            err = read_events(&reading);
-        if (!err && reading.part.catalog.ending_signal && !(visit && visit->is_repeat))
-            prof_health_add_killed(&profile->health, reading.part.catalog.ending_signal, info.rank);
-    }
+int prof_part_read(const struct prof_visit *visit, struct prof_profile *profile,
+                   struct prof_rank_reading *rank)
+{
+    struct reading reading = {.rank = rank, .stops_at_rank = !visit};
+    int err = prof_profile_begin_part(&reading.part, profile, visit ? visit->part : 0);
+    reading.part.keeps_span = rank != NULL;
+    if (!err && !visit && reading.part.scan.info.rank >= 0)
+        err = PROF_PART_HAS_RANK;
+    if (!err && (!visit || visit->is_selected))
+        err = read_selected(&reading, !visit || !visit->is_repeat);
     if (!err && rank && profile->breaks_down && !reading.sees_all_messages)
         err = read_messages(&reading);
     if (rank)

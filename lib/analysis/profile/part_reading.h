@@ -5,12 +5,6 @@
 #include "analysis/ranks/rank_reading.h"
 #include "analysis/run/roster.h"
 
-struct prof_run_reading {
-    prof_reader *reader;
-    const struct prof_timeline *timeline;
-    uint64_t origin_ns; /**< what the filter's window counts from */
-};
-
 enum {
     PROF_PART_HAS_RANK = 1
 };
@@ -18,7 +12,7 @@ enum {
 /** `rank` is NULL for a visit without one. A visit that is not selected gives only its messages to
  *  `rank`. Without any visit, the run's only part is read until it turns out to have a rank: then
  *  the result is PROF_PART_HAS_RANK. Otherwise it is 0 or -ENOMEM. */
-int prof_part_read(const struct prof_run_reading *run, const struct prof_visit *visit,
-                   struct prof_profile *profile, struct prof_rank_reading *rank);
+int prof_part_read(const struct prof_visit *visit, struct prof_profile *profile,
+                   struct prof_rank_reading *rank);
 
 #endif

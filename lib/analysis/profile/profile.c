@@ -7,14 +7,16 @@
 #include <errno.h>
 #include <stdlib.h>
 
-struct prof_profile *prof_profile_create(const struct prof_filter *filter)
+struct prof_profile *prof_profile_create(struct prof_run *run)
 {
     struct prof_profile *profile = calloc(1, sizeof *profile);
     if (!profile || prof_call_tree_init(&profile->calls)) {
         free(profile);
         return NULL;
     }
-    profile->filter = filter;
+    profile->run = run;
+    profile->filter = &run->filter;
+    profile->breakdown.functions.symbols = run->symbols;
     return profile;
 }
 
@@ -24,7 +26,6 @@ static void free_totals(struct prof_profile *profile)
         prof_totals_free(&profile->totals[kind]);
     prof_breakdown_free(&profile->breakdown);
     prof_ranks_free(&profile->ranks);
-    prof_timeline_free(&profile->timeline);
     prof_call_tree_free(&profile->calls);
 }
 
@@ -65,26 +66,23 @@ const char *prof_profile_region_category(const struct prof_profile *profile, uin
 static int add_event(struct prof_profile_part *part, const prof_record *record)
 {
     struct prof_profile *profile = part->profile;
-    struct prof_observation seen;
-    bool has_totals = prof_observe(record, &part->catalog, &seen);
-    if (!prof_filter_takes_thread(profile->filter, &part->catalog, record->thread) ||
-        !prof_filter_takes_category(profile->filter, seen.category) ||
-        !prof_period_cut(&seen.span, part->window))
+    struct prof_view event;
+    if (!prof_scan_selects(&part->scan, record, &event))
         return 0;
-    seen.span = prof_align_period(&part->alignment, seen.span);
     profile->events++;
-    if (seen.cumulative &&
-        prof_counter_series_advance(&part->counter_series, (const prof_counter_value *)record,
-                                    &seen.growth))
+    struct prof_growth growth = {0};
+    if (event.is_cumulative && prof_counter_series_advance(&part->counter_series, &event, &growth))
         return -ENOMEM;
+    event.span = prof_align_period(&part->scan.alignment, event.span);
     if (profile->breaks_down &&
-        prof_breakdown_add_event(&profile->breakdown, &part->catalog, record, seen))
+        (prof_breakdown_add_event(&profile->breakdown, &part->scan, &event, growth) ||
+         prof_gpu_work_add(&part->gpu_work, &event)))
         return -ENOMEM;
-    if (profile->breaks_down && prof_gpu_work_add(&part->gpu_work, record, seen.span))
-        return -ENOMEM;
-    if (!has_totals)
+    if (!event.kind->heading)
         return 0;
-    return prof_totals_add(&profile->totals[record->kind], &profile->strings, &seen);
+    const char *kernel = event.kind->shape == PROF_SHAPE_KERNEL_VALUE ? event.kernel_name : NULL;
+    return prof_totals_add(&profile->totals[record->kind], &part->scan.catalog, &event, kernel,
+                           growth);
 }
 
 static int add_summary(struct prof_profile_part *part, const prof_summary *summary)
@@ -92,7 +90,7 @@ static int add_summary(struct prof_profile_part *part, const prof_summary *summa
     struct prof_profile *profile = part->profile;
     const struct prof_filter *filter = profile->filter;
     if (summary->of_kind >= PROF_KIND_SUMMARY ||
-        !prof_filter_takes_rank(filter, &part->catalog, summary->header.thread))
+        !prof_filter_takes_rank(filter, &part->scan.catalog, summary->header.thread))
         return 0;
     if (filter->threads.count || prof_filter_has_window(filter)) {
         profile->unfilterable = prof_capped_sum(profile->unfilterable, summary->count);
@@ -106,7 +104,8 @@ static int add_summary(struct prof_profile_part *part, const prof_summary *summa
         return prof_profile_add_region_summary(part, summary);
     if (!shown)
         return 0;
-    return prof_totals_add_summary(&profile->totals[summary->of_kind], &part->catalog, summary);
+    return prof_totals_add_summary(&profile->totals[summary->of_kind], &part->scan.catalog,
+                                   summary);
 }
 
 static int add_loss(struct prof_profile_part *part, const prof_loss *loss)
@@ -114,8 +113,8 @@ static int add_loss(struct prof_profile_part *part, const prof_loss *loss)
     struct prof_profile *profile = part->profile;
     uint32_t thread = loss->header.thread;
     /* A loss without a thread may be any thread's. */
-    if (thread ? prof_filter_takes_thread(profile->filter, &part->catalog, thread)
-               : prof_filter_takes_rank(profile->filter, &part->catalog, thread))
+    if (thread ? prof_scan_takes_thread(&part->scan, thread)
+               : prof_filter_takes_rank(profile->filter, &part->scan.catalog, thread))
         prof_health_add_loss(&profile->health, loss);
     if (!prof_loss_leaves_gap(loss))
         return 0;
@@ -126,28 +125,22 @@ static int add_loss(struct prof_profile_part *part, const prof_loss *loss)
 
 static int add_other(struct prof_profile_part *part, const prof_record *record)
 {
-    if (prof_is_event(record))
+    if (prof_kind_is_event(record->kind))
         return add_event(part, record);
     if (record->kind == PROF_KIND_SUMMARY)
         return add_summary(part, (const prof_summary *)record);
     if (record->kind == PROF_KIND_LOSS)
         return add_loss(part, (const prof_loss *)record);
-    struct prof_breakdown *breakdown = &part->profile->breakdown;
-    if (record->kind == PROF_KIND_MODULE && part->profile->breaks_down)
-        return prof_functions_add_module(&breakdown->functions, breakdown->part,
-                                         (const prof_module_info *)record);
-    return prof_catalog_add(&part->catalog, record);
+    return prof_scan_note(&part->scan, record);
 }
 
-struct prof_profile_part prof_profile_begin_part(struct prof_profile *profile,
-                                                 int32_t launcher_rank)
+int prof_profile_begin_part(struct prof_profile_part *part, struct prof_profile *profile,
+                            uint32_t index)
 {
-    return (struct prof_profile_part){
-        .profile = profile,
-        .catalog = {.strings = &profile->strings, .launcher_rank = launcher_rank},
-        .window = PROF_PERIOD_ALL,
-        .span = PROF_PERIOD_NONE,
-    };
+    *part = (struct prof_profile_part){.profile = profile, .span = PROF_PERIOD_NONE};
+    const int err = prof_scan_open(&part->scan, profile->run, index, &profile->strings);
+    part->scan.filter = profile->filter;
+    return err;
 }
 
 int prof_profile_add_batch(struct prof_profile_part *part, const prof_batch *batch)
@@ -171,7 +164,7 @@ int prof_profile_finish_part(struct prof_profile_part *part)
 {
     prof_gpu_work_finish(&part->gpu_work, &part->profile->gpu_use);
     prof_thread_loads_finish(part, &part->profile->thread_imbalance);
-    prof_catalog_free(&part->catalog);
+    prof_scan_close(&part->scan);
     prof_counter_series_free(&part->counter_series);
     prof_list_free(&part->site_names);
     prof_keyed_free(&part->paths);

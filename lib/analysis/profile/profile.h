@@ -11,12 +11,10 @@
 #include "analysis/regions/nesting.h"
 #include "analysis/regions/region_rows.h"
 #include "analysis/regions/thread_loads.h"
-#include "analysis/run/filter.h"
-#include "analysis/run/health.h"
-#include "analysis/run/team.h"
 
 struct prof_profile {
-    const struct prof_filter *filter;
+    struct prof_run *run;
+    const struct prof_filter *filter; /**< the run's, but for the share of one rank */
     struct prof_strings strings;
     struct prof_call_tree calls;
     struct prof_list region_categories;           /**< prof_attribute, by the number of the name */
@@ -28,7 +26,7 @@ struct prof_profile {
     struct prof_gpu_use gpu_use;                   /**< with the breakdown */
     struct prof_thread_imbalance thread_imbalance; /**< with the breakdown */
     struct prof_ranks ranks;                       /**< only from prof_profile_read() */
-    struct prof_timeline timeline;                 /**< likewise */
+
     struct prof_health health;
     uint64_t events; /**< those that passed the filter */
     /** Events left out because only their summaries are stored, which have no thread or time. */
@@ -36,20 +34,16 @@ struct prof_profile {
     struct prof_stretch stretch;
 };
 
-/** `filter` must outlive the profile. NULL without memory. */
-struct prof_profile *prof_profile_create(const struct prof_filter *filter);
+/** `run` must outlive the profile, and have symbols for a breakdown. NULL without memory. */
+struct prof_profile *prof_profile_create(struct prof_run *run);
 void prof_profile_destroy(struct prof_profile *profile);
 
 /** Starts again, but names keep their numbers. No part may be unfinished. */
 int prof_profile_clear(struct prof_profile *profile);
 
-/** Fills an empty profile with the reader's run. */
-int prof_profile_read(struct prof_profile *profile, prof_reader *reader);
-
-/** The same, with the parts shared out. Only member 0 ends up with the whole profile. -ESTALE if
- *  the members do not see the same run. */
-int prof_profile_read_together(struct prof_profile *profile, prof_reader *reader,
-                               const struct prof_team *team);
+/** Fills an empty profile with its run. A team shares out the parts, and only member 0 ends up with
+ *  the whole profile. -ESTALE if the members do not see the same run. */
+int prof_profile_read(struct prof_profile *profile);
 
 /** Replaces `bytes`. No part may be unfinished. */
 int prof_profile_pack(const struct prof_profile *profile, struct prof_bytes *bytes);
@@ -67,22 +61,20 @@ const char *prof_profile_region_category(const struct prof_profile *profile, uin
 /** What must be remembered while the batches of one part come in. */
 struct prof_profile_part {
     struct prof_profile *profile;
-    struct prof_catalog catalog;
+    struct prof_scan scan;
     struct prof_nesting nesting;
     struct prof_counter_series counter_series;
     struct prof_gpu_work gpu_work;
     struct prof_thread_loads thread_loads;
-    struct prof_list site_names;     /**< by prof_region.site: its name in the call tree, or 0 */
-    struct prof_keyed_list paths;    /**< by prof_summary.path: its node in the call tree */
-    struct prof_period window;       /**< on the part's own timeline */
-    struct prof_alignment alignment; /**< from there to the run's */
+    struct prof_list site_names;  /**< by prof_region.site: its name in the call tree, or 0 */
+    struct prof_keyed_list paths; /**< by prof_summary.path: its node in the call tree */
     bool keeps_span;
     struct prof_period span; /**< of its regions within the window, on its own timeline */
 };
 
-/** The window starts as all of time. */
-struct prof_profile_part prof_profile_begin_part(struct prof_profile *profile,
-                                                 int32_t launcher_rank);
+/** Finish the part either way. */
+int prof_profile_begin_part(struct prof_profile_part *part, struct prof_profile *profile,
+                            uint32_t index);
 int prof_profile_add_batch(struct prof_profile_part *part, const prof_batch *batch);
 
 /** Frees the part even on failure. */

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 struct reading {
-    struct prof_run_reading run;
     const struct prof_team *team;
     struct prof_profile *whole;
     struct prof_roster roster;
@@ -15,21 +14,6 @@ struct reading {
     struct prof_bytes packed;
     bool has_messages;
 };
-
-static int find_origin(struct reading *reading)
-{
-    struct prof_run_reading *run = &reading->run;
-    struct prof_bytes *packed = &reading->packed;
-    if (!prof_filter_has_window(reading->whole->filter))
-        return 0;
-    if (!reading->team->member && prof_timeline_origin(run->timeline, run->reader, &run->origin_ns))
-        return -ENOMEM;
-    prof_bytes_put(packed, &run->origin_ns, sizeof run->origin_ns);
-    const int err = prof_team_broadcast(reading->team, packed);
-    if (!err)
-        memcpy(&run->origin_ns, packed->data, sizeof run->origin_ns);
-    return err;
-}
 
 static int read_rank(struct reading *reading, struct prof_roster group, struct prof_profile *own)
 {
@@ -45,7 +29,7 @@ static int read_rank(struct reading *reading, struct prof_roster group, struct p
         const struct prof_visit *visit = &group.visits[i];
         rank.messages.shares_part = visit->is_shared;
         own->filter = visit->is_shared && visit->is_selected ? &only_this_rank : filter;
-        err = prof_part_read(&reading->run, visit, own, &rank);
+        err = prof_part_read(visit, own, &rank);
     }
     own->filter = filter;
     reading->has_messages |= rank.has_messages;
@@ -55,16 +39,13 @@ static int read_rank(struct reading *reading, struct prof_roster group, struct p
 static int read_group(struct reading *reading, struct prof_roster group)
 {
     struct prof_profile *whole = reading->whole;
-    struct prof_profile *own = prof_profile_create(whole->filter);
+    struct prof_profile *own = prof_profile_create(whole->run);
     if (!own)
         return -ENOMEM;
     own->breaks_down = whole->breaks_down;
     own->ranks.keeps_regions = whole->ranks.keeps_regions;
-    prof_functions_pass_symbols(&whole->breakdown.functions, &own->breakdown.functions);
-    int err = group.visits->rank == PROF_NO_RANK
-                  ? prof_part_read(&reading->run, group.visits, own, NULL)
-                  : read_rank(reading, group, own);
-    prof_functions_pass_symbols(&own->breakdown.functions, &whole->breakdown.functions);
+    int err = group.visits->rank == PROF_NO_RANK ? prof_part_read(group.visits, own, NULL)
+                                                 : read_rank(reading, group, own);
     if (!err)
         err = prof_profile_pack(own, &reading->packed);
     prof_profile_destroy(own);
@@ -121,8 +102,7 @@ static int reduce(struct reading *reading)
 static int read_by_rank(struct reading *reading)
 {
     struct prof_profile *whole = reading->whole;
-    prof_reader *reader = reading->run.reader;
-    int err = prof_roster_make(&reading->roster, reader, whole->filter, reading->team);
+    int err = prof_roster_make(&reading->roster, whole->run);
     if (!err)
         err = read_share(reading, true);
     if (!err)
@@ -133,49 +113,37 @@ static int read_by_rank(struct reading *reading)
         return err;
     err = prof_ranks_finish(&whole->ranks);
     if (!err)
-        err = prof_roster_check(&reading->roster, reader, whole->filter, &whole->strings,
-                                &whole->ranks);
+        err = prof_roster_check(&reading->roster, whole->run, &whole->strings, &whole->ranks);
     return err;
 }
 
 /* A plain program's run goes straight into the profile. */
 static int read_run(struct reading *reading)
 {
-    if (reading->team->size > 1 || reading->run.timeline->part_count != 1)
+    if (reading->team->size > 1 || reading->whole->run->timeline.part_count != 1)
         return read_by_rank(reading);
-    int err = prof_part_read(&reading->run, NULL, reading->whole, NULL);
+    int err = prof_part_read(NULL, reading->whole, NULL);
     if (err != PROF_PART_HAS_RANK)
         return err;
     err = prof_profile_clear(reading->whole);
     return err ? err : read_by_rank(reading);
 }
 
-int prof_profile_read_together(struct prof_profile *profile, prof_reader *reader,
-                               const struct prof_team *team)
+int prof_profile_read(struct prof_profile *profile)
 {
-    struct reading reading = {
-        .run = {.reader = reader, .timeline = &profile->timeline},
-        .team = team,
-        .whole = profile,
-    };
+    struct reading reading = {.team = prof_run_team(profile->run), .whole = profile};
     /* Totals alone compare no times of different processes. */
-    const bool compares_times = profile->breaks_down || prof_filter_has_window(profile->filter);
-    int err = prof_roster_check_same_run(reader, team);
+    enum prof_placement placement =
+        profile->breaks_down ? PROF_CLOCKS_ALIGNED : PROF_CLOCKS_SURVEYED;
+    if (prof_filter_has_window(profile->filter))
+        placement = PROF_ORIGIN_KNOWN;
+    int err = prof_roster_check_same_run(profile->run);
     if (!err)
-        err = prof_timeline_survey(&profile->timeline, reader, team);
-    if (!err && compares_times)
-        err = prof_timeline_refine(&profile->timeline, reader, team);
-    if (!err)
-        err = find_origin(&reading);
+        err = prof_run_place(profile->run, placement);
     if (!err)
         err = read_run(&reading);
     free(reading.roster.visits);
     prof_matching_free(&reading.matching);
     prof_bytes_free(&reading.packed);
     return err;
-}
-
-int prof_profile_read(struct prof_profile *profile, prof_reader *reader)
-{
-    return prof_profile_read_together(profile, reader, &PROF_TEAM_OF_ONE);
 }

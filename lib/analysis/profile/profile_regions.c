@@ -3,9 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-/* Sites are small numbers. One that is not would make the cache huge, and goes without. */
-#define MAX_CACHED_SITE (UINT32_C(1) << 24)
-
 /* The name under which such regions stand in the call tree, or 0 without memory. */
 static uint32_t name_in_tree(struct prof_profile *profile, const char *name, const char *category)
 {
@@ -30,7 +27,7 @@ static uint32_t name_of_region(struct prof_profile_part *part, const prof_region
         return names[region->site];
 
     uint32_t name = name_in_tree(part->profile, region->name, region->category);
-    if (region->site && region->site < MAX_CACHED_SITE) {
+    if (region->site) {
         uint32_t *cached = prof_list_reach(&part->site_names, region->site, sizeof *cached);
         if (cached)
             *cached = name;
@@ -45,7 +42,7 @@ static int add_arguments(struct prof_profile_part *part, const prof_region *regi
     if (!part->profile->breaks_down || name == PROF_CALL_HIDDEN ||
         cut.start_ns != region->start_ns || cut.end_ns != region->end_ns)
         return 0;
-    return prof_breakdown_add_region(&part->profile->breakdown, &part->catalog, region);
+    return prof_breakdown_add_region(&part->profile->breakdown, &part->scan.catalog, region);
 }
 
 /* Nearly all regions: whole, without arguments, of a site that has been seen and is shown. Their
@@ -58,7 +55,7 @@ static const prof_region *take_usual(const struct prof_profile_part *part,
         .size = sizeof *region, .kind = PROF_KIND_REGION, .thread = stretch->thread};
     const uint32_t *names = part->site_names.items;
     const uint32_t name_count = part->site_names.count;
-    const struct prof_period window = part->window;
+    const struct prof_period window = part->scan.window;
     const prof_region *end =
         region + prof_lesser((size_t)(batch_end - (const char *)region) / sizeof *region,
                              PROF_STRETCH_CAPACITY - stretch->count);
@@ -81,7 +78,7 @@ static int take_any(struct prof_profile_part *part, const prof_region *region)
 {
     struct prof_profile *profile = part->profile;
     struct prof_period span = {region->start_ns, region->end_ns};
-    if (!prof_period_cut(&span, part->window))
+    if (!prof_period_cut(&span, part->scan.window))
         return 0;
     uint32_t name = name_of_region(part, region);
     if (!name || (region->arg_count && add_arguments(part, region, span, name)))
@@ -96,8 +93,7 @@ bool prof_profile_take_plain_batch(struct prof_profile_part *part, const prof_ba
                                    struct prof_stretch *stretch)
 {
     const prof_region *first = batch->records;
-    if (batch->bytes < sizeof *first ||
-        !prof_filter_takes_thread(part->profile->filter, &part->catalog, first->header.thread))
+    if (batch->bytes < sizeof *first || !prof_scan_takes_thread(&part->scan, first->header.thread))
         return false;
     const char *end = (const char *)first + batch->bytes;
     stretch->thread = first->header.thread;
@@ -133,7 +129,7 @@ int prof_profile_add_regions(struct prof_profile_part *part, const prof_batch *b
     struct prof_stretch *stretch = &profile->stretch;
     const char *batch_end = (const char *)batch->records + batch->bytes;
     const prof_record *record = *next;
-    const bool wanted = prof_filter_takes_thread(profile->filter, &part->catalog, record->thread);
+    const bool wanted = prof_scan_takes_thread(&part->scan, record->thread);
 
     int err = continues(stretch, record) ? 0 : prof_profile_add_stretch(part, stretch);
     stretch->thread = record->thread;

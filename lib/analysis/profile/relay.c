@@ -138,11 +138,12 @@ static int visit_batch(const prof_batch *batch, void *user)
     return relay->visit(batch, relay->user);
 }
 
-int prof_relay_scan(struct prof_profile_part *part, prof_reader *reader, uint32_t index,
-                    prof_query query, prof_batch_visitor *visit, void *user)
+int prof_relay_scan(struct prof_profile_part *part, prof_query query, prof_batch_visitor *visit,
+                    void *user)
 {
     struct relay relay = {.part = part, .visit = visit, .user = user};
-    int error = prof_scan_part(reader, index, query, visit_batch, &relay);
+    int error =
+        prof_scan_part(part->scan.run->reader, part->scan.index, query, visit_batch, &relay);
     int queue_error = relay.queue ? end_queue(relay.queue) : 0;
     return error ? error : queue_error;
 }

@@ -8,7 +8,7 @@
 
 /** As prof_scan_part(), but batches of nothing but plain regions may go straight into `part`.
  *  Whenever `visit` runs, and on return, the profile holds all earlier batches. */
-int prof_relay_scan(struct prof_profile_part *part, prof_reader *reader, uint32_t index,
-                    prof_query query, prof_batch_visitor *visit, void *user);
+int prof_relay_scan(struct prof_profile_part *part, prof_query query, prof_batch_visitor *visit,
+                    void *user);
 
 #endif

@@ -1,18 +1,19 @@
 #include "analysis/profile/totals.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 
-static struct prof_totals_row *row_of(struct prof_totals *totals, struct prof_strings *strings,
-                                      const struct prof_observation *observation)
+static struct prof_totals_row *row_of(struct prof_totals *totals,
+                                      const struct prof_catalog *catalog,
+                                      const struct prof_view *event, const char *within_name)
 {
+    struct prof_strings *strings = catalog->strings;
     uint32_t name = 0;
     uint32_t within = 0;
     const char *category = NULL;
-    if (prof_strings_number(strings, observation->name ? observation->name : PROF_UNNAMED, &name) ||
-        prof_strings_number(strings, observation->within, &within) ||
-        prof_strings_keep(strings, observation->category, &category))
+    if (prof_strings_number(strings, event->name ? event->name : PROF_UNNAMED, &name) ||
+        prof_strings_number(strings, within_name, &within) ||
+        prof_strings_keep(strings, event->category, &category))
         return NULL;
     struct prof_totals_row *row =
         prof_keyed_obtain(&totals->rows, prof_pair(within, name), sizeof *row);
@@ -20,68 +21,54 @@ static struct prof_totals_row *row_of(struct prof_totals *totals, struct prof_st
         return NULL;
     row->name = prof_strings_text(strings, name);
     row->within = prof_strings_text(strings, within);
-    row->cumulative |= observation->cumulative;
+    row->cumulative |= event->is_cumulative;
     prof_attribute_offer(&row->category, category);
-    prof_attribute_offer(&row->agent, observation->agent.address);
-    prof_attribute_offer(&row->agent_name, observation->agent.name);
-    if (observation->unit)
-        prof_attribute_offer(&row->unit, observation->unit);
+    const prof_agent_info *agent = prof_catalog_get(catalog, PROF_KIND_AGENT, event->agent);
+    prof_attribute_offer(&row->agent, prof_catalog_label(catalog, PROF_KIND_AGENT, event->agent));
+    prof_attribute_offer(&row->agent_name, agent->name);
+    if (event->unit)
+        prof_attribute_offer(&row->unit, event->unit);
     return row;
 }
 
-static void add_values(struct prof_values *values, uint64_t count, double sum, double min,
-                       double max)
+static void offer_last(struct prof_totals_row *row, double value, uint64_t time_ns)
 {
-    if (!count)
+    if (time_ns < row->last_ns)
         return;
-    values->min = values->count ? fmin(values->min, min) : min;
-    values->max = values->count ? fmax(values->max, max) : max;
-    values->sum += sum;
-    values->count = prof_capped_sum(values->count, count);
+    row->last = value;
+    row->last_ns = time_ns;
+    row->has_last = true;
 }
 
-static void offer_last(struct prof_values *values, double value, uint64_t time_ns)
+int prof_totals_add(struct prof_totals *totals, const struct prof_catalog *catalog,
+                    const struct prof_view *event, const char *within, struct prof_growth growth)
 {
-    if (time_ns < values->last_ns)
-        return;
-    values->last = value;
-    values->last_ns = time_ns;
-    values->has_last = true;
-}
-
-int prof_totals_add(struct prof_totals *totals, struct prof_strings *strings,
-                    const struct prof_observation *observation)
-{
-    struct prof_totals_row *row = row_of(totals, strings, observation);
+    struct prof_totals_row *row = row_of(totals, catalog, event, within);
     if (!row)
         return -ENOMEM;
-    row->open += observation->open;
-    row->growth.increase += observation->growth.increase;
-    prof_capped_add(&row->growth.ns, observation->growth.ns);
-
-    double value = observation->value;
-    if (!isnan(value))
-        add_values(&row->values, 1, value, value, value);
-    offer_last(&row->values, value, observation->span.end_ns);
-    return prof_durations_add(&row->durations,
-                              observation->span.end_ns - observation->span.start_ns);
+    row->open += (event->record->flags & PROF_RECORD_OPEN) != 0;
+    row->growth.increase += growth.increase;
+    prof_capped_add(&row->growth.ns, growth.ns);
+    prof_values_add(&row->values, event->value);
+    offer_last(row, event->value, event->span.end_ns);
+    return prof_durations_add(&row->durations, event->span.end_ns - event->span.start_ns);
 }
 
 int prof_totals_add_summary(struct prof_totals *totals, const struct prof_catalog *catalog,
                             const prof_summary *summary)
 {
-    struct prof_observation observation = {.name = summary->name, .category = summary->category};
-    if (summary->of_kind == PROF_KIND_COUNTER_VALUE ||
-        summary->of_kind == PROF_KIND_DISPATCH_COUNTER) {
-        struct prof_catalog_label counter = prof_catalog_counter_named(catalog, summary->name);
-        observation.unit = counter.unit;
-        observation.cumulative = counter.cumulative;
+    struct prof_view events = {.name = summary->name, .category = summary->category};
+    if (prof_kind_row(summary->of_kind)->at.counter) {
+        const prof_counter_info *counter = prof_catalog_counter_named(catalog, summary->name);
+        events.unit = counter->unit;
+        events.is_cumulative = counter->cumulative;
     }
-    struct prof_totals_row *row = row_of(totals, catalog->strings, &observation);
+    struct prof_totals_row *row = row_of(totals, catalog, &events, NULL);
     if (!row)
         return -ENOMEM;
-    add_values(&row->values, prof_floored_difference(summary->count, summary->nan_count),
-               summary->value_sum, summary->value_min, summary->value_max);
+    const uint64_t count = prof_floored_difference(summary->count, summary->nan_count);
+    prof_values_merge(&row->values, (struct prof_values){count, summary->value_sum,
+                                                         summary->value_min, summary->value_max});
     return prof_durations_add_summary(&row->durations, summary);
 }
 
@@ -105,9 +92,9 @@ static void pack_values(const struct prof_totals_row *row, struct prof_bytes *by
     prof_pack_real(bytes, values->min);
     prof_pack_real(bytes, values->max);
     prof_pack_exact_sum(bytes, values->sum, row->exact_sum);
-    prof_pack_real(bytes, values->last);
-    prof_bytes_put_varint(bytes, values->last_ns);
-    prof_bytes_put_varint(bytes, values->has_last);
+    prof_pack_real(bytes, row->last);
+    prof_bytes_put_varint(bytes, row->last_ns);
+    prof_bytes_put_varint(bytes, row->has_last);
     prof_pack_exact_sum(bytes, row->growth.increase, row->exact_increase);
     prof_bytes_put_varint(bytes, row->growth.ns);
 }
@@ -117,12 +104,12 @@ static void absorb_values(struct prof_totals_row *row, struct prof_unpacking *fr
     const uint64_t count = prof_unpack_number(from);
     const double min = prof_unpack_real(from);
     const double max = prof_unpack_real(from);
-    add_values(&row->values, count, 0, min, max);
+    prof_values_merge(&row->values, (struct prof_values){count, 0, min, max});
     prof_absorb_exact_sum(from, &row->values.sum, &row->exact_sum);
     const double last = prof_unpack_real(from);
     const uint64_t last_ns = prof_unpack_number(from);
     if (prof_unpack_number(from))
-        offer_last(&row->values, last, last_ns);
+        offer_last(row, last, last_ns);
     prof_absorb_exact_sum(from, &row->growth.increase, &row->exact_increase);
     prof_capped_add(&row->growth.ns, prof_unpack_number(from));
 }

@@ -2,7 +2,6 @@
 #ifndef PROF_ANALYSIS_PROFILE_TOTALS_H
 #define PROF_ANALYSIS_PROFILE_TOTALS_H
 
-#include "analysis/clocks/timeline.h"
 #include "analysis/run/catalog.h"
 #include "analysis/statistics/exact_sum.h"
 
@@ -10,35 +9,6 @@
 struct prof_growth {
     double increase;
     uint64_t ns;
-};
-
-/** What one event adds to the totals. */
-struct prof_observation {
-    const char *name;
-    const char *within; /**< a kernel, region or agent, for each of which the name has a row */
-    const char *category;
-    const char *unit;
-    struct prof_catalog_agent agent;
-    struct prof_period span;
-    double value; /**< of a counter, or a number of bytes */
-    struct prof_growth growth;
-    bool cumulative;
-    bool open;
-};
-
-/** Takes any event. False for a kind that has no totals, whose observation is only its span. */
-bool prof_observe(const prof_record *record, const struct prof_catalog *catalog,
-                  struct prof_observation *observation);
-
-/** NaN is left out of everything but `last`. */
-struct prof_values {
-    uint64_t count;
-    double sum;
-    double min;
-    double max;
-    double last;
-    uint64_t last_ns;
-    bool has_last;
 };
 
 /** The category, unit or agent of a name. It is NULL once two events have disagreed on it. */
@@ -69,6 +39,9 @@ struct prof_totals_row {
     uint64_t open;
     struct prof_durations durations;
     struct prof_values values;
+    double last; /**< may be NaN */
+    uint64_t last_ns;
+    bool has_last;
     /* Of a row that has absorbed others. */
     struct prof_exact_sum *exact_sum;
     struct prof_exact_sum *exact_increase;
@@ -79,9 +52,10 @@ struct prof_totals {
     struct prof_keyed_list rows;
 };
 
-/** Both return 0 or -ENOMEM. */
-int prof_totals_add(struct prof_totals *totals, struct prof_strings *strings,
-                    const struct prof_observation *observation);
+/** `within` is a kernel, region or agent for each of which the name has a row, or NULL. Both return
+ * 0 or -ENOMEM. */
+int prof_totals_add(struct prof_totals *totals, const struct prof_catalog *catalog,
+                    const struct prof_view *event, const char *within, struct prof_growth growth);
 int prof_totals_add_summary(struct prof_totals *totals, const struct prof_catalog *catalog,
                             const prof_summary *summary);
 

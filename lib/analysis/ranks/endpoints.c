@@ -1,6 +1,6 @@
 #include "analysis/ranks/endpoints.h"
 
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 
 #include <errno.h>
 
@@ -22,8 +22,6 @@ void prof_endpoints_add(struct prof_endpoints *endpoints, const struct prof_endp
 {
     if (endpoints->error)
         return;
-    if (!endpoints->sorter.folder)
-        endpoints->sorter.folder = prof_scratch_folder();
     const struct prof_sort_key key = {endpoint->key, endpoint->order,
                                       prof_pair(endpoint->awaited_rank, endpoint->flags)};
     const struct payload payload = {endpoint->start_ns, endpoint->end_ns, endpoint->site,

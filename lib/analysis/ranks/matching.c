@@ -56,6 +56,7 @@ void prof_matching_add(struct prof_matching *matching, const struct prof_operati
         .flags = (message->phase == PROF_MESSAGE_WHOLE ? 0 : SHARES_CALL) |
                  (operation->is_cut ? CUT : 0),
         .rank = operation->rank,
+        .awaited_rank = operation->tie, /* which is free until the match, and sorts next */
     };
     if (PROF_MESSAGE_IS_COLLECTIVE(message->operation)) {
         endpoint.key = prof_endpoint_key(0, operation->communicator);

@@ -30,6 +30,7 @@ struct prof_operation {
     uint32_t rank;
     uint64_t communicator; /**< its global_id */
     uint64_t posted_ns;
+    uint32_t tie;            /**< orders those that were posted at one time */
     uint64_t site;           /**< a prof_call_site.key, or 0 if its waiting is not asked for */
     struct prof_period call; /**< the one that completed it, cut to the window */
     bool is_cut;
@@ -52,7 +53,7 @@ typedef int prof_pair_visitor(const struct prof_endpoint *send, const struct pro
 /** An endpoint's `order` is when it was posted, and its `site` is passed on unread. */
 struct prof_match_visitor {
     prof_pair_visitor *message;
-    /** The arrivals at one collective come in a row, and share a key. */
+    /** The arrivals at one collective come in a row, and share a key. NULL if none are added. */
     int (*arrival)(const struct prof_endpoint *arrival, void *user);
     void *user;
 };

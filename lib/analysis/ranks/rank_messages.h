@@ -4,7 +4,8 @@
 #define PROF_ANALYSIS_RANKS_RANK_MESSAGES_H
 
 #include "analysis/ranks/matching.h"
-#include "analysis/run/catalog.h"
+#include "analysis/ranks/message_gaps.h"
+#include "analysis/run/scan.h"
 
 /** Set the first two members, and the rest to zero. */
 struct prof_rank_messages {
@@ -14,33 +15,27 @@ struct prof_rank_messages {
     bool has_gap;     /**< messages were lost, so later ones would meet the wrong partners */
     bool is_void;     /**< and it is not known which are the later ones */
     /* Of the present part. */
-    struct prof_keyed_list communicators; /**< prof_rank_communicator, by id */
-    struct prof_map posted;               /**< by request: the time plus 1 */
+    struct prof_map posted; /**< by request: the time plus 1 */
+    /** By request: its place among those posted at one time, as by MPI_Startall, unless that is 0.
+     */
+    struct prof_map ties;
+    uint64_t latest_posted_ns;
+    uint32_t latest_tie;
 };
 
-struct prof_rank_communicator {
-    uint64_t global_id;
-    uint32_t own_rank;
-    bool joins_two_groups;
-};
+/** A query for all that matching needs of a part, and little else. Also finds its worst gap. */
+int prof_rank_messages_query(const struct prof_scan *scan, prof_query *query,
+                             enum prof_message_gap *gap);
 
-/** A query for all that matching needs of a part, and little else. */
-int prof_rank_messages_query(prof_reader *reader, uint32_t part, prof_query *query);
-
-/** Takes any record, and notes the communicators and losses among them. */
-int prof_rank_messages_note(struct prof_rank_messages *messages, const prof_record *record);
-
-/** One that was not described has its id for a global id. */
-struct prof_rank_communicator prof_rank_communicator_of(const struct prof_rank_messages *messages,
-                                                        const prof_message_record *message);
+/** Takes any record, and notes the losses among them. */
+void prof_rank_messages_note(struct prof_rank_messages *messages, const prof_record *record);
 
 bool prof_rank_messages_own(const struct prof_rank_messages *messages,
                             const struct prof_catalog *catalog, const prof_message_record *message);
 
 /** Every message of the rank must be offered, or passed over. Of the operation, give `message`,
  * `site`, `is_cut`, and `call` on the part's own clock. */
-int prof_rank_messages_offer(struct prof_rank_messages *messages,
-                             const struct prof_alignment *alignment,
+int prof_rank_messages_offer(struct prof_rank_messages *messages, const struct prof_scan *scan,
                              struct prof_operation *operation);
 
 /** In place of offering a message whose whole channel is of no interest. */

@@ -31,9 +31,9 @@ static uint32_t state_of_part(uint32_t state)
     }
 }
 
-int prof_rank_reading_begin_part(struct prof_rank_reading *reading,
-                                 const struct prof_profile_part *part, const prof_part_info *info)
+int prof_rank_reading_begin_part(struct prof_rank_reading *reading, const struct prof_scan *scan)
 {
+    const prof_part_info *info = &scan->info;
     struct prof_profile *profile = reading->profile;
     struct prof_rank_row *row = prof_ranks_row(&profile->ranks, reading->messages.rank);
     if (!row)
@@ -43,7 +43,7 @@ int prof_rank_reading_begin_part(struct prof_rank_reading *reading,
     if (!info->hostname[0])
         return 0;
     const struct prof_period session = {info->start_ns, info->last_ns};
-    prof_period_cover(&reading->sessions, prof_align_period(&part->alignment, session));
+    prof_period_cover(&reading->sessions, prof_align_period(&scan->alignment, session));
     return row->host ? 0 : prof_strings_keep(&profile->strings, info->hostname, &row->host);
 }
 
@@ -113,46 +113,34 @@ static int count_message(struct prof_rank_reading *reading, const prof_message_r
     return message->peer == PROF_MESSAGE_NONE ? 0 : prof_message_matrix_add(&ranks->matrix, pair);
 }
 
-static int add_message(struct prof_rank_reading *reading, const struct prof_profile_part *part,
-                       const prof_message_record *message)
+int prof_rank_reading_add(struct prof_scan *scan, const prof_record *record, void *user)
 {
-    const struct prof_filter *filter = reading->profile->filter;
-    const uint32_t thread = message->header.thread;
-    if (!prof_rank_messages_own(&reading->messages, &part->catalog, message))
+    struct prof_rank_reading *reading = user;
+    const prof_message_record *message = (const prof_message_record *)record;
+    if (record->kind == PROF_KIND_LOSS)
+        prof_rank_messages_note(&reading->messages, record);
+    if (record->kind != PROF_KIND_MESSAGE ||
+        !prof_rank_messages_own(&reading->messages, &scan->catalog, message))
         return 0;
     reading->has_messages = true;
     struct prof_operation operation = {
         .message = message,
         .call = {message->start_ns, message->end_ns},
     };
-    if (prof_filter_takes_thread(filter, &part->catalog, thread) &&
-        prof_filter_takes_category(filter, PROF_MPI_CATEGORY) &&
-        prof_period_cut(&operation.call, part->window) &&
+    if (prof_scan_takes_thread(scan, record->thread) &&
+        prof_filter_takes_category(scan->filter, PROF_MPI_CATEGORY) &&
+        prof_period_cut(&operation.call, scan->window) &&
         count_message(reading, message, &operation.site))
         return -ENOMEM;
     operation.is_cut = operation.call.end_ns < message->end_ns;
-    return prof_rank_messages_offer(&reading->messages, &part->alignment, &operation);
-}
-
-int prof_rank_reading_add_messages(struct prof_rank_reading *reading,
-                                   const struct prof_profile_part *part, const prof_batch *batch)
-{
-    int err = 0;
-    for (const prof_record *record = prof_batch_next(batch, NULL); record && !err;
-         record = prof_batch_next(batch, record)) {
-        if (record->kind == PROF_KIND_MESSAGE)
-            err = add_message(reading, part, (const prof_message_record *)record);
-        else
-            err = prof_rank_messages_note(&reading->messages, record);
-    }
-    return err;
+    return prof_rank_messages_offer(&reading->messages, scan, &operation);
 }
 
 void prof_rank_reading_end_part(struct prof_rank_reading *reading,
                                 const struct prof_profile_part *part)
 {
     if (part->span.start_ns <= part->span.end_ns)
-        prof_period_cover(&reading->regions, prof_align_period(&part->alignment, part->span));
+        prof_period_cover(&reading->regions, prof_align_period(&part->scan.alignment, part->span));
     prof_rank_messages_end_part(&reading->messages);
 }
 

@@ -18,12 +18,11 @@ struct prof_rank_reading {
 struct prof_rank_reading prof_rank_reading_begin(struct prof_profile *profile,
                                                  struct prof_matching *matching, uint32_t rank);
 
-int prof_rank_reading_begin_part(struct prof_rank_reading *reading,
-                                 const struct prof_profile_part *part, const prof_part_info *info);
+int prof_rank_reading_begin_part(struct prof_rank_reading *reading, const struct prof_scan *scan);
 
-/** Must get all of the part's messages, whatever the filter, and all its losses. */
-int prof_rank_reading_add_messages(struct prof_rank_reading *reading,
-                                   const struct prof_profile_part *part, const prof_batch *batch);
+/** Must get all of the part's messages, whatever the filter, and all its losses. Its `user` is the
+ * reading. */
+prof_record_visitor prof_rank_reading_add;
 
 void prof_rank_reading_end_part(struct prof_rank_reading *reading,
                                 const struct prof_profile_part *part);

@@ -3,7 +3,7 @@
 #ifndef PROF_ANALYSIS_RANKS_RANKS_H
 #define PROF_ANALYSIS_RANKS_RANKS_H
 
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 #include "base/list.h"
 
 #include <stdbool.h>

@@ -12,7 +12,7 @@
 #ifndef PROF_ANALYSIS_REGIONS_NESTING_H
 #define PROF_ANALYSIS_REGIONS_NESTING_H
 
-#include "analysis/regions/call_tree.h"
+#include "model/call_tree.h"
 
 enum {
     PROF_STRETCH_CAPACITY = 1280 /**< a reader's batch of plain regions fits */

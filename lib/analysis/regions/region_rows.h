@@ -2,7 +2,7 @@
 #ifndef PROF_ANALYSIS_REGIONS_REGION_ROWS_H
 #define PROF_ANALYSIS_REGIONS_REGION_ROWS_H
 
-#include "analysis/regions/call_tree.h"
+#include "model/call_tree.h"
 
 enum prof_region_view {
     PROF_VIEW_FLAT,

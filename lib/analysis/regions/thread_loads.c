@@ -142,19 +142,19 @@ static void judge_region(const struct prof_profile_part *part, const struct load
 {
     const struct load *slowest = &loads[0];
     const struct prof_period span = span_of(&part->thread_loads, slowest->thread);
-    const int64_t rank = prof_catalog_process_of(&part->catalog, slowest->thread).rank;
+    const int64_t rank = prof_catalog_rank_of(&part->scan.catalog, slowest->thread);
     uint64_t sum_ns = slowest->self_ns;
     uint64_t threads = 1;
     for (uint32_t i = 1; i < count; i++) {
         if (ran_beside(span_of(&part->thread_loads, loads[i].thread), span) &&
-            prof_catalog_process_of(&part->catalog, loads[i].thread).rank == rank) {
+            prof_catalog_rank_of(&part->scan.catalog, loads[i].thread) == rank) {
             prof_capped_add(&sum_ns, loads[i].self_ns);
             threads++;
         }
     }
     const struct prof_thread_imbalance found = {
         .region = prof_strings_text(&part->profile->strings, slowest->name),
-        .thread_name = prof_catalog_thread(&part->catalog, slowest->thread).name,
+        .thread_name = prof_catalog_thread(&part->scan.catalog, slowest->thread).name,
         .thread = slowest->thread,
         .rank = rank,
         .threads = threads,

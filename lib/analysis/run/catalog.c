@@ -1,200 +1,241 @@
 #include "analysis/run/catalog.h"
 
+#include "model/record.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <prof/gpu.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-static int add_process(struct prof_catalog *catalog, const prof_process_info *info)
+struct entry {
+    prof_record *record;
+    const char *label;
+};
+
+static const union prof_any_record undescribed;
+
+int prof_catalog_keep(struct prof_catalog *catalog, const char **name)
 {
-    struct prof_catalog_process *process =
-        prof_keyed_obtain(&catalog->processes, info->id, sizeof *process);
-    if (!process)
+    if (!*name)
+        return 0;
+    const char **recent = &catalog->recent[prof_mix((uintptr_t)*name) % PROF_RECENT_NAMES];
+    if ((!*recent || strcmp(*recent, *name) != 0) &&
+        prof_strings_keep(catalog->strings, *name, recent))
         return -ENOMEM;
-    process->pid = info->pid;
-    process->rank = info->rank || info->rank_count ? (int64_t)info->rank : -1;
+    *name = *recent;
     return 0;
 }
 
-static int add_thread(struct prof_catalog *catalog, const prof_thread_info *info)
+static int keep_names(struct prof_catalog *catalog, prof_record *copy, bool and_texts)
 {
-    struct prof_catalog_thread *thread =
-        prof_keyed_obtain(&catalog->threads, info->id, sizeof *thread);
-    if (!thread)
-        return -ENOMEM;
-    *thread = (struct prof_catalog_thread){
-        .id = info->id,
-        .process = info->process,
-        .tid = info->tid,
-        .parent = info->parent,
-        .start_ns = info->start_ns,
-        .end_ns = info->end_ns,
-    };
-    return prof_strings_keep(catalog->strings, info->name, &thread->name);
+    const prof_schema *schema = &prof_kind_row(copy->kind)->schema;
+    int err = 0;
+    for (uint32_t i = 0; i < schema->field_count && !err; i++) {
+        const prof_field *field = &schema->fields[i];
+        if (field->type == PROF_FIELD_NAME || (field->type == PROF_FIELD_TEXT && and_texts)) {
+            const char *text = prof_field_string(copy, field);
+            err = prof_catalog_keep(catalog, &text);
+            PROF_FIELD_SET(copy, field, text);
+        } else if (field->type == PROF_FIELD_ARGS) {
+            const struct prof_field_list args = prof_field_list(copy, field);
+            for (uint64_t k = 0; k < args.count && !err; k++)
+                err = prof_catalog_keep(catalog, &((prof_arg *)args.items)[k].key);
+        }
+    }
+    return err;
 }
 
-/* NULL without memory. */
-static struct prof_catalog_label *add_label(struct prof_catalog *catalog, uint32_t kind,
-                                            uint32_t id, const char *name)
+prof_record *prof_catalog_copy(struct prof_catalog *catalog, const prof_record *record,
+                               struct prof_bytes *copy)
 {
-    struct prof_catalog_label *label =
-        prof_keyed_obtain(&catalog->labels, prof_pair(kind, id), sizeof *label);
-    return label && !prof_strings_keep(catalog->strings, name, &label->name) ? label : NULL;
+    const size_t size = prof_record_deep_size(record);
+    prof_bytes_clear(copy);
+    void *room = prof_bytes_room(copy, size);
+    if (!room)
+        return NULL;
+    prof_record_deep_copy(record, size, room);
+    return keep_names(catalog, room, false) ? NULL : room;
 }
 
-static int add_counter(struct prof_catalog *catalog, const prof_counter_info *info)
+static int label_agent(struct prof_catalog *catalog, struct entry *entry)
 {
-    struct prof_catalog_label *label = add_label(catalog, PROF_KIND_COUNTER, info->id, info->name);
-    if (!label || prof_strings_keep(catalog->strings, info->unit, &label->unit))
-        return -ENOMEM;
-    label->agent = info->header.agent;
-    label->cumulative = info->cumulative != 0;
-    uint32_t *id = prof_keyed_obtain(&catalog->counter_ids, (uintptr_t)label->name, sizeof *id);
-    if (!id)
-        return -ENOMEM;
-    *id = info->id;
-    return 0;
-}
-
-static int add_agent(struct prof_catalog *catalog, const prof_agent_info *info)
-{
+    const prof_agent_info *agent = (const prof_agent_info *)entry->record;
+    if (agent->pci_address)
+        entry->label = agent->pci_address;
+    if (agent->pci_address || (agent->type != PROF_AGENT_CPU && agent->type != PROF_AGENT_GPU))
+        return 0;
     char numbered[32];
-    const char *address = info->pci_address;
-    if (!address && (info->type == PROF_AGENT_CPU || info->type == PROF_AGENT_GPU)) {
-        snprintf(numbered, sizeof numbered, "%s%" PRIu32,
-                 info->type == PROF_AGENT_CPU ? "cpu" : "gpu", info->index);
-        address = numbered;
-    }
-    struct prof_catalog_agent *agent = prof_keyed_obtain(&catalog->agents, info->id, sizeof *agent);
-    if (!agent || prof_strings_keep(catalog->strings, info->name, &agent->name))
+    snprintf(numbered, sizeof numbered, "%s%" PRIu32,
+             prof_word_for(PROF_KIND_AGENT, "type", agent->type), agent->index);
+    return prof_strings_keep(catalog->strings, numbered, &entry->label);
+}
+
+static int label(struct prof_catalog *catalog, struct entry *entry)
+{
+    const prof_record *record = entry->record;
+    entry->label = prof_role_text(record, prof_kind_row(record->kind)->at.name);
+    if (record->kind == PROF_KIND_KERNEL && !entry->label)
+        entry->label = ((const prof_kernel_info *)record)->mangled_name;
+    if (record->kind == PROF_KIND_AGENT)
+        return label_agent(catalog, entry);
+    if (record->kind != PROF_KIND_COUNTER)
+        return 0;
+    uint32_t *id = prof_keyed_obtain(&catalog->counter_ids, (uintptr_t)entry->label, sizeof *id);
+    if (id)
+        *id = prof_description_id(record);
+    return id ? 0 : -ENOMEM;
+}
+
+/* Metadata has no id, and goes by the address of its kept key. */
+static uint64_t key_of_metadata(const struct prof_catalog *catalog, const char *key)
+{
+    return key ? (uintptr_t)prof_strings_find(catalog->strings, key) : 0;
+}
+
+static uint64_t key_of(const struct prof_catalog *catalog, const prof_record *description)
+{
+    return description->kind == PROF_KIND_METADATA
+               ? key_of_metadata(catalog, ((const prof_metadata_info *)description)->key)
+               : prof_description_id(description);
+}
+
+int prof_catalog_add(struct prof_catalog *catalog, const prof_record *description)
+{
+    const size_t size = prof_record_deep_size(description);
+    prof_record *copy = malloc(size);
+    if (copy)
+        prof_record_deep_copy(description, size, copy);
+    struct entry *entry = copy && !keep_names(catalog, copy, true)
+                              ? prof_keyed_obtain(&catalog->of_kind[copy->kind - PROF_KIND_NODE],
+                                                  key_of(catalog, copy), sizeof *entry)
+                              : NULL;
+    if (!entry) {
+        free(copy);
         return -ENOMEM;
-    return prof_strings_keep(catalog->strings, address ? address : info->name, &agent->address);
-}
-
-static int add_source(struct prof_catalog *catalog, const prof_source_info *info)
-{
-    struct prof_strings *strings = catalog->strings;
-    struct prof_catalog_source *source =
-        prof_keyed_obtain(&catalog->sources, info->id, sizeof *source);
-    if (!source ||
-        prof_strings_keep(strings, info->name ? info->name : PROF_UNNAMED, &source->name) ||
-        prof_strings_keep(strings, info->reason, &source->reason))
-        return -ENOMEM;
-    source->state = info->state;
-    return prof_strings_keep(strings, info->remedy, &source->remedy);
-}
-
-static int add_metadata(struct prof_catalog *catalog, const prof_metadata_info *info)
-{
-    if (!info->key)
-        return 0;
-    static const char killed[] = "signal ";
-    if (strcmp(info->key, "prof.exit") == 0 && info->value &&
-        strncmp(info->value, killed, strlen(killed)) == 0)
-        catalog->ending_signal = (uint32_t)strtoul(info->value + strlen(killed), NULL, 10);
-    catalog->has_mpi_adapter |= strcmp(info->key, "mpi.library") == 0;
-    if (strcmp(info->key, "mpi.unrecorded") != 0)
-        return 0;
-    const char *reason = info->value && *info->value ? info->value : NULL;
-    return prof_strings_keep(catalog->strings, reason, &catalog->mpi_unrecorded);
-}
-
-int prof_catalog_add(struct prof_catalog *catalog, const prof_record *record)
-{
-    switch (record->kind) {
-    case PROF_KIND_PROCESS:
-        return add_process(catalog, (const prof_process_info *)record);
-    case PROF_KIND_THREAD:
-        return add_thread(catalog, (const prof_thread_info *)record);
-    case PROF_KIND_KERNEL: {
-        const prof_kernel_info *kernel = (const prof_kernel_info *)record;
-        const char *name = kernel->name ? kernel->name : kernel->mangled_name;
-        return add_label(catalog, record->kind, kernel->id, name) ? 0 : -ENOMEM;
     }
-    case PROF_KIND_CODE_OBJECT: {
-        const prof_code_object_info *code = (const prof_code_object_info *)record;
-        return add_label(catalog, record->kind, code->id, code->uri) ? 0 : -ENOMEM;
-    }
-    case PROF_KIND_COUNTER:
-        return add_counter(catalog, (const prof_counter_info *)record);
-    case PROF_KIND_AGENT:
-        return add_agent(catalog, (const prof_agent_info *)record);
-    case PROF_KIND_SOURCE:
-        return add_source(catalog, (const prof_source_info *)record);
-    case PROF_KIND_METADATA:
-        return add_metadata(catalog, (const prof_metadata_info *)record);
-    default:
-        return 0;
-    }
+    free(entry->record);
+    entry->record = copy;
+    return label(catalog, entry);
 }
 
-struct prof_catalog_thread prof_catalog_thread(const struct prof_catalog *catalog, uint32_t id)
+static const struct entry *find(const struct prof_catalog *catalog, uint32_t kind, uint64_t key)
 {
-    const struct prof_catalog_thread *thread =
-        prof_keyed_find(&catalog->threads, id, sizeof *thread);
-    return thread ? *thread : (struct prof_catalog_thread){.id = id};
+    static const struct entry none;
+    const struct entry *entry =
+        kind - PROF_KIND_NODE < PROF_DESCRIPTION_KINDS
+            ? prof_keyed_find(&catalog->of_kind[kind - PROF_KIND_NODE], key, sizeof *entry)
+            : NULL;
+    return entry ? entry : &none;
 }
 
-struct prof_catalog_label prof_catalog_label(const struct prof_catalog *catalog, uint32_t kind,
-                                             uint32_t id)
+bool prof_catalog_covers(const struct prof_catalog *catalog, const prof_record *description)
 {
-    const struct prof_catalog_label *label =
-        prof_keyed_find(&catalog->labels, prof_pair(kind, id), sizeof *label);
-    return label ? *label : (struct prof_catalog_label){0};
+    return find(catalog, description->kind, key_of(catalog, description))->record != NULL;
 }
 
-struct prof_catalog_label prof_catalog_counter_named(const struct prof_catalog *catalog,
-                                                     const char *name)
+const void *prof_catalog_find(const struct prof_catalog *catalog, uint32_t kind, uint32_t id)
+{
+    return id ? find(catalog, kind, id)->record : NULL;
+}
+
+const void *prof_catalog_get(const struct prof_catalog *catalog, uint32_t kind, uint32_t id)
+{
+    const void *description = prof_catalog_find(catalog, kind, id);
+    return description ? description : &undescribed;
+}
+
+const void *prof_catalog_at(const struct prof_catalog *catalog, uint32_t kind, uint32_t index)
+{
+    const struct prof_list *list = &catalog->of_kind[kind - PROF_KIND_NODE].list;
+    return index < list->count ? ((const struct entry *)list->items)[index].record : NULL;
+}
+
+const char *prof_catalog_label(const struct prof_catalog *catalog, uint32_t kind, uint32_t id)
+{
+    return id ? find(catalog, kind, id)->label : NULL;
+}
+
+const char *prof_catalog_metadata(const struct prof_catalog *catalog, const char *key)
+{
+    const uint64_t kept = key_of_metadata(catalog, key);
+    const void *fact = kept ? find(catalog, PROF_KIND_METADATA, kept)->record : NULL;
+    return fact ? ((const prof_metadata_info *)fact)->value : NULL;
+}
+
+const prof_counter_info *prof_catalog_counter_named(const struct prof_catalog *catalog,
+                                                    const char *name)
 {
     const char *kept =
         catalog->counter_ids.list.count ? prof_strings_find(catalog->strings, name) : NULL;
     const uint32_t *id =
         kept ? prof_keyed_find(&catalog->counter_ids, (uintptr_t)kept, sizeof *id) : NULL;
-    return id ? prof_catalog_label(catalog, PROF_KIND_COUNTER, *id)
-              : (struct prof_catalog_label){0};
+    return prof_catalog_get(catalog, PROF_KIND_COUNTER, id ? *id : 0);
 }
 
-struct prof_catalog_agent prof_catalog_agent(const struct prof_catalog *catalog, uint32_t id)
+prof_thread_info prof_catalog_thread(const struct prof_catalog *catalog, uint32_t id)
 {
-    const struct prof_catalog_agent *agent = prof_keyed_find(&catalog->agents, id, sizeof *agent);
-    return agent ? *agent : (struct prof_catalog_agent){0};
+    prof_thread_info thread =
+        *(const prof_thread_info *)prof_catalog_get(catalog, PROF_KIND_THREAD, id);
+    thread.id = id;
+    return thread;
 }
 
-struct prof_catalog_process prof_catalog_process_of(const struct prof_catalog *catalog,
-                                                    uint32_t thread)
+const prof_process_info *prof_catalog_process(const struct prof_catalog *catalog, uint32_t id)
 {
-    uint32_t id = prof_catalog_thread(catalog, thread).process;
-    const struct prof_catalog_process *known =
-        prof_keyed_find(&catalog->processes, id, sizeof *known);
-    if (!known && catalog->processes.list.count)
-        known = catalog->processes.list.items;
+    const void *process = prof_catalog_find(catalog, PROF_KIND_PROCESS, id);
+    if (!process)
+        process = prof_catalog_at(catalog, PROF_KIND_PROCESS, 0);
+    return process ? process : &undescribed;
+}
 
-    struct prof_catalog_process process = {.rank = -1};
-    if (known)
-        process = *known;
+static bool has_rank(const prof_process_info *process)
+{
+    return process->rank || process->rank_count;
+}
+
+int64_t prof_catalog_rank(const struct prof_catalog *catalog, const prof_process_info *process)
+{
     if (catalog->launcher_rank >= 0)
-        process.rank = catalog->launcher_rank;
-    return process;
+        return catalog->launcher_rank;
+    return has_rank(process) ? (int64_t)process->rank : -1;
 }
 
 bool prof_catalog_has_rank(const struct prof_catalog *catalog)
 {
-    const struct prof_catalog_process *processes = catalog->processes.list.items;
-    for (uint32_t i = 0; i < catalog->processes.list.count; i++) {
-        if (processes[i].rank >= 0)
+    const prof_process_info *process;
+    for (uint32_t i = 0; (process = prof_catalog_at(catalog, PROF_KIND_PROCESS, i)); i++) {
+        if (has_rank(process))
             return true;
     }
     return false;
 }
 
+void prof_catalog_view(const struct prof_catalog *catalog, const prof_record *record,
+                       struct prof_view *view)
+{
+    prof_view_of(record, view);
+    const bool is_counter = view->kind->at.counter;
+    if (view->kernel && !view->kernel_name && (is_counter || !view->name))
+        view->kernel_name = prof_catalog_label(catalog, PROF_KIND_KERNEL, view->kernel);
+    if (!is_counter) {
+        view->name = view->name ? view->name : view->kernel_name;
+        return;
+    }
+    const prof_counter_info *counter = prof_catalog_get(catalog, PROF_KIND_COUNTER, view->counter);
+    view->name = view->name ? view->name : counter->name;
+    view->unit = counter->unit;
+    view->is_cumulative = counter->cumulative && view->kind->shape == PROF_SHAPE_VALUE;
+    view->agent = view->agent ? view->agent : counter->header.agent;
+}
+
 void prof_catalog_free(struct prof_catalog *catalog)
 {
-    prof_keyed_free(&catalog->processes);
-    prof_keyed_free(&catalog->threads);
-    prof_keyed_free(&catalog->labels);
+    for (uint32_t kind = 0; kind < PROF_DESCRIPTION_KINDS; kind++) {
+        const struct entry *entries = catalog->of_kind[kind].list.items;
+        for (uint32_t i = 0; i < catalog->of_kind[kind].list.count; i++)
+            free(entries[i].record);
+        prof_keyed_free(&catalog->of_kind[kind]);
+    }
     prof_keyed_free(&catalog->counter_ids);
-    prof_keyed_free(&catalog->agents);
-    prof_keyed_free(&catalog->sources);
 }

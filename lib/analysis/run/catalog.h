@@ -1,79 +1,92 @@
-/* What the ids of one part mean, from its descriptions. A later description replaces an earlier. */
+/* What the ids of one part mean: the latest description of each, whole. */
 #ifndef PROF_ANALYSIS_RUN_CATALOG_H
 #define PROF_ANALYSIS_RUN_CATALOG_H
 
+#include "base/bytes.h"
 #include "base/string_pool.h"
+#include "model/kinds.h"
 
-#include <prof/record.h>
-
-struct prof_catalog_process {
-    uint32_t pid;
-    int64_t rank; /**< -1 if it has none */
-};
-
-struct prof_catalog_thread {
-    uint32_t id;
-    uint32_t process;
-    uint32_t tid;
-    const char *name;
-    uint32_t parent;
-    uint64_t start_ns;
-    uint64_t end_ns;
-};
-
-struct prof_catalog_agent {
-    const char *address; /**< what tells it apart: its PCI address, else as in "gpu0", else name */
-    const char *name;
-};
-
-struct prof_catalog_source {
-    const char *name;
-    const char *reason;
-    const char *remedy;
-    uint64_t state; /**< so wide that the struct has no padding, and can be a key */
-};
-
-/** A kernel, code object or counter. */
-struct prof_catalog_label {
-    const char *name;
-    const char *unit;
-    uint32_t agent;
-    bool cumulative;
+enum {
+    PROF_RECENT_NAMES = 256
 };
 
 /** Set the first two members, and the rest to zero. */
 struct prof_catalog {
-    struct prof_strings *strings; /**< keeps the texts, which so outlive the catalog */
+    struct prof_strings *strings; /**< keeps all texts, which so outlive the catalog */
     int32_t launcher_rank;        /**< prof_part_info.rank */
-    struct prof_keyed_list processes;
-    struct prof_keyed_list threads;
-    struct prof_keyed_list labels;
-    struct prof_keyed_list counter_ids; /**< by the address of the name */
-    struct prof_keyed_list agents;
-    struct prof_keyed_list sources;
-    const char *mpi_unrecorded; /**< why the part lacks MPI calls that it made, or NULL */
-    uint32_t ending_signal;     /**< the signal that killed the process, or 0 */
-    bool has_mpi_adapter;       /**< an adapter took its MPI, so that it lacks only some */
+    struct prof_keyed_list of_kind[PROF_DESCRIPTION_KINDS];
+    struct prof_keyed_list counter_ids;    /**< by the address of the name */
+    const char *recent[PROF_RECENT_NAMES]; /**< kept names, by the address that they came from */
 };
 
-/** Takes any record, and ignores those that it has no use for. 0 or -ENOMEM. */
-int prof_catalog_add(struct prof_catalog *catalog, const prof_record *record);
+/** Takes a description of a known kind. 0 or -ENOMEM. */
+int prof_catalog_add(struct prof_catalog *catalog, const prof_record *description);
 
-/* An id that was never described gives zeros and NULLs. */
-struct prof_catalog_thread prof_catalog_thread(const struct prof_catalog *catalog, uint32_t id);
-struct prof_catalog_label prof_catalog_label(const struct prof_catalog *catalog, uint32_t kind,
-                                             uint32_t id);
-struct prof_catalog_label prof_catalog_counter_named(const struct prof_catalog *catalog,
-                                                     const char *name);
-struct prof_catalog_agent prof_catalog_agent(const struct prof_catalog *catalog, uint32_t id);
+/** Whether there is one that `description` would replace. */
+bool prof_catalog_covers(const struct prof_catalog *catalog, const prof_record *description);
 
-/** The process of a thread, or the part's first if that is unknown. The launcher's rank counts
- *  before the described one. */
-struct prof_catalog_process prof_catalog_process_of(const struct prof_catalog *catalog,
-                                                    uint32_t thread);
+/** The struct of that kind, or NULL. It lasts until the id is described again. */
+const void *prof_catalog_find(const struct prof_catalog *catalog, uint32_t kind, uint32_t id);
+
+/** The same, but all zero for an id that was never described. */
+const void *prof_catalog_get(const struct prof_catalog *catalog, uint32_t kind, uint32_t id);
+
+/** In the order of their first mention, from 0; NULL past the last. */
+const void *prof_catalog_at(const struct prof_catalog *catalog, uint32_t kind, uint32_t index);
+
+static inline uint32_t prof_catalog_count(const struct prof_catalog *catalog, uint32_t kind)
+{
+    return catalog->of_kind[kind - PROF_KIND_NODE].list.count;
+}
+
+/** What it is called, or NULL. Devices often share a name, so an agent goes by its PCI address, or
+ *  else as in "gpu0". */
+const char *prof_catalog_label(const struct prof_catalog *catalog, uint32_t kind, uint32_t id);
+
+/** NULL if the key has no value. */
+const char *prof_catalog_metadata(const struct prof_catalog *catalog, const char *key);
+
+/** All zero if there is none. */
+const prof_counter_info *prof_catalog_counter_named(const struct prof_catalog *catalog,
+                                                    const char *name);
+
+/** Has the id, whether it was described or not. */
+prof_thread_info prof_catalog_thread(const struct prof_catalog *catalog, uint32_t id);
+
+/** The part's first process for an id that is 0 or unknown; all zero if it describes none. */
+const prof_process_info *prof_catalog_process(const struct prof_catalog *catalog, uint32_t id);
+
+/** -1 if it has none. The launcher's rank counts before the described one. */
+int64_t prof_catalog_rank(const struct prof_catalog *catalog, const prof_process_info *process);
+
+static inline const prof_process_info *prof_catalog_process_of(const struct prof_catalog *catalog,
+                                                               uint32_t thread)
+{
+    const prof_thread_info *info = prof_catalog_get(catalog, PROF_KIND_THREAD, thread);
+    return prof_catalog_process(catalog, info->process);
+}
+
+static inline int64_t prof_catalog_rank_of(const struct prof_catalog *catalog, uint32_t thread)
+{
+    return catalog->launcher_rank >= 0
+               ? catalog->launcher_rank
+               : prof_catalog_rank(catalog, prof_catalog_process_of(catalog, thread));
+}
 
 /** Whether a process has been described with a rank. */
 bool prof_catalog_has_rank(const struct prof_catalog *catalog);
+
+/** As prof_view_of(), with what the record leaves to descriptions: names, units and agents. */
+void prof_catalog_view(const struct prof_catalog *catalog, const prof_record *record,
+                       struct prof_view *view);
+
+/** Replaces a name with its copy in `strings`, faster than the pool does. 0 or -ENOMEM. */
+int prof_catalog_keep(struct prof_catalog *catalog, const char **name);
+
+/** Replaces `copy` with a deep copy of a record of a known kind, whose names and keys are kept in
+ *  `strings`. So it outlives its batch, and equal names have one address. NULL without memory. */
+prof_record *prof_catalog_copy(struct prof_catalog *catalog, const prof_record *record,
+                               struct prof_bytes *copy);
 
 void prof_catalog_free(struct prof_catalog *catalog);
 

@@ -2,7 +2,7 @@
 #ifndef PROF_ANALYSIS_RUN_FILTER_H
 #define PROF_ANALYSIS_RUN_FILTER_H
 
-#include "analysis/clocks/timeline.h"
+#include "analysis/clocks/alignment.h"
 #include "analysis/run/catalog.h"
 
 #include <stdbool.h>
@@ -26,6 +26,16 @@ struct prof_filter {
     uint64_t to_ns;
 };
 
+enum prof_choice_form {
+    PROF_CHOICE_NUMBERS = 1, /**< 3, 5-8 and 9-; without names, also "all" */
+    PROF_CHOICE_NAMES = 2
+};
+
+/** Appends the comma-separated items of `text`, which may be NULL, to a list of prof_choice. 0,
+ *  -ENOMEM, or -EINVAL with a message on `subject`. */
+int prof_parse_choices(const char *subject, const char *text, unsigned forms,
+                       struct prof_list *choices);
+
 /** False if its rank alone rules out a part. A negative one is not known. */
 bool prof_filter_may_take_part(const struct prof_filter *filter, int64_t rank);
 
@@ -42,9 +52,6 @@ bool prof_filter_takes_category(const struct prof_filter *filter, const char *ca
 /** The window on the clock of a part. `origin_ns` is the run's first event. */
 struct prof_period prof_filter_window(const struct prof_filter *filter, uint64_t origin_ns,
                                       const struct prof_alignment *alignment);
-
-/** Has the reader skip as much as it can, given that window. It selects all kinds. */
-prof_query prof_filter_query(const struct prof_filter *filter, struct prof_period window);
 
 static inline bool prof_filter_has_window(const struct prof_filter *filter)
 {

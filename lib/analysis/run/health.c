@@ -1,9 +1,10 @@
 #include "analysis/run/health.h"
 
-#include "analysis/arithmetic.h"
+#include "base/text.h"
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 void prof_health_add_part(struct prof_health *health, const prof_part_info *part)
 {
@@ -28,9 +29,11 @@ static void add_killed(struct prof_health *health, uint32_t count, uint32_t sign
     }
 }
 
-void prof_health_add_killed(struct prof_health *health, uint32_t signal, int32_t rank)
+void prof_health_add_exit(struct prof_health *health, const char *ending, int32_t rank)
 {
-    add_killed(health, 1, signal, rank);
+    static const char killed[] = "signal ";
+    if (ending && prof_starts_with(ending, killed))
+        add_killed(health, 1, (uint32_t)strtoul(ending + strlen(killed), NULL, 10), rank);
 }
 
 void prof_health_add_loss(struct prof_health *health, const prof_loss *loss)

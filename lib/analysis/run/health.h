@@ -27,7 +27,8 @@ struct prof_health {
 };
 
 void prof_health_add_part(struct prof_health *health, const prof_part_info *part);
-void prof_health_add_killed(struct prof_health *health, uint32_t signal, int32_t rank);
+/** `ending` is the metadata prof.exit, or NULL. */
+void prof_health_add_exit(struct prof_health *health, const char *ending, int32_t rank);
 void prof_health_add_loss(struct prof_health *health, const prof_loss *loss);
 
 void prof_health_pack(const struct prof_health *health, struct prof_bytes *bytes);

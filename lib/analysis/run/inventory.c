@@ -1,6 +1,5 @@
 #include "analysis/run/inventory.h"
 
-#include "analysis/run/scan.h"
 #include "base/module_copy.h"
 #include "symbols/saved_names.h"
 
@@ -19,8 +18,7 @@ struct thread_notes {
 struct count {
     struct prof_inventory *inventory;
     struct prof_inventory_part *part;
-    uint32_t index;
-    struct prof_catalog catalog;
+    const struct prof_scan *scan;
     struct prof_period span;
     bool by_thread;
     struct prof_keyed_list thread_notes;
@@ -37,17 +35,17 @@ static int add_fact(struct count *count, const prof_metadata_info *metadata)
         prof_keyed_obtain(&count->inventory->facts, key, sizeof *fact);
     if (!fact)
         return -ENOMEM;
-    if (fact->key && fact->part != count->index)
+    if (fact->key && fact->part != count->scan->index)
         return 0;
     fact->key = prof_strings_text(strings, key);
-    fact->part = count->index;
+    fact->part = count->scan->index;
     return prof_strings_keep(strings, metadata->value, &fact->value);
 }
 
 static void add_events(struct count *count, uint32_t kind, uint64_t events)
 {
     count->part->events = prof_capped_sum(count->part->events, events);
-    if (kind < PROF_INVENTORY_KINDS) {
+    if (kind < PROF_KIND_LIMIT) {
         uint64_t *of_kind = &count->inventory->events_of_kind[kind];
         *of_kind = prof_capped_sum(*of_kind, events);
     }
@@ -66,7 +64,7 @@ static int add_creation(struct count *count, const prof_thread_create_record *cr
 static int add_event(struct count *count, const prof_record *record)
 {
     add_events(count, record->kind, 1);
-    prof_period_cover(&count->span, prof_period_of(record));
+    prof_period_cover(&count->span, prof_record_span(record));
     if (!count->by_thread)
         return 0;
     struct thread_notes *notes =
@@ -81,7 +79,7 @@ static int add_event(struct count *count, const prof_record *record)
 
 static int add_record(struct count *count, const prof_record *record)
 {
-    if (prof_is_event(record))
+    if (prof_kind_is_event(record->kind))
         return add_event(count, record);
     switch (record->kind) {
     case PROF_KIND_SUMMARY:
@@ -95,13 +93,10 @@ static int add_record(struct count *count, const prof_record *record)
         return 0;
     }
     case PROF_KIND_METADATA:
-        if (add_fact(count, (const prof_metadata_info *)record))
-            return -ENOMEM;
-        break;
+        return add_fact(count, (const prof_metadata_info *)record);
     default:
-        break;
+        return 0;
     }
-    return prof_catalog_add(&count->catalog, record);
 }
 
 /* A site has one file, and looking that up for each of its regions would be slow. */
@@ -118,16 +113,14 @@ static bool repeats_site(struct count *count, const prof_record *record)
     return repeats;
 }
 
-static int visit_batch(const prof_batch *batch, void *user)
+static int visit_record(struct prof_scan *scan, const prof_record *record, void *user)
 {
+    (void)scan;
     struct count *count = user;
-    PROF_BATCH_FOREACH (record, batch) {
-        if (add_record(count, record) ||
-            (!repeats_site(count, record) &&
-             prof_stored_texts_add_record(&count->inventory->stored, record)))
-            return -ENOMEM;
-    }
-    return 0;
+    const int err = add_record(count, record);
+    return err || repeats_site(count, record)
+               ? err
+               : prof_stored_texts_add_record(&count->inventory->stored, record);
 }
 
 /* 0 stands for an unknown time. */
@@ -136,60 +129,50 @@ static uint64_t aligned_if_known(uint64_t ns, const struct prof_alignment *align
     return ns ? prof_align(alignment, ns) : 0;
 }
 
-static int list_threads_of(const struct count *count, const struct prof_alignment *alignment)
+static int list_threads_of(const struct count *count)
 {
-    const struct prof_catalog_thread *described = count->catalog.threads.list.items;
-    for (uint32_t i = 0; i < count->catalog.threads.list.count; i++) {
+    const struct prof_scan *scan = count->scan;
+    const prof_thread_info *info;
+    for (uint32_t i = 0; (info = prof_catalog_at(&scan->catalog, PROF_KIND_THREAD, i)); i++) {
         struct prof_inventory_thread *thread =
             prof_list_append(&count->inventory->threads, sizeof *thread);
         if (!thread)
             return -ENOMEM;
-        uint32_t id = described[i].id;
-        const struct thread_notes *notes = prof_keyed_find(&count->thread_notes, id, sizeof *notes);
+        const struct thread_notes *notes =
+            prof_keyed_find(&count->thread_notes, info->id, sizeof *notes);
         *thread = (struct prof_inventory_thread){
-            .part = count->index,
-            .rank = prof_catalog_process_of(&count->catalog, id).rank,
-            .description = described[i],
+            .part = scan->index,
+            .rank = prof_catalog_rank_of(&scan->catalog, info->id),
+            .description = *info,
             .created_in = notes ? notes->created_in : NULL,
             .events = notes ? notes->events : 0,
         };
-        thread->description.start_ns = aligned_if_known(described[i].start_ns, alignment);
-        thread->description.end_ns = aligned_if_known(described[i].end_ns, alignment);
-        if (notes && !described[i].parent)
+        thread->description.start_ns = aligned_if_known(info->start_ns, &scan->alignment);
+        thread->description.end_ns = aligned_if_known(info->end_ns, &scan->alignment);
+        if (notes && !info->parent)
             thread->description.parent = notes->creator;
     }
     return 0;
 }
 
-static void add_to_run(const struct count *count, const struct prof_alignment *alignment)
+static void add_to_run(const struct count *count)
 {
+    const struct prof_catalog *catalog = &count->scan->catalog;
     struct prof_inventory *inventory = count->inventory;
     struct prof_inventory_part *part = count->part;
-    part->rank = prof_catalog_process_of(&count->catalog, 0).rank;
-    part->threads = count->catalog.threads.list.count;
+    part->info = count->scan->info;
+    part->rank = prof_catalog_rank_of(catalog, 0);
+    part->threads = prof_catalog_count(catalog, PROF_KIND_THREAD);
 
     prof_health_add_part(&inventory->health, &part->info);
     /* Some process wrote the part, even if it did not describe itself. */
-    inventory->process_count += prof_greater(count->catalog.processes.list.count, 1);
+    inventory->process_count += prof_greater(prof_catalog_count(catalog, PROF_KIND_PROCESS), 1);
     inventory->thread_count += part->threads;
     inventory->events = prof_capped_sum(inventory->events, part->events);
     inventory->bytes += part->info.bytes;
     if (count->span.start_ns <= count->span.end_ns)
-        prof_period_cover(&inventory->span, prof_align_period(alignment, count->span));
-}
-
-static struct prof_inventory_part *add_part(struct prof_inventory *inventory, prof_part_info info)
-{
-    struct prof_strings *strings = &inventory->strings;
-    if (prof_strings_keep(strings, info.path, &info.path) ||
-        prof_strings_keep(strings, info.hostname, &info.hostname) ||
-        prof_strings_keep(strings, info.problem, &info.problem) ||
-        prof_stored_texts_add(&inventory->stored, PROF_STORED_HOSTS, info.hostname))
-        return NULL;
-    struct prof_inventory_part *part = prof_list_append(&inventory->parts, sizeof *part);
-    if (part)
-        part->info = info;
-    return part;
+        prof_period_cover(&inventory->span,
+                          prof_align_period(&count->scan->alignment, count->span));
 }
 
 /* They lie beside the run's parts, and beside the store's runs. */
@@ -204,41 +187,40 @@ static int add_carried_files(struct prof_inventory *inventory, const char *part)
                                              PROF_MODULE_COPY_PREFIX);
 }
 
-int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, bool list_threads)
+/* `start` is a count that has not begun. */
+static int read_part(struct prof_scan *scan, void *start)
+{
+    struct count count = *(const struct count *)start;
+    struct prof_inventory *inventory = count.inventory;
+    count.scan = scan;
+    count.part = prof_list_append(&inventory->parts, sizeof *count.part);
+    if (!count.part ||
+        prof_stored_texts_add(&inventory->stored, PROF_STORED_HOSTS, scan->info.hostname))
+        return -ENOMEM;
+    int err = prof_scan_records(scan, (prof_query){0}, visit_record, &count);
+    if (!err && count.by_thread)
+        err = list_threads_of(&count);
+    if (!err)
+        err = prof_source_states_add(&inventory->sources, &scan->catalog);
+    if (!err && scan->index == 0)
+        err = add_carried_files(inventory, scan->info.path);
+    add_to_run(&count);
+    prof_keyed_free(&count.thread_notes);
+    prof_list_free(&count.sites_seen);
+    return err;
+}
+
+int prof_inventory_read(struct prof_inventory *inventory, struct prof_run *run, bool list_threads)
 {
     inventory->span = PROF_PERIOD_NONE;
-    int err = prof_timeline_read(&inventory->timeline, reader);
-    for (uint32_t i = 0; i < inventory->timeline.part_count && !err; i++) {
-        struct prof_inventory_part *part = add_part(inventory, prof_scan_part_info(reader, i));
-        if (!part)
-            return -ENOMEM;
-        struct count count = {
-            .inventory = inventory,
-            .part = part,
-            .index = i,
-            .catalog = {.strings = &inventory->strings, .launcher_rank = part->info.rank},
-            .span = PROF_PERIOD_NONE,
-            .by_thread = list_threads,
-        };
-        err = prof_scan_part(reader, i, (prof_query){0}, visit_batch, &count);
-        const struct prof_alignment alignment = prof_timeline_align(&inventory->timeline, i);
-        if (!err && list_threads)
-            err = list_threads_of(&count, &alignment);
-        if (!err)
-            err = prof_source_states_add(&inventory->sources, &count.catalog);
-        if (!err && i == 0)
-            err = add_carried_files(inventory, part->info.path);
-        add_to_run(&count, &alignment);
-        prof_catalog_free(&count.catalog);
-        prof_keyed_free(&count.thread_notes);
-        prof_list_free(&count.sites_seen);
-    }
-    return err;
+    struct count start = {
+        .inventory = inventory, .span = PROF_PERIOD_NONE, .by_thread = list_threads};
+    const int err = prof_run_place(run, PROF_CLOCKS_ALIGNED);
+    return err ? err : prof_scan_parts(run, &inventory->strings, read_part, &start);
 }
 
 void prof_inventory_free(struct prof_inventory *inventory)
 {
-    prof_timeline_free(&inventory->timeline);
     prof_list_free(&inventory->parts);
     prof_list_free(&inventory->threads);
     prof_keyed_free(&inventory->facts);

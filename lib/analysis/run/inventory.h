@@ -2,15 +2,9 @@
 #ifndef PROF_ANALYSIS_RUN_INVENTORY_H
 #define PROF_ANALYSIS_RUN_INVENTORY_H
 
-#include "analysis/clocks/timeline.h"
-#include "analysis/run/catalog.h"
-#include "analysis/run/health.h"
+#include "analysis/run/scan.h"
 #include "analysis/run/source_states.h"
 #include "analysis/run/stored_texts.h"
-
-enum {
-    PROF_INVENTORY_KINDS = 64
-};
 
 struct prof_inventory_part {
     prof_part_info info; /**< its strings live as long as the inventory */
@@ -23,8 +17,8 @@ struct prof_inventory_part {
 struct prof_inventory_thread {
     uint32_t part;
     int64_t rank;
-    struct prof_catalog_thread description; /**< with its times on the run's timeline */
-    const char *created_in;                 /**< the region of its parent, or NULL */
+    prof_thread_info description; /**< with its times on the run's timeline */
+    const char *created_in;       /**< the region of its parent, or NULL */
     uint64_t events;
 };
 
@@ -38,7 +32,6 @@ struct prof_inventory_fact {
 struct prof_inventory {
     struct prof_strings strings;
     struct prof_health health;
-    struct prof_timeline timeline;
     struct prof_list parts;
     struct prof_list threads; /**< only if asked for */
     struct prof_keyed_list facts;
@@ -48,12 +41,12 @@ struct prof_inventory {
     uint64_t thread_count;
     uint64_t events; /**< with those that summaries stand for */
     uint64_t bytes;
-    uint64_t events_of_kind[PROF_INVENTORY_KINDS];
+    uint64_t events_of_kind[PROF_KIND_LIMIT];
     struct prof_period span; /**< of the events, on the run's timeline; may be PROF_PERIOD_NONE */
 };
 
 /** 0 or -ENOMEM. Free the inventory either way. */
-int prof_inventory_read(struct prof_inventory *inventory, prof_reader *reader, bool list_threads);
+int prof_inventory_read(struct prof_inventory *inventory, struct prof_run *run, bool list_threads);
 void prof_inventory_free(struct prof_inventory *inventory);
 
 #endif

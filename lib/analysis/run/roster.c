@@ -15,41 +15,36 @@ enum {
     WORLD_COMMUNICATOR = 1
 };
 
-static int note_processes(const prof_batch *batch, void *catalog)
-{
-    PROF_BATCH_FOREACH (record, batch) {
-        if (prof_catalog_add(catalog, record))
-            return -ENOMEM;
-    }
-    return 0;
-}
-
 /* Fills a keyed list of the distinct ranks. Beside ranks, a process without one counts as 0. */
-static int find_described_ranks(prof_reader *reader, uint32_t part, struct prof_keyed_list *ranks)
+static int find_described_ranks(struct prof_scan *scan, struct prof_keyed_list *ranks)
 {
-    struct prof_catalog catalog = {0};
-    const prof_query query = {.kinds = PROF_KIND_BIT(PROF_KIND_PROCESS)};
-    int err = prof_scan_part(reader, part, query, note_processes, &catalog);
-    const struct prof_catalog_process *processes = catalog.processes.list.items;
-    const uint32_t count = prof_catalog_has_rank(&catalog) ? catalog.processes.list.count : 0;
+    const struct prof_catalog *catalog = &scan->catalog;
+    int err = prof_scan_records(scan, (prof_query){.kinds = PROF_KIND_BIT(PROF_KIND_PROCESS)}, NULL,
+                                NULL);
+    const uint32_t count =
+        prof_catalog_has_rank(catalog) ? prof_catalog_count(catalog, PROF_KIND_PROCESS) : 0;
     for (uint32_t i = 0; i < count && !err; i++) {
-        const uint32_t rank = processes[i].rank < 0 ? 0 : (uint32_t)processes[i].rank;
+        const prof_process_info *process = prof_catalog_at(catalog, PROF_KIND_PROCESS, i);
+        const uint32_t rank = process->rank;
         uint32_t *known = prof_keyed_obtain(ranks, rank, sizeof *known);
         if (known)
             *known = rank;
         else
             err = -ENOMEM;
     }
-    prof_catalog_free(&catalog);
     return err;
 }
 
-static int survey_part(prof_reader *reader, uint32_t part, const struct prof_filter *filter,
-                       struct prof_bytes *visits)
+static int survey_part(struct prof_run *run, uint32_t part, struct prof_bytes *visits)
 {
-    const prof_part_info info = prof_scan_part_info(reader, part);
+    const struct prof_filter *filter = &run->filter;
+    struct prof_scan scan;
     struct prof_keyed_list ranks = {0};
-    const int err = info.rank < 0 ? find_described_ranks(reader, part, &ranks) : 0;
+    int err = prof_scan_open(&scan, run, part, NULL);
+    const prof_part_info info = scan.info;
+    if (!err && info.rank < 0)
+        err = find_described_ranks(&scan, &ranks);
+    prof_scan_close(&scan);
     struct prof_visit visit = {
         .rank = info.rank < 0 ? PROF_NO_RANK : info.rank,
         .bytes = info.bytes + BYTES_OF_OPENING,
@@ -79,10 +74,11 @@ static int compare_visits(const void *left, const void *right)
     return (a->part > b->part) - (a->part < b->part);
 }
 
-int prof_roster_check_same_run(prof_reader *reader, const struct prof_team *team)
+int prof_roster_check_same_run(const struct prof_run *run)
 {
-    const prof_run_info run = prof_scan_selected_run(reader, NULL);
-    const uint64_t own = prof_key_of_bytes(run.name, strlen(run.name)) + run.part_count;
+    const struct prof_team *team = prof_run_team(run);
+    const prof_run_info info = prof_scan_selected_run(run->reader, NULL);
+    const uint64_t own = prof_key_of_bytes(info.name, strlen(info.name)) + info.part_count;
     struct prof_bytes first = {0};
     prof_bytes_put(&first, &own, sizeof own);
     int err = prof_team_broadcast(team, &first);
@@ -92,15 +88,15 @@ int prof_roster_check_same_run(prof_reader *reader, const struct prof_team *team
     return err;
 }
 
-int prof_roster_make(struct prof_roster *roster, prof_reader *reader,
-                     const struct prof_filter *filter, const struct prof_team *team)
+int prof_roster_make(struct prof_roster *roster, struct prof_run *run)
 {
-    const prof_run_info run = prof_scan_selected_run(reader, NULL);
-    const uint64_t end = (uint64_t)run.part_count * (team->member + 1) / team->size;
+    const struct prof_team *team = prof_run_team(run);
+    const uint64_t count = prof_scan_selected_run(run->reader, NULL).part_count;
+    const uint64_t end = count * (team->member + 1) / team->size;
     struct prof_bytes visits = {0};
     int err = 0;
-    for (uint64_t i = (uint64_t)run.part_count * team->member / team->size; i < end && !err; i++)
-        err = survey_part(reader, (uint32_t)i, filter, &visits);
+    for (uint64_t i = count * team->member / team->size; i < end && !err; i++)
+        err = survey_part(run, (uint32_t)i, &visits);
     if (!err)
         err = prof_team_concatenate(team, &visits);
     roster->visits = (struct prof_visit *)(void *)visits.data;
@@ -147,50 +143,41 @@ struct prof_roster prof_roster_share(const struct prof_roster *roster, const str
     return share;
 }
 
-struct job {
-    struct prof_strings *strings;
-    struct prof_ranks *ranks;
-    uint32_t world_size;
-};
-
-static int note_metadata(struct job *job, const prof_metadata_info *metadata)
-{
-    if (metadata->key && strcmp(metadata->key, PROF_RANKS_KEY) == 0)
-        return prof_strings_keep(job->strings, metadata->value, &job->ranks->recorded);
-    return 0;
-}
-
-static int note_job(const prof_batch *batch, void *user)
-{
-    struct job *job = user;
-    PROF_BATCH_FOREACH (record, batch) {
-        const prof_process_info *process = (const prof_process_info *)record;
-        const prof_communicator_info *group = (const prof_communicator_info *)record;
-        if (record->kind == PROF_KIND_PROCESS && process->rank_count)
-            job->ranks->job_size = process->rank_count;
-        if (record->kind == PROF_KIND_COMMUNICATOR && group->id == WORLD_COMMUNICATOR)
-            job->world_size = group->member_count;
-        if (record->kind == PROF_KIND_METADATA &&
-            note_metadata(job, (const prof_metadata_info *)record))
-            return -ENOMEM;
-    }
-    return 0;
-}
-
-/* All ranks say the same, so the first that can be read will do. */
-static int describe_job(struct prof_roster ranked, prof_reader *reader, struct job job)
+/* Sets the job's size if the part tells it. */
+static int ask_about_job(struct prof_run *run, uint32_t part, struct prof_strings *strings,
+                         struct prof_ranks *ranks)
 {
     const prof_query query = {
         .kinds = PROF_KIND_BIT(PROF_KIND_PROCESS) | PROF_KIND_BIT(PROF_KIND_COMMUNICATOR) |
                  PROF_KIND_BIT(PROF_KIND_METADATA),
     };
+    struct prof_scan scan;
+    int err = prof_scan_open(&scan, run, part, strings);
+    if (!err)
+        err = prof_scan_records(&scan, query, NULL, NULL);
+    const struct prof_catalog *catalog = &scan.catalog;
+    const prof_communicator_info *world =
+        prof_catalog_get(catalog, PROF_KIND_COMMUNICATOR, WORLD_COMMUNICATOR);
+    ranks->job_size = world->member_count;
+    const prof_process_info *process;
+    for (uint32_t i = 0; (process = prof_catalog_at(catalog, PROF_KIND_PROCESS, i)); i++)
+        ranks->job_size = process->rank_count ? process->rank_count : ranks->job_size;
+    const char *recorded = prof_catalog_metadata(catalog, PROF_RANKS_KEY);
+    ranks->recorded = recorded ? recorded : ranks->recorded;
+    prof_scan_close(&scan);
+    return err;
+}
+
+/* All ranks say the same, so the first that can be read will do. */
+static int describe_job(struct prof_roster ranked, struct prof_run *run,
+                        struct prof_strings *strings, struct prof_ranks *ranks)
+{
     const uint64_t asked = prof_lesser(ranked.count, PARTS_ASKED_ABOUT_THE_JOB);
     int err = 0;
-    for (uint32_t i = 0; i < asked && !err && !job.ranks->job_size && !job.world_size; i++)
-        err = prof_scan_part(reader, ranked.visits[i].part, query, note_job, &job);
+    for (uint32_t i = 0; i < asked && !err && !ranks->job_size; i++)
+        err = ask_about_job(run, ranked.visits[i].part, strings, ranks);
     const uint64_t highest = (uint64_t)ranked.visits[ranked.count - 1].rank;
-    const uint32_t claimed = job.ranks->job_size ? job.ranks->job_size : job.world_size;
-    job.ranks->job_size = (uint32_t)prof_lesser(prof_greater(claimed, highest + 1), UINT32_MAX);
+    ranks->job_size = (uint32_t)prof_lesser(prof_greater(ranks->job_size, highest + 1), UINT32_MAX);
     return err;
 }
 
@@ -218,36 +205,34 @@ static bool can_be_checked(const struct prof_ranks *ranks)
            length * ranks->job_size <= most_characters;
 }
 
-int prof_roster_check(const struct prof_roster *roster, prof_reader *reader,
-                      const struct prof_filter *filter, struct prof_strings *strings,
-                      struct prof_ranks *ranks)
+int prof_roster_check(const struct prof_roster *roster, struct prof_run *run,
+                      struct prof_strings *strings, struct prof_ranks *ranks)
 {
     struct prof_roster rest = *roster;
     for (; rest.count && rest.visits->rank == PROF_NO_RANK; rest.visits++, rest.count--)
         ranks->unsplit_parts += rest.visits->is_unsplit;
     if (!rest.count)
         return 0;
-    int err = describe_job(rest, reader, (struct job){.strings = strings, .ranks = ranks});
+    int err = describe_job(rest, run, strings, ranks);
     const uint32_t checked = can_be_checked(ranks) ? ranks->job_size : 0;
     for (uint32_t rank = 0; rank < checked && !err; rank++) {
         bool is_there = false;
         for (; rest.count && rest.visits->rank == rank; rest.visits++, rest.count--)
             is_there = true;
-        if (!is_there && prof_filter_may_take_part(filter, rank) &&
+        if (!is_there && prof_filter_may_take_part(&run->filter, rank) &&
             prof_rank_list_has(ranks->recorded, rank))
             err = note_missing(ranks, rank);
     }
     return err;
 }
 
-int prof_roster_check_run(prof_reader *reader, struct prof_strings *strings,
+int prof_roster_check_run(struct prof_run *run, struct prof_strings *strings,
                           struct prof_ranks *ranks)
 {
-    const struct prof_filter all = {0};
     struct prof_roster roster;
-    int err = prof_roster_make(&roster, reader, &all, &PROF_TEAM_OF_ONE);
+    int err = prof_roster_make(&roster, run);
     if (!err)
-        err = prof_roster_check(&roster, reader, &all, strings, ranks);
+        err = prof_roster_check(&roster, run, strings, ranks);
     free(roster.visits);
     return err;
 }

@@ -3,8 +3,7 @@
 #define PROF_ANALYSIS_RUN_ROSTER_H
 
 #include "analysis/ranks/ranks.h"
-#include "analysis/run/filter.h"
-#include "analysis/run/team.h"
+#include "analysis/run/run.h"
 
 #include <prof/reader.h>
 
@@ -29,11 +28,10 @@ struct prof_roster {
 
 /** Parts are named by their index, which means the same only in the same listing. 0, -ENOMEM, or
  *  -ESTALE if the members do not see the same run. */
-int prof_roster_check_same_run(prof_reader *reader, const struct prof_team *team);
+int prof_roster_check_same_run(const struct prof_run *run);
 
 /** Every member gets the whole roster; free() its visits. 0 or -ENOMEM. */
-int prof_roster_make(struct prof_roster *roster, prof_reader *reader,
-                     const struct prof_filter *filter, const struct prof_team *team);
+int prof_roster_make(struct prof_roster *roster, struct prof_run *run);
 
 /** The group that begins at `first`. */
 struct prof_roster prof_roster_group(const struct prof_roster *roster, uint32_t first);
@@ -43,12 +41,11 @@ struct prof_roster prof_roster_share(const struct prof_roster *roster, const str
                                      bool of_selected);
 
 /** Sets the job's size, and the ranks that are missing. 0 or -ENOMEM. */
-int prof_roster_check(const struct prof_roster *roster, prof_reader *reader,
-                      const struct prof_filter *filter, struct prof_strings *strings,
-                      struct prof_ranks *ranks);
+int prof_roster_check(const struct prof_roster *roster, struct prof_run *run,
+                      struct prof_strings *strings, struct prof_ranks *ranks);
 
-/** The same without a profile, for all of the run. */
-int prof_roster_check_run(prof_reader *reader, struct prof_strings *strings,
+/** The same without a profile. */
+int prof_roster_check_run(struct prof_run *run, struct prof_strings *strings,
                           struct prof_ranks *ranks);
 
 #endif

@@ -5,34 +5,16 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdalign.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Room for the struct of any kind. */
-union any_record {
-    prof_record header;
-    prof_loss loss;
-    alignas(uint64_t) char bytes[512];
-};
-
-static uint32_t id_in(const union any_record *record, const prof_field *field)
+static int put(struct prof_salvage *salvage, const prof_record *record)
 {
-    uint32_t id = 0;
-    memcpy(&id, record->bytes + field->offset, sizeof id);
-    return id;
-}
-
-/* A description leads with its id, if it has one. */
-static int put(struct prof_salvage *salvage, const union any_record *record)
-{
-    uint32_t kind = record->header.kind;
-    const prof_field *first = prof_kind_schema(kind)->fields;
-    int err = prof_writer_put(salvage->writer, &record->header);
-    if (err || kind < PROF_KIND_NODE || first->type != PROF_FIELD_U32)
+    int err = prof_writer_put(salvage->writer, record);
+    if (err || !prof_kind_is_description(record->kind))
         return err;
-    uint64_t key = prof_pair(kind, id_in(record, first));
+    const uint64_t key = prof_pair(record->kind, prof_description_id(record));
     return prof_keyed_obtain(&salvage->described, key, 1) ? 0 : -ENOMEM;
 }
 
@@ -41,46 +23,43 @@ static int describe_if_unknown(struct prof_salvage *salvage, uint16_t kind, uint
     static const char *const name = "(lost)";
     if (!id || prof_keyed_find(&salvage->described, prof_pair(kind, id), 1))
         return 0;
-    const prof_schema *schema = prof_kind_schema(kind);
-    union any_record stand_in = {.bytes = {0}};
+    const prof_schema *schema = &prof_kind_row(kind)->schema;
+    union prof_any_record stand_in = {.words = {0}};
     stand_in.header = (prof_record){.size = schema->struct_size, .kind = kind};
-    memcpy(stand_in.bytes + schema->fields[0].offset, &id, sizeof id);
-    for (uint32_t i = 1; i < schema->field_count; i++) {
-        if (strcmp(schema->fields[i].name, "name") == 0)
-            memcpy(stand_in.bytes + schema->fields[i].offset, &name, sizeof(const char *));
-    }
-    return put(salvage, &stand_in);
+    PROF_FIELD_SET(&stand_in, &schema->fields[0], id);
+    if (prof_schema_field(schema, "name"))
+        PROF_FIELD_SET(&stand_in, prof_schema_field(schema, "name"), name);
+    return put(salvage, &stand_in.header);
 }
 
-static int describe_references(struct prof_salvage *salvage, const union any_record *record)
+static int describe_references(struct prof_salvage *salvage, const prof_record *record)
 {
-    const prof_schema *schema = prof_kind_schema(record->header.kind);
-    int err = describe_if_unknown(salvage, PROF_KIND_THREAD, record->header.thread);
+    const prof_schema *schema = &prof_kind_row(record->kind)->schema;
+    int err = describe_if_unknown(salvage, PROF_KIND_THREAD, record->thread);
     if (!err)
-        err = describe_if_unknown(salvage, PROF_KIND_AGENT, record->header.agent);
+        err = describe_if_unknown(salvage, PROF_KIND_AGENT, record->agent);
     for (uint32_t i = 0; i < schema->field_count && !err; i++) {
         const prof_field *field = &schema->fields[i];
         if (field->refers_to)
-            err = describe_if_unknown(salvage, field->refers_to, id_in(record, field));
+            err = describe_if_unknown(salvage, field->refers_to,
+                                      (uint32_t)prof_field_integer(record, field));
     }
     return err;
 }
 
 int prof_salvage_put(struct prof_salvage *salvage, const prof_record *record)
 {
-    const prof_schema *schema = prof_kind_schema(record->kind);
-    union any_record copy;
-    int err = -EINVAL;
-    if (schema && schema->struct_size <= sizeof copy && schema->struct_size <= record->size) {
-        memcpy(&copy, record, schema->struct_size);
-        copy.header.size = schema->struct_size;
-        if (record->kind == PROF_KIND_LOSS && copy.loss.cause == PROF_LOSS_DAMAGED)
-            copy.loss.cause = PROF_LOSS_STORE;
-        err = put(salvage, &copy);
-        if (err == -ENOENT) {
-            err = describe_references(salvage, &copy);
-            err = err ? err : put(salvage, &copy);
-        }
+    prof_loss loss;
+    if (record->kind == PROF_KIND_LOSS && ((const prof_loss *)record)->cause == PROF_LOSS_DAMAGED) {
+        loss = *(const prof_loss *)record;
+        loss.header.size = sizeof loss;
+        loss.cause = PROF_LOSS_STORE;
+        record = &loss.header;
+    }
+    int err = put(salvage, record);
+    if (err == -ENOENT) {
+        err = describe_references(salvage, record);
+        err = err ? err : put(salvage, record);
     }
     if (err != -EINVAL && err != -E2BIG && err != -ENOENT)
         return err;

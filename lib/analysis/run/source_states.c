@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-static int count_part(struct prof_source_states *states, const struct prof_catalog_source *source)
+static int count_part(struct prof_source_states *states, const struct prof_source_outcome *source)
 {
     struct prof_source_state_row *row =
         prof_keyed_match(&states->rows, source, sizeof *source, sizeof *row);
@@ -14,17 +14,20 @@ static int count_part(struct prof_source_states *states, const struct prof_catal
 int prof_source_states_add(struct prof_source_states *states, const struct prof_catalog *catalog)
 {
     /* That MPI calls are missing shows only after the source has given its state, and overrules it.
-     */
-    struct prof_catalog_source mpi = {
-        .reason = catalog->mpi_unrecorded,
-        .state = catalog->has_mpi_adapter ? PROF_SOURCE_DEGRADED : PROF_SOURCE_UNAVAILABLE,
+     * If an adapter took the process's MPI, only some are missing. */
+    struct prof_source_outcome mpi = {
+        .reason = prof_catalog_metadata(catalog, "mpi.unrecorded"),
+        .state = prof_catalog_metadata(catalog, "mpi.library") ? PROF_SOURCE_DEGRADED
+                                                               : PROF_SOURCE_UNAVAILABLE,
     };
-    if (mpi.reason &&
+    if (mpi.reason && *mpi.reason &&
         (prof_strings_keep(catalog->strings, "mpi", &mpi.name) || count_part(states, &mpi)))
         return -ENOMEM;
-    const struct prof_catalog_source *sources = catalog->sources.list.items;
-    for (uint32_t i = 0; i < catalog->sources.list.count; i++) {
-        if (sources[i].name != mpi.name && count_part(states, &sources[i]))
+    const prof_source_info *info;
+    for (uint32_t i = 0; (info = prof_catalog_at(catalog, PROF_KIND_SOURCE, i)); i++) {
+        struct prof_source_outcome source = {info->name, info->reason, info->remedy, info->state};
+        if ((!source.name && prof_strings_keep(catalog->strings, PROF_UNNAMED, &source.name)) ||
+            (source.name != mpi.name && count_part(states, &source)))
             return -ENOMEM;
     }
     return 0;
@@ -46,7 +49,7 @@ void prof_source_states_pack(const struct prof_source_states *states, struct pro
 void prof_source_states_absorb(struct prof_source_states *states, struct prof_unpacking *from)
 {
     for (uint64_t left = prof_unpack_number(from); prof_unpack_more(from, &left);) {
-        struct prof_catalog_source source;
+        struct prof_source_outcome source;
         source.name = prof_unpack_text(from);
         source.reason = prof_unpack_text(from);
         source.remedy = prof_unpack_text(from);

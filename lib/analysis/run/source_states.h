@@ -6,7 +6,12 @@
 #include "analysis/run/catalog.h"
 
 struct prof_source_state_row {
-    struct prof_catalog_source source;
+    struct prof_source_outcome {
+        const char *name;
+        const char *reason;
+        const char *remedy;
+        uint64_t state; /**< so wide that the struct has no padding, and can be a key */
+    } source;
     uint32_t parts;
 };
 

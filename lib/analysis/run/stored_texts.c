@@ -1,6 +1,7 @@
 #include "analysis/run/stored_texts.h"
 
 #include "base/file.h"
+#include "model/kinds.h"
 
 #include <errno.h>
 #include <prof/gpu.h>
@@ -46,17 +47,9 @@ static int add_annotation(struct prof_stored_texts *texts, const char *file, con
 
 int prof_stored_texts_add_record(struct prof_stored_texts *texts, const prof_record *record)
 {
-    const prof_region *region = (const prof_region *)record;
-    const prof_mark_record *mark = (const prof_mark_record *)record;
     const prof_agent_info *agent = (const prof_agent_info *)record;
     const prof_metadata_info *fact = (const prof_metadata_info *)record;
     switch (record->kind) {
-    case PROF_KIND_REGION:
-        return add_annotation(texts, region->file, region->args, region->arg_count);
-    case PROF_KIND_MARK:
-        return add_annotation(texts, mark->file, mark->args, mark->arg_count);
-    case PROF_KIND_PC_SAMPLE:
-        return add_annotation(texts, ((const prof_pc_sample *)record)->file, NULL, 0);
     case PROF_KIND_AGENT:
         return add_annotation(texts, NULL, agent->properties, agent->property_count);
     case PROF_KIND_METADATA:
@@ -73,8 +66,12 @@ int prof_stored_texts_add_record(struct prof_stored_texts *texts, const prof_rec
     case PROF_KIND_CODE_OBJECT:
         return prof_stored_texts_add(texts, PROF_STORED_MODULES,
                                      ((const prof_code_object_info *)record)->uri);
-    default:
-        return 0;
+    default: {
+        struct prof_view view;
+        prof_view_of(record, &view);
+        const struct prof_field_list args = prof_record_args(record);
+        return add_annotation(texts, view.file, args.items, args.count);
+    }
     }
 }
 

@@ -17,8 +17,6 @@ struct prof_team {
     prof_team_transport *transport;
 };
 
-#define PROF_TEAM_OF_ONE ((struct prof_team){.size = 1})
-
 /** Appends what comes to `received`. A side without a member may be NULL. */
 int prof_team_swap(const struct prof_team *team, uint32_t to, const struct prof_bytes *sent,
                    uint32_t from, struct prof_bytes *received);

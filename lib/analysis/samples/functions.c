@@ -1,6 +1,6 @@
 #include "analysis/samples/functions.h"
 
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 
 #include <errno.h>
 
@@ -17,27 +17,6 @@ struct sample {
     uint64_t period_ns;
     uint32_t region;
 };
-
-static struct prof_symbols *symbols_of(struct prof_functions *functions)
-{
-    if (!functions->symbols)
-        functions->symbols = prof_symbols_create();
-    return functions->symbols;
-}
-
-int prof_functions_add_part(struct prof_functions *functions, uint32_t part,
-                            const prof_part_info *info)
-{
-    struct prof_symbols *symbols = symbols_of(functions);
-    return symbols ? prof_symbols_add_part(symbols, part, info) : -ENOMEM;
-}
-
-int prof_functions_add_module(struct prof_functions *functions, uint32_t part,
-                              const prof_module_info *module)
-{
-    struct prof_symbols *symbols = symbols_of(functions);
-    return symbols ? prof_symbols_add_module(symbols, part, module) : -ENOMEM;
-}
 
 static int add_location(struct prof_functions *functions, struct prof_strings *strings,
                         const struct prof_location *location)
@@ -74,9 +53,8 @@ static const struct frame *resolve(struct prof_functions *functions, struct prof
     struct frame *frame = prof_keyed_obtain(&functions->frames, address, sizeof *frame);
     if (!frame || frame->count)
         return frame;
-    struct prof_symbols *symbols = symbols_of(functions);
     const struct prof_location *locations = NULL;
-    int count = symbols ? prof_symbols_resolve(symbols, part, address, &locations) : -ENOMEM;
+    int count = prof_symbols_resolve(functions->symbols, part, address, &locations);
     frame->first = functions->frame_lines.count;
     for (int i = 0; i < count; i++) {
         if (add_location(functions, strings, &locations[i]))
@@ -324,20 +302,17 @@ void prof_functions_absorb(struct prof_functions *functions, struct prof_unpacki
     absorb_regions(functions, from);
     functions->samples += prof_unpack_number(from);
     functions->truncated_samples += prof_unpack_number(from);
-    prof_unpack_check(from, !functions->samples || symbols_of(functions));
     for (const char *problem; (problem = prof_unpack_text(from));)
-        prof_unpack_check(from, symbols_of(functions) &&
+        prof_unpack_check(from, functions->symbols &&
                                     !prof_symbols_add_problem(functions->symbols, problem));
 }
 
 void prof_functions_free(struct prof_functions *functions)
 {
     prof_functions_finish_part(functions);
-    if (functions->symbols)
-        prof_symbols_destroy(functions->symbols);
     prof_keyed_free(&functions->functions);
     prof_keyed_free(&functions->lines);
     prof_keyed_free(&functions->in_regions);
     prof_keyed_free(&functions->region_samples);
-    *functions = (struct prof_functions){0};
+    *functions = (struct prof_functions){.symbols = functions->symbols};
 }

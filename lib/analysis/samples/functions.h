@@ -41,9 +41,9 @@ struct prof_region_function {
     struct prof_sample_counts counts;
 };
 
-/** Starts as all zero. Functions are named by their index. */
+/** Set `symbols`, and the rest to zero. Functions are named by their index. */
 struct prof_functions {
-    struct prof_symbols *symbols; /**< NULL until it is needed */
+    struct prof_symbols *symbols; /**< the run's */
     struct prof_keyed_list functions;
     struct prof_keyed_list lines;
     struct prof_keyed_list in_regions;
@@ -56,10 +56,6 @@ struct prof_functions {
     struct prof_list frame_lines;
 };
 
-int prof_functions_add_part(struct prof_functions *functions, uint32_t part,
-                            const prof_part_info *info);
-int prof_functions_add_module(struct prof_functions *functions, uint32_t part,
-                              const prof_module_info *module);
 int prof_functions_add_sample(struct prof_functions *functions, struct prof_strings *strings,
                               uint32_t part, const prof_cpu_sample *record);
 
@@ -84,14 +80,6 @@ static inline struct prof_source_line *prof_source_line_at(const struct prof_fun
 void prof_functions_pack(const struct prof_functions *functions, const struct prof_strings *strings,
                          struct prof_bytes *bytes);
 void prof_functions_absorb(struct prof_functions *functions, struct prof_unpacking *from);
-
-/** Opening a module's symbols is slow, so one set of them serves the ranks in turn. */
-static inline void prof_functions_pass_symbols(struct prof_functions *from,
-                                               struct prof_functions *to)
-{
-    to->symbols = from->symbols;
-    from->symbols = NULL;
-}
 
 void prof_functions_free(struct prof_functions *functions);
 

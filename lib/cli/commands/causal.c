@@ -1,7 +1,7 @@
 #include "cli/commands/causal.h"
 
-#include "analysis/arithmetic.h"
 #include "analysis/run/scan.h"
+#include "base/arithmetic.h"
 #include "cli/common_options.h"
 #include "cli/values.h"
 #include "report/notes.h"
@@ -107,7 +107,7 @@ static int put_text(const struct prof_causal_profile *profile, uint64_t limit)
 
 static void put_json(const struct prof_causal_profile *profile, prof_reader *reader, uint64_t limit)
 {
-    struct prof_json json = {0};
+    struct prof_json json = prof_output_json();
     prof_json_begin_object(&json, NULL);
     prof_json_text(&json, "run", prof_scan_selected_run(reader, NULL).name);
     prof_json_count(&json, "experiments", profile->experiments);

@@ -3,7 +3,7 @@
 #define PROF_CLI_COMMANDS_CAUSAL_H
 
 #include "analysis/causal/causal.h"
-#include "report/text/json.h"
+#include "base/json.h"
 
 /** 0 or -ENOMEM. */
 int prof_causal_put_text(const struct prof_causal_row *rows, uint32_t count);

@@ -1,5 +1,6 @@
 #include "cli/commands/causal.h"
 
+#include "model/kinds.h"
 #include "report/tables/table.h"
 #include "report/text/output.h"
 #include "report/text/units.h"
@@ -37,12 +38,8 @@ static const struct {
 
 static const char *say_type(uint32_t type)
 {
-    static const char *const words[] = {
-        [PROF_CAUSAL_REGION] = "region",
-        [PROF_CAUSAL_FUNCTION] = "function",
-        [PROF_CAUSAL_LINE] = "line",
-    };
-    return type && type < PROF_LENGTH_OF(words) ? words[type] : "target";
+    const char *word = prof_word_for(PROF_KIND_CAUSAL_EXPERIMENT, "target_type", type);
+    return word ? word : "target";
 }
 
 static struct prof_phrase say_estimate(struct prof_estimate estimate)

@@ -1,10 +1,10 @@
-#include "analysis/arithmetic.h"
 #include "analysis/run/carried_files.h"
 #include "analysis/run/salvage.h"
 #include "analysis/run/scan.h"
+#include "base/arithmetic.h"
+#include "base/json.h"
 #include "cli/common_options.h"
 #include "report/text/escape.h"
-#include "report/text/json.h"
 #include "report/text/progress.h"
 #include "report/text/units.h"
 #include "store/job.h"
@@ -230,6 +230,7 @@ static int run_check(const struct prof_arguments *arguments)
     struct check check = {
         .store = arguments->operands[0],
         .output = prof_argument(arguments, &output_option),
+        .json = prof_output_json(),
     };
     int status = prof_option_wants_json(arguments, &check.as_json);
     struct stat existing;

@@ -1,6 +1,6 @@
+#include "base/json.h"
 #include "cli/common_options.h"
 #include "report/text/escape.h"
-#include "report/text/json.h"
 
 #include <prof/counters.h>
 #include <prof/tool.h>
@@ -58,7 +58,7 @@ static void visit_for_json(const prof_counter_spec *counter, void *json)
 
 static int put_json(const char *names, const char *agents)
 {
-    struct prof_json json = {0};
+    struct prof_json json = prof_output_json();
     int err = prof_counter_list(names, agents, visit_for_json, &json);
     if (err)
         return err;

@@ -130,13 +130,15 @@ static int read_run(struct prof_diff *diff, enum prof_side side, prof_reader *re
                     const struct prof_filter *filter)
 {
     prof_progress_watch(reader, diff->runs[side].store);
-    struct prof_profile *profile = prof_profile_create(filter);
-    int err = profile ? prof_profile_read(profile, reader) : -ENOMEM;
+    struct prof_run run = {.reader = reader, .filter = *filter};
+    struct prof_profile *profile = prof_profile_create(&run);
+    int err = profile ? prof_profile_read(profile) : -ENOMEM;
     if (!err)
         err = prof_comparison_add(&diff->comparison, side, profile);
     if (!err)
         err = keep_run(&diff->runs[side], profile, reader);
     prof_profile_destroy(profile);
+    prof_run_free(&run);
     return err;
 }
 

@@ -137,7 +137,7 @@ static void put_gate_json(const struct prof_diff *diff, struct prof_json *json)
 void prof_diff_as_json(const struct prof_diff *diff)
 {
     put_notes(diff, PROF_NOTES_ON_STDERR);
-    struct prof_json json = {0};
+    struct prof_json json = prof_output_json();
     prof_json_begin_object(&json, NULL);
     for (enum prof_side side = PROF_OLD; side < PROF_SIDES; side++)
         put_run_json(diff, side, &json);

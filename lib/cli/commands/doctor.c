@@ -1,10 +1,10 @@
 /* prof doctor: what each source can do on this machine. */
+#include "base/json.h"
 #include "base/module.h"
 #include "cli/command.h"
 #include "cli/common_options.h"
 #include "cli/run/run.h"
 #include "report/text/escape.h"
-#include "report/text/json.h"
 #include "session/source.h"
 
 #include <dlfcn.h>
@@ -16,19 +16,12 @@ enum {
     TEXT_COLUMN = 25
 };
 
-static const char *state_name(uint32_t state)
-{
-    if (state == PROF_SOURCE_AVAILABLE)
-        return "available";
-    return state == PROF_SOURCE_DEGRADED ? "degraded" : "unavailable";
-}
-
 static void put_json(struct prof_json *json, const char *name,
                      const struct prof_source_status *status)
 {
     prof_json_begin_row(json);
     prof_json_text(json, "name", name);
-    prof_json_text(json, "state", state_name(status->state));
+    prof_json_text(json, "state", prof_word_for(PROF_KIND_SOURCE, "state", status->state));
     prof_json_text(json, "reason", status->reason[0] ? status->reason : NULL);
     prof_json_text(json, "remedy", status->remedy[0] ? status->remedy : NULL);
     prof_json_end_row(json);
@@ -38,10 +31,11 @@ static void put_text(const char *name, const struct prof_source_status *status)
 {
     prof_print("%-*s", STATE_COLUMN, name);
     if (status->reason[0]) {
-        prof_print("%-*s", TEXT_COLUMN - STATE_COLUMN, state_name(status->state));
+        prof_print("%-*s", TEXT_COLUMN - STATE_COLUMN,
+                   prof_word_for(PROF_KIND_SOURCE, "state", status->state));
         prof_put_paragraph(status->reason, TEXT_COLUMN);
     } else {
-        prof_print("%s\n", state_name(status->state));
+        prof_print("%s\n", prof_word_for(PROF_KIND_SOURCE, "state", status->state));
     }
     if (status->remedy[0]) {
         prof_print("%-*s%-*s", STATE_COLUMN, "", TEXT_COLUMN - STATE_COLUMN, "remedy:");

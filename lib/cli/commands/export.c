@@ -1,15 +1,11 @@
 #include "export/export.h"
-#include "analysis/findings/rules.h"
-#include "analysis/run/scan.h"
 #include "base/text.h"
 #include "cli/common_options.h"
 #include "cli/values.h"
 #include "report/notes.h"
-#include "report/text/units.h"
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     MOST_FORMATS = 16
@@ -24,7 +20,6 @@ static const struct prof_option output_option = {
 struct request {
     const struct prof_export_format *format;
     const char *output;
-    struct prof_filter filter;
 };
 
 static int read_format(const struct prof_arguments *arguments, struct request *request)
@@ -51,8 +46,6 @@ static int read_format(const struct prof_arguments *arguments, struct request *r
 static int read_request(const struct prof_arguments *arguments, struct request *request)
 {
     int status = read_format(arguments, request);
-    if (!status)
-        status = prof_option_filter(arguments, &request->filter);
     if (status || !request->format)
         return PROF_EXIT_USAGE;
 
@@ -65,84 +58,27 @@ static int read_request(const struct prof_arguments *arguments, struct request *
         return prof_misuse("%s cannot go to standard output; give -o a path", format->name);
     if (to_standard_output && format->is_binary && prof_output_is_terminal())
         return prof_misuse("%s is not text; give -o a file, or redirect the output", format->name);
-    if (!format->write)
-        return prof_fail("this prof was built without the %s format, which needs %s", format->name,
-                         format->needs);
     return PROF_EXIT_DONE;
 }
 
-static void note_selection(const struct prof_export_job *job,
-                           const struct prof_export_format *format)
+static int export_run(prof_analysis *analysis, const struct request *request)
 {
-    const struct prof_filter *filter = job->filter;
-    if (job->summarised &&
-        (!format->takes_summaries || filter->threads.count || prof_filter_has_window(filter)))
-        prof_note(PROF_NOTES_ON_STDERR,
-                  "%s left out: summary mode keeps their totals, but no threads or times.",
-                  prof_say_amount(job->summarised, "event").text);
-    else if (!job->events && !job->summarised)
-        prof_note(PROF_NOTES_ON_STDERR, "%s that this format takes.",
-                  prof_filter_is_empty(filter) ? "the run holds no events"
-                                               : "the filters leave no events");
-}
-
-static void note_clocks(const struct prof_timeline *timeline)
-{
-    struct prof_findings findings = {0};
-    prof_find_unaligned_clocks(&findings, timeline, true);
-    prof_note_warnings(PROF_NOTES_ON_STDERR, &findings);
-    prof_findings_free(&findings);
-}
-
-static void put_notes(const struct prof_export_job *job, const struct prof_export_format *format,
-                      bool run_was_picked)
-{
-    prof_note_other_runs(PROF_NOTES_ON_STDERR, job->reader, run_was_picked);
-    prof_note_health(PROF_NOTES_ON_STDERR, &job->health);
-    note_clocks(&job->timeline);
-    note_selection(job, format);
-    for (size_t i = 0; prof_symbols_problem(job->symbols, i); i++)
-        prof_note(PROF_NOTES_ON_STDERR, "%s", prof_symbols_problem(job->symbols, i));
-    for (uint32_t i = 1; i <= prof_strings_count(&job->notes); i++)
-        prof_note(PROF_NOTES_ON_STDERR, "%s", prof_strings_text(&job->notes, i));
-}
-
-static int export_run(prof_reader *reader, const struct prof_arguments *arguments,
-                      const struct request *request)
-{
-    struct prof_destination destination;
-    if (prof_destination_open(&destination, request->output, request->format->output,
-                              (const char *const[]){arguments->operands[0], NULL}))
-        return prof_fail("%s", prof_last_error());
-    /* The line of progress would be drawn into the output. */
-    if (isatty(destination.descriptor))
-        prof_scan_listen(NULL);
-    struct prof_export_job job = {
-        .reader = reader, .filter = &request->filter, .destination = &destination};
-    int err = prof_export_run(&job, request->format);
-    if (!err)
-        err = prof_destination_commit(&destination);
-    prof_destination_close(&destination);
-    if (!err)
-        put_notes(&job, request->format, prof_argument(arguments, &prof_run_option) != NULL);
-    prof_export_job_free(&job);
-
-    if (!err || err == -EPIPE)
-        return PROF_EXIT_DONE;
-    return err == -ENOMEM ? prof_exit_status_of(err) : prof_fail("%s", prof_last_error());
+    const int err = prof_analysis_export(analysis, request->format->name, request->output);
+    for (uint32_t i = 0; !err && prof_analysis_note_at(analysis, i); i++)
+        prof_note(PROF_NOTES_ON_STDERR, "%s", prof_analysis_note_at(analysis, i));
+    return !err || err == -EPIPE ? PROF_EXIT_DONE : prof_fail("%s", prof_last_error());
 }
 
 static int run_export(const struct prof_arguments *arguments)
 {
     struct request request = {0};
-    prof_reader *reader = NULL;
+    prof_analysis *analysis = NULL;
     int status = read_request(arguments, &request);
     if (!status)
-        status = prof_option_open_store(arguments, &reader);
+        status = prof_option_open_analysis(arguments, &analysis);
     if (!status)
-        status = export_run(reader, arguments, &request);
-    prof_reader_close(reader);
-    prof_filter_free(&request.filter);
+        status = export_run(analysis, &request);
+    prof_analysis_close(analysis);
     return status;
 }
 

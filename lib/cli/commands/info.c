@@ -21,7 +21,7 @@ static const struct prof_option threads_option = {"threads", 0, NULL, "List the 
 
 struct info {
     const char *store;
-    prof_reader *reader;
+    struct prof_run run;
     bool run_was_picked;
     bool lists_threads;
     struct prof_inventory inventory;
@@ -49,7 +49,7 @@ static void put_notes(enum prof_note_place place, const struct info *info)
     struct prof_findings findings = {0};
     prof_find_losses(&findings, &inventory->health);
     prof_find_missing_ranks(&findings, &info->ranks);
-    prof_find_unaligned_clocks(&findings, &inventory->timeline,
+    prof_find_unaligned_clocks(&findings, &info->run.timeline,
                                inventory->events_of_kind[PROF_KIND_MESSAGE]);
     prof_find_weak_sources(&findings, &inventory->sources, inventory->health.parts);
     prof_note_warnings(place, &findings);
@@ -71,7 +71,7 @@ static void put_field(const char *label, const char *value)
 static void put_text_counts(const struct info *info)
 {
     const struct prof_inventory *inventory = &info->inventory;
-    prof_run_info run = prof_scan_selected_run(info->reader, NULL);
+    prof_run_info run = prof_scan_selected_run(info->run.reader, NULL);
     put_field("store", info->store);
     put_field("run", run.name);
     put_field("started", prof_say_date(run.start_unix_ns).text);
@@ -82,7 +82,7 @@ static void put_text_counts(const struct info *info)
     put_field("processes", prof_say_count(inventory->process_count).text);
     put_field("threads", prof_say_count(inventory->thread_count).text);
     put_field("records", prof_say_count(inventory->events).text);
-    for (uint32_t kind = 0; kind < PROF_INVENTORY_KINDS; kind++) {
+    for (uint32_t kind = 0; kind < PROF_KIND_LIMIT; kind++) {
         if (inventory->events_of_kind[kind] && kind_name(kind))
             prof_print("%*s%s %s\n", LABEL_WIDTH + 2, "", kind_name(kind),
                        prof_say_count(inventory->events_of_kind[kind]).text);
@@ -92,7 +92,7 @@ static void put_text_counts(const struct info *info)
     if (info->clocks.row_count > 1) {
         prof_print("%-*s%s, placed: ", LABEL_WIDTH, "clocks",
                    prof_say_count(info->clocks.row_count).text);
-        prof_print("%s\n", prof_say_clocks(&inventory->timeline).text);
+        prof_print("%s\n", prof_say_clocks(&info->run.timeline).text);
     }
 }
 
@@ -132,7 +132,7 @@ static void put_text(const struct info *info)
         prof_put("\n");
         prof_table_put_text(&info->threads);
     }
-    put_text_runs(info->reader);
+    put_text_runs(info->run.reader);
 }
 
 static void put_json_counts(struct prof_json *json, const struct prof_inventory *inventory)
@@ -154,8 +154,9 @@ static void put_json_counts(struct prof_json *json, const struct prof_inventory 
 
     prof_json_begin_object(json, "losses");
     for (uint32_t cause = 0; cause < PROF_HEALTH_CAUSES; cause++) {
-        if (prof_say_loss(cause).key)
-            prof_json_count(json, prof_say_loss(cause).key, inventory->health.losses[cause]);
+        const char *key = prof_word_for(PROF_KIND_LOSS, "cause", cause);
+        if (key)
+            prof_json_count(json, key, inventory->health.losses[cause]);
     }
     prof_json_end_object(json);
 }
@@ -179,12 +180,12 @@ static void put_json_runs(struct prof_json *json, prof_reader *reader)
 static void put_json(const struct info *info)
 {
     const struct prof_inventory *inventory = &info->inventory;
-    prof_note_other_runs(PROF_NOTES_ON_STDERR, info->reader, info->run_was_picked);
+    prof_note_other_runs(PROF_NOTES_ON_STDERR, info->run.reader, info->run_was_picked);
     put_notes(PROF_NOTES_ON_STDERR, info);
 
-    struct prof_json json = {0};
+    struct prof_json json = prof_output_json();
     prof_json_begin_object(&json, NULL);
-    prof_json_text(&json, "run", prof_scan_selected_run(info->reader, NULL).name);
+    prof_json_text(&json, "run", prof_scan_selected_run(info->run.reader, NULL).name);
     prof_json_bool(&json, "complete", is_complete(info));
     put_json_counts(&json, inventory);
     prof_json_begin_object(&json, "metadata");
@@ -193,26 +194,26 @@ static void put_json(const struct info *info)
         prof_json_text(&json, facts[i].key, facts[i].value);
     prof_json_end_object(&json);
     prof_stored_texts_put_json(&inventory->stored, &json);
-    prof_clocks_put_json(&inventory->timeline, &json);
+    prof_clocks_put_json(&info->run.timeline, &json);
     prof_table_put_json(&info->clocks, &json);
     prof_table_put_json(&info->sources, &json);
     prof_table_put_json(&info->parts, &json);
     if (info->lists_threads)
         prof_table_put_json(&info->threads, &json);
-    put_json_runs(&json, info->reader);
+    put_json_runs(&json, info->run.reader);
     prof_json_end_object(&json);
 }
 
 static int gather(struct info *info)
 {
-    int err = prof_inventory_read(&info->inventory, info->reader, info->lists_threads);
+    int err = prof_inventory_read(&info->inventory, &info->run, info->lists_threads);
     if (!err)
-        err = prof_roster_check_run(info->reader, &info->inventory.strings, &info->ranks);
+        err = prof_roster_check_run(&info->run, &info->inventory.strings, &info->ranks);
     info->parts = prof_parts_table(&info->inventory);
     info->threads = prof_threads_table(&info->inventory);
     info->sources = prof_sources_table(&info->inventory.sources);
     if (!err)
-        err = prof_clocks_table(&info->inventory.timeline, &info->clocks);
+        err = prof_clocks_table(&info->run.timeline, &info->clocks);
     if (!err)
         err = prof_table_arrange(&info->clocks, NULL, 0);
     if (!err)
@@ -232,7 +233,7 @@ static int run_info(const struct prof_arguments *arguments)
     bool json = false;
     int status = prof_option_wants_json(arguments, &json);
     if (!status)
-        status = prof_option_open_store(arguments, &info.reader);
+        status = prof_option_open_store(arguments, &info.run.reader);
     if (!status)
         status = prof_exit_status_of(gather(&info));
     if (!status && json)
@@ -246,7 +247,8 @@ static int run_info(const struct prof_arguments *arguments)
     prof_table_free(&info.clocks);
     prof_ranks_free(&info.ranks);
     prof_inventory_free(&info.inventory);
-    prof_reader_close(info.reader);
+    prof_run_free(&info.run);
+    prof_reader_close(info.run.reader);
     return status;
 }
 

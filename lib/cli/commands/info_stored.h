@@ -3,7 +3,7 @@
 #define PROF_CLI_COMMANDS_INFO_STORED_H
 
 #include "analysis/run/stored_texts.h"
-#include "report/text/json.h"
+#include "base/json.h"
 
 void prof_stored_texts_put_text(const struct prof_stored_texts *texts);
 

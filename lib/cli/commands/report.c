@@ -1,66 +1,11 @@
-#include "report/report.h"
-
 #include "cli/common_options.h"
 #include "cli/mpi_team.h"
 #include "cli/values.h"
-#include "report/sections/source_table.h"
 
 #include <errno.h>
 
 enum {
-    ROWS_ON_A_TERMINAL = 50,
-    BRIEF_ROWS = 32
-};
-
-enum section_flag {
-    FIXED = 1, /* JSON always has it */
-    FLAT_ONLY = 2,
-    TREE_ONLY = 4,
-    UNLIMITED = 8, /* --top must not hide any of its rows */
-    UNSORTED = 16,
-    TEXT_ONLY = 32,
-    BRIEF_IN_TEXT = 64 /* it grows with the job, so text cuts it even in a file */
-};
-
-static int sources_section(const struct prof_profile *profile, struct prof_table *table)
-{
-    *table = prof_sources_table(&profile->breakdown.sources);
-    table->is_for_scripts = true;
-    return 0;
-}
-
-/* In the order of their columns in CSV, where scripts may count them: add new ones at the end. */
-static const struct section {
-    const char *key;
-    prof_section_builder *build;
-    unsigned flags;
-} sections[] = {
-    {"regions", prof_regions_section, FIXED | FLAT_ONLY},
-    {"tree", prof_tree_section, FIXED | TREE_ONLY},
-    {"kernels", prof_kernels_section, FIXED},
-    {"region_kernels", prof_region_kernels_section, 0},
-    {"kernel_counters", prof_kernel_counters_section, 0},
-    {"hot_spots", prof_hot_spots_section, 0},
-    {"stall_reasons", prof_stall_reasons_section, 0},
-    {"functions", prof_functions_section, FIXED},
-    {"region_functions", prof_region_functions_section, 0},
-    {"source_lines", prof_source_lines_section, 0},
-    {"counters", prof_counters_section, FIXED},
-    {"agent_counters", prof_agent_counters_section, 0},
-    {"region_counters", prof_region_counters_section, 0},
-    {"marks", prof_marks_section, 0},
-    {"ranges", prof_ranges_section, 0},
-    {"copies", prof_copies_section, 0},
-    {"region_copies", prof_region_copies_section, 0},
-    {"allocations", prof_allocations_section, 0},
-    {"api_calls", prof_api_calls_section, 0},
-    {"sources", sources_section, UNLIMITED},
-    {"region_ranks", prof_region_ranks_section, 0},
-    {"ranks", prof_ranks_section, BRIEF_IN_TEXT},
-    {"waits", prof_waits_section, 0},
-    {"messages", prof_messages_section, 0},
-    {"communication", prof_communication_section, 0},
-    {"matrix", prof_matrix_section, TEXT_ONLY | UNLIMITED | UNSORTED},
+    ROWS_ON_A_TERMINAL = 50
 };
 
 static const struct format {
@@ -93,11 +38,7 @@ static const struct prof_option top_option = {
 
 struct request {
     const struct format *format;
-    bool tree;
-    const char *order; /* NULL for the usual one */
-    uint64_t limit;
-    bool has_own_limit;
-    struct prof_filter filter;
+    struct prof_report_layout layout;
 };
 
 static int read_request(const struct prof_arguments *arguments, struct request *request)
@@ -114,76 +55,27 @@ static int read_request(const struct prof_arguments *arguments, struct request *
     /* mpirun gives its ranks a terminal wherever their output goes. */
     const bool is_watched =
         prof_option_writes_to_terminal(arguments) && !prof_argument(arguments, &prof_mpi_option);
-    *request = (struct request){
-        .format = &formats[format],
-        .tree = formats[format].is_page || prof_argument(arguments, &tree_option) != NULL,
+    const bool has_tree = formats[format].is_page || prof_argument(arguments, &tree_option) != NULL;
+    request->format = &formats[format];
+    request->layout = (struct prof_report_layout){
+        .has_tree = has_tree,
+        .has_flat = !has_tree || formats[format].flat_beside_tree,
+        .is_text = formats[format].write == prof_report_as_text,
         .order = orders[order],
         .has_own_limit = prof_argument(arguments, &top_option) != NULL,
         .limit = is_watched ? formats[format].rows_on_a_terminal : 0,
     };
     if (!status && request->format->is_page && is_watched)
         status = prof_misuse("html is for a browser, not a terminal: add -o report.html");
-    if (!status)
-        status = prof_value_limit(arguments, &top_option, &request->limit);
-    return status ? status : prof_option_filter(arguments, &request->filter);
+    return status ? status : prof_value_limit(arguments, &top_option, &request->layout.limit);
 }
 
-static bool is_text(const struct request *request)
+static int read_run(prof_analysis *analysis, const struct request *request,
+                    const struct prof_team *team)
 {
-    return request->format->write == prof_report_as_text;
-}
-
-static bool is_wanted(const struct section *section, const struct request *request)
-{
-    if (section->flags & TEXT_ONLY)
-        return is_text(request);
-    if (section->flags & TREE_ONLY)
-        return request->tree;
-    return !(section->flags & FLAT_ONLY) || !request->tree || request->format->flat_beside_tree;
-}
-
-static int build_table(const struct section *section, const struct request *request,
-                       const struct prof_profile *profile, struct prof_table *table)
-{
-    int err = section->build(profile, table);
-    if (err)
-        return err;
-    table->key = section->key;
-    /* Each table has a heading of its own for the names. */
-    const char *heading = request->order == orders[0] ? table->columns[0].heading : request->order;
-    uint64_t limit = section->flags & UNLIMITED ? 0 : request->limit;
-    if (section->flags & BRIEF_IN_TEXT && is_text(request) && !request->has_own_limit)
-        limit = BRIEF_ROWS;
-    return prof_table_arrange(table, section->flags & UNSORTED ? NULL : heading, limit);
-}
-
-static int write_report(struct prof_report report, const struct request *request)
-{
-    struct prof_table tables[PROF_LENGTH_OF(sections)] = {{0}};
-    report.tables = tables;
-    int err = 0;
-    for (size_t i = 0; i < PROF_LENGTH_OF(sections) && !err; i++) {
-        if (!is_wanted(&sections[i], request))
-            continue;
-        if (sections[i].flags & FIXED)
-            report.fixed_tables |= 1U << report.table_count;
-        err = build_table(&sections[i], request, report.profile, &tables[report.table_count++]);
-    }
-    if (!err)
-        err = request->format->write(&report);
-    for (size_t i = 0; i < report.table_count; i++)
-        prof_table_free(&tables[i]);
-    return err;
-}
-
-static int read_profile(struct prof_profile *profile, prof_reader *reader,
-                        const struct request *request, const struct prof_team *team)
-{
-    if (!profile)
-        return prof_exit_status_of(-ENOMEM);
-    profile->breaks_down = true;
-    profile->ranks.keeps_regions = request->format->is_page;
-    const int err = prof_profile_read_together(profile, reader, team);
+    analysis->run.team = team;
+    const int err = prof_analysis_read(analysis, request->format->is_page);
+    analysis->run.team = NULL;
     if (err == -ESTALE)
         return prof_fail("rank %u does not see the run that rank 0 sees: the store must be on a "
                          "shared file system, and must not gain parts now",
@@ -191,16 +83,9 @@ static int read_profile(struct prof_profile *profile, prof_reader *reader,
     return prof_exit_status_of(err);
 }
 
-static int report_on(prof_reader *reader, const struct prof_arguments *arguments,
+static int report_on(prof_analysis *analysis, const struct prof_arguments *arguments,
                      const struct request *request)
 {
-    struct prof_profile *profile = prof_profile_create(&request->filter);
-    const struct prof_report report = {
-        .store = arguments->operands[0],
-        .reader = reader,
-        .run_was_picked = prof_argument(arguments, &prof_run_option) != NULL,
-        .profile = profile,
-    };
     struct prof_mpi_team mpi;
     int status = prof_mpi_team_join(arguments, &mpi);
     const bool writes = mpi.team.member == 0;
@@ -209,27 +94,26 @@ static int report_on(prof_reader *reader, const struct prof_arguments *arguments
     if (!status && mpi.team.size == 1)
         status = prof_option_redirect(arguments);
     if (!status)
-        status = read_profile(profile, reader, request, &mpi.team);
+        status = read_run(analysis, request, &mpi.team);
     prof_mpi_team_leave(&mpi, status);
     if (!status && writes && mpi.team.size > 1)
         status = prof_option_redirect(arguments);
-    if (!status && writes)
-        status = prof_exit_status_of(write_report(report, request));
-    prof_profile_destroy(profile);
-    return status;
+    if (status || !writes)
+        return status;
+    const int err = prof_report_make_tables(&analysis->report, &request->layout);
+    return prof_exit_status_of(err ? err : request->format->write(&analysis->report));
 }
 
 static int run_report(const struct prof_arguments *arguments)
 {
     struct request request;
-    prof_reader *reader = NULL;
+    prof_analysis *analysis = NULL;
     int status = read_request(arguments, &request);
     if (!status)
-        status = prof_option_open_store(arguments, &reader);
+        status = prof_option_open_analysis(arguments, &analysis);
     if (!status)
-        status = report_on(reader, arguments, &request);
-    prof_reader_close(reader);
-    prof_filter_free(&request.filter);
+        status = report_on(analysis, arguments, &request);
+    prof_analysis_close(analysis);
     return status;
 }
 

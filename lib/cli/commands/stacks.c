@@ -1,11 +1,11 @@
-#include "analysis/run/stacks.h"
+#include "analysis/regions/open_regions.h"
 
-#include "analysis/arithmetic.h"
 #include "analysis/run/scan.h"
+#include "base/arithmetic.h"
+#include "base/json.h"
 #include "cli/common_options.h"
 #include "report/notes.h"
 #include "report/text/escape.h"
-#include "report/text/json.h"
 #include "report/text/units.h"
 
 #include <inttypes.h>
@@ -20,10 +20,16 @@ enum {
 /* One thread's frames, the outermost first. */
 struct stack {
     const prof_part_info *part;
-    struct prof_catalog_process process;
-    struct prof_catalog_thread thread;
-    const struct prof_stack_frame *frames;
+    struct prof_owner owner;
+    prof_thread_info thread;
+    const prof_region *frames;
     uint32_t height;
+};
+
+struct listing {
+    struct prof_json *json; /* NULL for text */
+    struct prof_health damage;
+    uint32_t part_count;
 };
 
 /* 0 for a time that cannot be on the part's timeline, such as a writer's own. */
@@ -34,26 +40,25 @@ static uint64_t unix_time(const prof_part_info *part, uint64_t ns)
     return prof_capped_sum(part->start_unix_ns, ns - part->start_ns);
 }
 
-static void put_text_part(const prof_part_info *part, struct prof_catalog_process process)
+static void put_text_part(const prof_part_info *part, struct prof_owner owner)
 {
     char rank[32] = "";
     char heading[512];
-    if (process.rank >= 0)
-        snprintf(rank, sizeof rank, "rank %" PRId64 ", ", process.rank);
+    if (owner.rank >= 0)
+        snprintf(rank, sizeof rank, "rank %" PRId64 ", ", owner.rank);
     snprintf(heading, sizeof heading, "%spid %" PRIu32 " on %s: %s, as of %s", rank,
-             process.pid ? process.pid : part->pid, part->hostname,
+             owner.process.pid ? owner.process.pid : part->pid, part->hostname,
              prof_say_part_state(part->state), prof_say_date(unix_time(part, part->last_ns)).text);
     prof_put_paragraph(heading, 0);
 }
 
-static void put_text_frame(const prof_part_info *part, const struct prof_stack_frame *frame,
-                           size_t line_width)
+static void put_text_frame(const prof_part_info *part, const prof_region *frame, size_t line_width)
 {
     char lead[256];
     int indent = 2 * (int)prof_lesser(frame->depth, MAX_INDENTED_DEPTH);
     size_t used =
         (size_t)snprintf(lead, sizeof lead, "    %8s  since %s  %*s",
-                         prof_say_duration(frame->seen_ns - frame->start_ns).text,
+                         prof_say_duration(frame->end_ns - frame->start_ns).text,
                          prof_say_date(unix_time(part, frame->start_ns)).text, indent, "");
     if (frame->depth > MAX_INDENTED_DEPTH)
         used += (size_t)snprintf(lead + used, sizeof lead - used, "[%" PRIu32 "] ", frame->depth);
@@ -86,7 +91,7 @@ static void put_text_stack(const struct stack *stack)
 }
 
 static void put_json_frame(struct prof_json *json, const prof_part_info *part,
-                           const struct prof_stack_frame *frame)
+                           const prof_region *frame)
 {
     prof_json_begin_row(json);
     prof_json_text(json, "name", frame->name);
@@ -94,7 +99,7 @@ static void put_json_frame(struct prof_json *json, const prof_part_info *part,
     prof_json_count(json, "start_ns", frame->start_ns);
     prof_json_count_if(json, "start_unix_ns", unix_time(part, frame->start_ns) != 0,
                        unix_time(part, frame->start_ns));
-    prof_json_count(json, "elapsed_ns", frame->seen_ns - frame->start_ns);
+    prof_json_count(json, "elapsed_ns", frame->end_ns - frame->start_ns);
     prof_json_text(json, "category", frame->category);
     prof_json_text(json, "file", frame->file);
     prof_json_count_if(json, "line", frame->file != NULL, frame->line);
@@ -107,8 +112,9 @@ static void put_json_stack(struct prof_json *json, const struct stack *stack)
     prof_json_text(json, "name", stack->thread.name);
     prof_json_count(json, "id", stack->thread.id);
     prof_json_count(json, "tid", stack->thread.tid);
-    prof_json_count_if(json, "rank", stack->process.rank >= 0, (uint64_t)stack->process.rank);
-    prof_json_count(json, "pid", stack->process.pid ? stack->process.pid : stack->part->pid);
+    prof_json_count_if(json, "rank", stack->owner.rank >= 0, (uint64_t)stack->owner.rank);
+    prof_json_count(json, "pid",
+                    stack->owner.process.pid ? stack->owner.process.pid : stack->part->pid);
     prof_json_text(json, "hostname", stack->part->hostname);
     prof_json_text(json, "state", prof_say_part_state(stack->part->state));
     prof_json_begin_array(json, "regions");
@@ -118,24 +124,24 @@ static void put_json_stack(struct prof_json *json, const struct stack *stack)
     prof_json_end_object(json);
 }
 
-/* `json` is NULL for text. */
-static void put_part(struct prof_json *json, const prof_part_info *part,
-                     const struct prof_stacks *stacks, const struct prof_filter *filter)
+static void put_stacks(struct prof_json *json, const struct prof_scan *scan,
+                       const struct prof_list *regions)
 {
-    if (!json && (stacks->frames.count || prof_filter_takes_rank(filter, &stacks->catalog, 0))) {
-        put_text_part(part, prof_catalog_process_of(&stacks->catalog, 0));
-        if (!stacks->frames.count)
+    const struct prof_filter *filter = scan->filter;
+    if (!json && (regions->count || prof_filter_takes_rank(filter, &scan->catalog, 0))) {
+        put_text_part(&scan->info, prof_scan_owner(scan, 0));
+        if (!regions->count)
             prof_print("  no %sthread is inside a region\n", filter->threads.count ? "such " : "");
     }
-    for (uint32_t first = 0; first < stacks->frames.count && prof_output_works();) {
-        const struct prof_stack_frame *frames =
-            (const struct prof_stack_frame *)stacks->frames.items + first;
+    for (uint32_t first = 0; first < regions->count && prof_output_works();) {
+        const prof_region *frames = (const prof_region *)regions->items + first;
+        const prof_thread_info thread = prof_catalog_thread(&scan->catalog, frames->header.thread);
         const struct stack stack = {
-            .part = part,
-            .process = prof_catalog_process_of(&stacks->catalog, frames->thread),
-            .thread = prof_catalog_thread(&stacks->catalog, frames->thread),
+            .part = &scan->info,
+            .owner = prof_scan_owner(scan, thread.process),
+            .thread = thread,
             .frames = frames,
-            .height = prof_stacks_height(stacks, first),
+            .height = prof_open_regions_height(regions, first),
         };
         if (json)
             put_json_stack(json, &stack);
@@ -145,42 +151,42 @@ static void put_part(struct prof_json *json, const prof_part_info *part,
     }
 }
 
-static int put_parts(struct prof_json *json, prof_reader *reader, const struct prof_filter *filter)
+static int put_part(struct prof_scan *scan, void *user)
 {
-    struct prof_health damage = {0};
-    uint32_t part_count = prof_scan_selected_run(reader, NULL).part_count;
-    uint32_t taken = 0;
-    int err = 0;
-    for (uint32_t i = 0; i < part_count && !err && prof_output_works(); i++) {
-        prof_part_info part = prof_scan_part_info(reader, i);
-        if (!prof_filter_may_take_part(filter, part.rank))
-            continue;
-        taken++;
-        struct prof_stacks stacks;
-        err = prof_stacks_read(&stacks, reader, i, part.rank, filter, &damage);
-        if (!err)
-            put_part(json, &part, &stacks, filter);
-        prof_stacks_free(&stacks);
-    }
-
-    enum prof_note_place place = json ? PROF_NOTES_ON_STDERR : PROF_NOTES_IN_OUTPUT;
-    if (!taken && part_count)
-        prof_note(place, "the run has no such rank.");
-    prof_note_health(place, &damage);
+    struct listing *listing = user;
+    struct prof_list regions = {0};
+    listing->part_count++;
+    const int err =
+        prof_output_works() ? prof_open_regions_read(scan, &regions, &listing->damage) : 0;
+    if (!err)
+        put_stacks(listing->json, scan, &regions);
+    prof_list_free(&regions);
     return err;
 }
 
-static int put_run(prof_reader *reader, const struct prof_filter *filter, bool as_json, bool picked)
+static int put_parts(struct prof_json *json, struct prof_run *run)
 {
-    prof_note_other_runs(as_json ? PROF_NOTES_ON_STDERR : PROF_NOTES_IN_OUTPUT, reader, picked);
-    if (!as_json)
-        return put_parts(NULL, reader, filter);
+    struct listing listing = {.json = json};
+    const int err = prof_scan_parts(run, NULL, put_part, &listing);
+    enum prof_note_place place = json ? PROF_NOTES_ON_STDERR : PROF_NOTES_IN_OUTPUT;
+    if (!listing.part_count && prof_scan_selected_run(run->reader, NULL).part_count)
+        prof_note(place, "the run has no such rank.");
+    prof_note_health(place, &listing.damage);
+    return err;
+}
 
-    struct prof_json json = {0};
+static int put_run(struct prof_run *run, bool as_json, bool picked)
+{
+    prof_note_other_runs(as_json ? PROF_NOTES_ON_STDERR : PROF_NOTES_IN_OUTPUT, run->reader,
+                         picked);
+    if (!as_json)
+        return put_parts(NULL, run);
+
+    struct prof_json json = prof_output_json();
     prof_json_begin_object(&json, NULL);
-    prof_json_text(&json, "run", prof_scan_selected_run(reader, NULL).name);
+    prof_json_text(&json, "run", prof_scan_selected_run(run->reader, NULL).name);
     prof_json_begin_array(&json, "threads");
-    int err = put_parts(&json, reader, filter);
+    int err = put_parts(&json, run);
     prof_json_end_array(&json);
     prof_json_end_object(&json);
     return err;
@@ -188,20 +194,19 @@ static int put_run(prof_reader *reader, const struct prof_filter *filter, bool a
 
 static int run_stacks(const struct prof_arguments *arguments)
 {
-    struct prof_filter filter;
-    prof_reader *reader = NULL;
+    struct prof_run run = {0};
     bool json = false;
-    int status = prof_option_filter(arguments, &filter);
+    int status = prof_option_filter(arguments, &run.filter);
     if (!status)
         status = prof_option_wants_json(arguments, &json);
     if (!status)
-        status = prof_option_open_store(arguments, &reader);
+        status = prof_option_open_store(arguments, &run.reader);
     if (!status) {
         bool picked = prof_argument(arguments, &prof_run_option) != NULL;
-        status = prof_exit_status_of(put_run(reader, &filter, json, picked));
+        status = prof_exit_status_of(put_run(&run, json, picked));
     }
-    prof_reader_close(reader);
-    prof_filter_free(&filter);
+    prof_reader_close(run.reader);
+    prof_filter_free(&run.filter);
     return status;
 }
 

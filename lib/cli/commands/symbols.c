@@ -8,45 +8,31 @@
 #include <errno.h>
 #include <string.h>
 
-static int resolve_batch(const prof_batch *batch, void *symbols)
+static int resolve_sample(struct prof_scan *scan, const prof_record *record, void *stack)
 {
-    PROF_BATCH_FOREACH (record, batch) {
-        if (record->kind == PROF_KIND_MODULE &&
-            prof_symbols_add_module(symbols, batch->part, (const prof_module_info *)record))
-            return -ENOMEM;
-        const prof_cpu_sample *sample = (const prof_cpu_sample *)record;
-        for (uint64_t i = 0; record->kind == PROF_KIND_CPU_SAMPLE && i < sample->frame_count; i++) {
-            const struct prof_location *locations;
-            if (prof_symbols_resolve(symbols, batch->part, sample->frames[i], &locations) < 0)
-                return -ENOMEM;
-        }
-    }
-    return 0;
+    if (record->kind != PROF_KIND_CPU_SAMPLE)
+        return 0;
+    return prof_stack_resolve(stack, scan->run->symbols, scan->index,
+                              (const prof_cpu_sample *)record);
 }
 
-static int resolve_run(prof_reader *reader, struct prof_symbols *symbols)
+static int resolve_part(struct prof_scan *scan, void *stack)
 {
     const prof_query query = {.kinds = PROF_KIND_BIT(PROF_KIND_MODULE) |
                                        PROF_KIND_BIT(PROF_KIND_CPU_SAMPLE)};
-    const uint32_t part_count = prof_scan_selected_run(reader, NULL).part_count;
-    int err = 0;
-    for (uint32_t i = 0; i < part_count && !err; i++) {
-        const prof_part_info info = prof_scan_part_info(reader, i);
-        err = prof_symbols_add_part(symbols, i, &info);
-        if (!err)
-            err = prof_scan_part(reader, i, query, resolve_batch, symbols);
-    }
-    return err;
+    return prof_scan_records(scan, query, resolve_sample, stack);
 }
 
-static int save_run(const char *store, const char *run)
+static int save_run(const char *store, const char *name)
 {
-    prof_reader *reader = NULL;
-    int status = prof_open_run(store, run, &reader);
+    struct prof_run run = {0};
+    int status = prof_open_run(store, name, &run.reader);
     if (status)
         return status;
-    struct prof_symbols *symbols = prof_symbols_create();
-    status = prof_exit_status_of(symbols ? resolve_run(reader, symbols) : -ENOMEM);
+    struct prof_symbols *symbols = run.symbols = prof_symbols_create();
+    struct prof_stack stack = {0};
+    status =
+        prof_exit_status_of(symbols ? prof_scan_parts(&run, NULL, resolve_part, &stack) : -ENOMEM);
     const int64_t saved = status ? 0 : prof_symbols_save(symbols);
     if (saved < 0)
         status = prof_fail("cannot save the names in %s: %s", store, strerror((int)-saved));
@@ -54,11 +40,12 @@ static int save_run(const char *store, const char *run)
         for (size_t i = 0; prof_symbols_problem(symbols, i); i++)
             prof_note(PROF_NOTES_ON_STDERR, "%s", prof_symbols_problem(symbols, i));
         prof_print("Run ");
-        prof_put_text(run, SIZE_MAX);
+        prof_put_text(name, SIZE_MAX);
         prof_print(" carries the names of %s.\n", prof_say_amount((uint64_t)saved, "frame").text);
     }
-    prof_symbols_destroy(symbols);
-    prof_reader_close(reader);
+    prof_stack_free(&stack);
+    prof_run_free(&run);
+    prof_reader_close(run.reader);
     return status;
 }
 

@@ -105,14 +105,16 @@ static int follow_run(prof_reader *reader, const struct prof_arguments *argument
 
     prof_note_other_runs(PROF_NOTES_ON_STDERR, reader,
                          prof_argument(arguments, &prof_run_option) != NULL);
+    struct prof_run run = {.filter = request->filter};
     struct prof_follower follower = {
         .store = arguments->operands[0],
         .run = prof_scan_selected_run(reader, NULL).name,
-        .profile = prof_profile_create(&request->filter),
+        .profile = prof_profile_create(&run),
     };
     int status = follower.profile ? follow(&follower, request) : prof_exit_status_of(-ENOMEM);
     prof_follower_free(&follower);
     prof_profile_destroy(follower.profile);
+    prof_run_free(&run);
     return status;
 }
 

@@ -1,7 +1,7 @@
 #include "cli/commands/top_frame.h"
 
+#include "analysis/regions/open_regions.h"
 #include "analysis/run/scan.h"
-#include "analysis/run/stacks.h"
 #include "report/report.h"
 #include "report/text/escape.h"
 #include "report/text/units.h"
@@ -106,10 +106,10 @@ static int put_regions(const struct frame *frame, uint64_t limit)
     return err;
 }
 
-static void put_thread(const struct prof_stacks *stacks, const struct prof_stack_frame *innermost)
+static void put_thread(const struct prof_catalog *catalog, const prof_region *innermost)
 {
-    struct prof_catalog_thread thread = prof_catalog_thread(&stacks->catalog, innermost->thread);
-    int64_t rank = prof_catalog_process_of(&stacks->catalog, thread.id).rank;
+    const prof_thread_info thread = prof_catalog_thread(catalog, innermost->header.thread);
+    int64_t rank = prof_catalog_rank_of(catalog, thread.id);
     char text[128];
     size_t used = rank < 0 ? 0 : (size_t)snprintf(text, sizeof text, "rank %" PRId64 " ", rank);
     used += (size_t)snprintf(text + used, sizeof text - used, "thread %" PRIu32 "%s", thread.id,
@@ -118,34 +118,36 @@ static void put_thread(const struct prof_stacks *stacks, const struct prof_stack
     if (thread.name)
         used += prof_put_text(thread.name, THREAD_NAME_WIDTH);
     used += (size_t)snprintf(text, sizeof text, ": for %s in ",
-                             prof_say_duration(innermost->seen_ns - innermost->start_ns).text);
+                             prof_say_duration(innermost->end_ns - innermost->start_ns).text);
     prof_put(text);
     prof_put_text(innermost->name, prof_floored_difference(prof_output_width(), used));
     prof_put("\n");
 }
 
+static int put_threads_of(struct prof_scan *scan, void *user)
+{
+    uint32_t *found = user;
+    if (scan->info.state == PROF_PART_COMPLETE || *found > MAX_THREAD_LINES)
+        return 0;
+    struct prof_list regions = {0};
+    struct prof_health unused = {0}; /* the follower meets the same damage */
+    const int err = prof_open_regions_read(scan, &regions, &unused);
+    for (uint32_t end = 0; !err && end < regions.count; ++*found) {
+        end += prof_open_regions_height(&regions, end);
+        prof_put(*found ? "" : "\n");
+        if (*found < MAX_THREAD_LINES)
+            put_thread(&scan->catalog, (const prof_region *)regions.items + end - 1);
+    }
+    prof_list_free(&regions);
+    return err;
+}
+
 /* Regions count only once they end, so without this a hung job would look idle. */
 static int put_threads(const struct prof_follower *follower)
 {
-    const struct prof_filter *filter = follower->profile->filter;
-    uint32_t part_count = prof_scan_selected_run(follower->reader, NULL).part_count;
+    struct prof_run run = {.reader = follower->reader, .filter = *follower->profile->filter};
     uint32_t found = 0;
-    int err = 0;
-    for (uint32_t i = 0; i < part_count && found <= MAX_THREAD_LINES && !err; i++) {
-        prof_part_info part = prof_scan_part_info(follower->reader, i);
-        if (part.state == PROF_PART_COMPLETE || !prof_filter_may_take_part(filter, part.rank))
-            continue;
-        struct prof_stacks stacks;
-        struct prof_health unused = {0}; /* the follower meets the same damage */
-        err = prof_stacks_read(&stacks, follower->reader, i, part.rank, filter, &unused);
-        for (uint32_t end = 0; !err && end < stacks.frames.count; found++) {
-            end += prof_stacks_height(&stacks, end);
-            prof_put(found ? "" : "\n");
-            if (found < MAX_THREAD_LINES)
-                put_thread(&stacks, (const struct prof_stack_frame *)stacks.frames.items + end - 1);
-        }
-        prof_stacks_free(&stacks);
-    }
+    const int err = prof_scan_parts(&run, NULL, put_threads_of, &found);
     if (found > MAX_THREAD_LINES)
         prof_put("(more threads; see prof stacks)\n");
     return err;

@@ -1,6 +1,6 @@
 #include "cli/mpi_team/module.h"
 
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 
 #include <mpi.h>
 #include <time.h>

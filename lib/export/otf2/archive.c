@@ -2,8 +2,8 @@
 
 #include "analysis/run/scan.h"
 #include "base/error.h"
+#include "base/escaping.h"
 #include "base/file.h"
-#include "export/escaping.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,11 +90,11 @@ void prof_otf2_open(struct prof_otf2_archive *archive, struct prof_export_job *j
 {
     static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
     static const OTF2_MemoryCallbacks memory = {give_chunk, free_chunk};
-    const prof_run_info run = prof_scan_selected_run(job->reader, NULL);
+    const prof_run_info run = prof_scan_selected_run(job->run->reader, NULL);
     uint64_t chunk = (uint64_t)run.part_count * LOCATIONS_PER_PART * BYTES_PER_MEMBER;
     chunk = prof_lesser(prof_greater(chunk, LEAST_DEFINITION_CHUNK), OTF2_CHUNK_SIZE_MAX);
-    *archive = (struct prof_otf2_archive){
-        .job = job, .most_members = (uint32_t)(chunk / BYTES_PER_MEMBER), .span = PROF_PERIOD_NONE};
+    *archive = (struct prof_otf2_archive){.job = job,
+                                          .most_members = (uint32_t)(chunk / BYTES_PER_MEMBER)};
 
     OTF2_Error_RegisterCallback(note_error, archive);
     /* A reader holds a chunk of events for every location, so those are as small as can be. */
@@ -148,13 +148,10 @@ static OTF2_ErrorCode close_archive(struct prof_otf2_archive *archive)
 
 static void write_clock(struct prof_otf2_archive *archive)
 {
-    struct prof_period span = archive->span;
-    if (span.start_ns > span.end_ns)
-        span.start_ns = span.end_ns = 0;
-    const uint64_t unix_ns = span.start_ns + archive->job->timeline.unix_offset_ns;
+    const struct prof_run *run = archive->job->run;
     PROF_OTF2_CALL(archive, OTF2_GlobalDefWriter_WriteClockProperties(
-                                archive->definitions, 1000000000, span.start_ns,
-                                span.end_ns - span.start_ns, unix_ns));
+                                archive->definitions, 1000000000, 0, archive->last_ns,
+                                run->origin_ns + run->timeline.unix_offset_ns));
 }
 
 int prof_otf2_close(struct prof_otf2_archive *archive)
@@ -263,11 +260,12 @@ void prof_otf2_mark(struct prof_otf2_archive *archive, enum prof_otf2_marker mar
     if (!archive->markers && !archive->err)
         begin_markers(archive);
     const bool is_global = location == OTF2_UNDEFINED_LOCATION;
-    PROF_OTF2_CALL(archive, OTF2_MarkerWriter_WriteMarker(archive->markers, span.start_ns,
-                                                          span.end_ns - span.start_ns, marker,
-                                                          is_global ? OTF2_MARKER_SCOPE_GLOBAL
-                                                                    : OTF2_MARKER_SCOPE_LOCATION,
-                                                          location, repair(archive, text)));
+    PROF_OTF2_CALL(archive,
+                   OTF2_MarkerWriter_WriteMarker(
+                       archive->markers, prof_export_time(archive->job->run, span.start_ns),
+                       span.end_ns - span.start_ns, marker,
+                       is_global ? OTF2_MARKER_SCOPE_GLOBAL : OTF2_MARKER_SCOPE_LOCATION, location,
+                       repair(archive, text)));
 }
 
 static bool is_top_file(const char *name)

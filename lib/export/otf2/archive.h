@@ -18,7 +18,7 @@ struct prof_otf2_archive {
     jmp_buf *escape;            /**< set while libotf2 closes files */
     uint32_t most_members;      /**< that a group can have */
     uint32_t group_count;
-    struct prof_period span; /**< of the events so far */
+    uint64_t last_ns; /**< the latest time written so far */
 
     struct prof_strings recent_strings;
     size_t recent_bytes;

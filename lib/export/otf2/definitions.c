@@ -66,25 +66,25 @@ void prof_otf2_use_paradigm(struct prof_otf2_definitions *definitions, OTF2_Para
 
 static OTF2_RegionRole role_of(const struct prof_otf2_region *region, OTF2_Paradigm paradigm)
 {
-    switch (region->kind) {
-    case PROF_KIND_REGION:
-        return paradigm == OTF2_PARADIGM_MPI ? prof_otf2_role_of_mpi_call(region->name)
-                                             : OTF2_REGION_ROLE_CODE;
-    case PROF_KIND_RANGE:
-        return OTF2_REGION_ROLE_CODE;
-    case PROF_KIND_DISPATCH:
-    case PROF_KIND_CPU_SAMPLE:
-    case PROF_KIND_PC_SAMPLE:
-        return OTF2_REGION_ROLE_FUNCTION;
-    case PROF_KIND_API_CALL:
-        return OTF2_REGION_ROLE_WRAPPER;
-    case PROF_KIND_COPY:
+    if (region->kind == PROF_KIND_COPY)
         return OTF2_REGION_ROLE_DATA_TRANSFER;
-    case PROF_KIND_ALLOCATION:
+    if (region->kind == PROF_KIND_THREAD_CREATE)
+        return OTF2_REGION_ROLE_THREAD_CREATE;
+    if (region->kind == PROF_KIND_ALLOCATION)
         return strcmp(region->name, "free") == 0 ? OTF2_REGION_ROLE_DEALLOCATE
                                                  : OTF2_REGION_ROLE_ALLOCATE;
-    case PROF_KIND_THREAD_CREATE:
-        return OTF2_REGION_ROLE_THREAD_CREATE;
+    switch (prof_kind_row(region->kind)->shape) {
+    case PROF_SHAPE_REGION:
+        return paradigm == OTF2_PARADIGM_MPI ? prof_otf2_role_of_mpi_call(region->name)
+                                             : OTF2_REGION_ROLE_CODE;
+    case PROF_SHAPE_RANGE:
+        return OTF2_REGION_ROLE_CODE;
+    case PROF_SHAPE_DEVICE_WORK:
+    case PROF_SHAPE_SAMPLE:
+    case PROF_SHAPE_DEVICE_SAMPLE:
+        return OTF2_REGION_ROLE_FUNCTION;
+    case PROF_SHAPE_CALL:
+        return OTF2_REGION_ROLE_WRAPPER;
     default:
         return OTF2_REGION_ROLE_ARTIFICIAL;
     }
@@ -94,8 +94,8 @@ static void write_region(struct prof_otf2_definitions *definitions,
                          const struct prof_otf2_region *region, OTF2_RegionRef self)
 {
     struct prof_otf2_archive *archive = definitions->archive;
-    const bool is_sampled =
-        region->kind == PROF_KIND_CPU_SAMPLE || region->kind == PROF_KIND_PC_SAMPLE;
+    const enum prof_shape shape = prof_kind_row(region->kind)->shape;
+    const bool is_sampled = shape == PROF_SHAPE_SAMPLE || shape == PROF_SHAPE_DEVICE_SAMPLE;
     const OTF2_Paradigm paradigm =
         is_sampled ? OTF2_PARADIGM_SAMPLING : prof_otf2_paradigm_of(region->category);
     prof_otf2_use_paradigm(definitions, paradigm);

@@ -1,6 +1,6 @@
 #include "export/otf2/event.h"
 
-#include "export/json_values.h"
+#include "base/json.h"
 
 static struct prof_otf2_attribute value_of(struct prof_otf2_archive *archive, const prof_arg *arg)
 {

@@ -1,6 +1,7 @@
 /* OTF2, the trace format of Score-P, Vampir and Scalasca: a folder with two files a location. */
 #include "export/otf2/records.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 struct conversion {
@@ -13,7 +14,7 @@ struct conversion {
     struct prof_otf2_records records;
 };
 
-static int take_record(const struct prof_export_part *part, const prof_record *record, void *user)
+static int take_record(struct prof_scan *part, const prof_record *record, void *user)
 {
     struct conversion *conversion = user;
     if (record->kind >= PROF_KIND_NODE)
@@ -23,7 +24,7 @@ static int take_record(const struct prof_export_part *part, const prof_record *r
     return conversion->archive.err;
 }
 
-static int end_part(const struct prof_export_part *part, void *user)
+static int end_part(struct prof_scan *part, void *user)
 {
     (void)part;
     struct conversion *conversion = user;
@@ -47,9 +48,9 @@ static int finish(struct conversion *conversion)
 
 static int convert(struct prof_export_job *job, const struct prof_otf2_survey *survey)
 {
-    static const struct prof_export_visitor visitor = {
+    static const struct prof_records_visitor visitor = {
         .kinds = ~PROF_KIND_BIT(PROF_KIND_SUMMARY),
-        .order = PROF_EXPORT_BY_THREAD,
+        .order = PROF_ORDER_BY_THREAD,
         .at_launch = true,
         .record = take_record,
         .end_part = end_part,
@@ -74,8 +75,12 @@ static int write_otf2(struct prof_export_job *job)
 {
     struct prof_otf2_survey survey = {0};
     int err = prof_otf2_survey(&survey, job);
+    /* libotf2 has one error handler for the whole process. */
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&one_at_a_time);
     if (!err)
         err = convert(job, &survey);
+    pthread_mutex_unlock(&one_at_a_time);
     prof_otf2_survey_free(&survey);
     return err;
 }

@@ -1,9 +1,7 @@
 #include "export/otf2/records.h"
 
 #include "analysis/regions/nesting.h"
-#include "export/fields.h"
 #include "export/otf2/roles.h"
-#include "export/words.h"
 
 #include <inttypes.h>
 #include <prof/gpu.h>
@@ -27,20 +25,26 @@ static struct prof_otf2_archive *archive_of(const struct prof_otf2_records *reco
 
 static const void *described(const struct prof_otf2_records *records, uint32_t kind, uint32_t id)
 {
-    return id ? prof_described(&records->part->descriptions, kind, id) : NULL;
+    return prof_catalog_find(&records->part->catalog, kind, id);
 }
 
 static const char *kept(const struct prof_otf2_records *records, const char *text)
 {
     prof_otf2_fail(archive_of(records),
-                   prof_strings_keep(&records->part->job->strings, text, &text));
+                   prof_strings_keep(&records->part->run->strings, text, &text));
     return text;
 }
 
 static void add_detail(struct prof_otf2_records *records, prof_arg detail)
 {
     prof_otf2_fail(archive_of(records),
-                   prof_details_add(&records->details, &records->part->job->strings, detail));
+                   prof_details_add(&records->details, &records->part->run->strings, detail));
+}
+
+static void add_time(struct prof_otf2_records *records, const char *key, uint64_t ns)
+{
+    prof_otf2_fail(archive_of(records),
+                   prof_details_add_time(&records->details, records->part->run, key, ns));
 }
 
 static uint32_t tid_of(const struct prof_otf2_records *records, uint32_t thread)
@@ -120,78 +124,58 @@ static void name_track(struct prof_otf2_track *track, uint32_t id, const char *n
     track->shows_id = !name;
 }
 
-/* A track that the record names counts before `track`. */
-static void defer(struct prof_otf2_records *records, struct prof_otf2_track track, uint32_t named)
+static bool names_track(const struct prof_otf2_records *records)
 {
-    const prof_track_info *info = described(records, PROF_KIND_TRACK, named);
+    return records->view.lane_kind == PROF_KIND_TRACK;
+}
+
+/* A track that the record names counts before `track`. */
+static void defer(struct prof_otf2_records *records, struct prof_otf2_track track)
+{
+    const prof_track_info *info =
+        names_track(records) ? described(records, PROF_KIND_TRACK, records->view.lane) : NULL;
     if (info)
-        name_track(&track, named, info->name, "Track");
+        name_track(&track, info->id, info->name, "Track");
     prof_otf2_defer(records->tracks, track, &records->event);
 }
 
-static void put_on_thread(struct prof_otf2_records *records, uint32_t named_track)
+static void put_on_thread(struct prof_otf2_records *records, uint32_t depth)
 {
+    records->event.depth = depth;
     const struct prof_otf2_event *event = make_event(records);
-    if (records->thread && !named_track &&
+    if (records->thread && !names_track(records) &&
         prof_otf2_put_event(own_timeline(records, event->span.start_ns), event))
         return;
     struct prof_otf2_track beside = host_track(records, NO_THREAD);
     if (records->thread)
         name_track(&beside, tid_of(records, records->thread), NULL, "Beside thread");
-    defer(records, beside, named_track);
+    defer(records, beside);
 }
 
-static void add_region(struct prof_otf2_records *records, const prof_region *region)
+static void add_range(struct prof_otf2_records *records)
 {
-    records->region.category = region->category;
-    records->region.file = region->file;
-    records->region.line = region->line;
-    records->event.depth = region->depth;
-    put_on_thread(records, region->track);
-}
-
-static void add_mark(struct prof_otf2_records *records, const prof_mark_record *mark)
-{
-    records->region.category = mark->category;
-    records->region.file = mark->file;
-    records->region.line = mark->line;
-    records->event.depth = PROF_OTF2_LEAF_DEPTH;
-    put_on_thread(records, mark->track);
-}
-
-static void add_range(struct prof_otf2_records *records, const prof_range_record *range)
-{
-    records->region.category = range->category;
     if (records->thread)
         add_detail(records, prof_number_arg("tid", tid_of(records, records->thread)));
     make_event(records);
-    defer(records, host_track(records, "Ranges"), range->track);
-}
-
-static void add_api_call(struct prof_otf2_records *records, const prof_api_call *call)
-{
-    records->region.category = call->category;
-    put_on_thread(records, 0);
+    defer(records, host_track(records, "Ranges"));
 }
 
 static void add_allocation(struct prof_otf2_records *records, const prof_allocation *allocation)
 {
     records->region.name = allocation->operation == PROF_ALLOCATION_FREE ? "free" : "allocate";
     records->region.category = kept(records, "memory");
-    records->event.depth = PROF_OTF2_LEAF_DEPTH;
     add_detail(records, prof_text_arg("name", allocation->name));
     add_detail(records,
-               prof_text_arg(
-                   "agent",
-                   prof_catalog_agent(&records->part->catalog, allocation->header.agent).address));
-    put_on_thread(records, 0);
+               prof_text_arg("agent", prof_catalog_label(&records->part->catalog, PROF_KIND_AGENT,
+                                                         records->view.agent)));
+    put_on_thread(records, PROF_OTF2_LEAF_DEPTH);
 }
 
 static void add_thread_create(struct prof_otf2_records *records,
                               const prof_thread_create_record *call)
 {
     records->region.category = kept(records, "pthread");
-    put_on_thread(records, 0);
+    put_on_thread(records, PROF_OTF2_CALL_DEPTH);
     /* A thread with a lower id has been written already. */
     if (call->child <= records->thread ||
         !prof_otf2_is_active(records->survey, records->part, call->child))
@@ -217,21 +201,17 @@ static void add_message(struct prof_otf2_records *records, const prof_message_re
         prof_otf2_put_exchange(timeline, records->event.span, &exchange);
 }
 
-/* Where work on a device goes. */
-struct lane {
-    uint32_t agent;
-    uint32_t queue;
-    uint32_t stream;
-    uint32_t track;
-    const char *by_default;
-};
-
-static void put_on_device(struct prof_otf2_records *records, struct lane lane, uint64_t launch_ns)
+/* `by_default` names the location of work that has no queue or stream. */
+static void put_on_device(struct prof_otf2_records *records, uint32_t agent, const char *by_default)
 {
+    const struct prof_view *view = &records->view;
+    const prof_kernel_info *kernel = described(records, PROF_KIND_KERNEL, view->kernel);
+    const uint64_t launch_ns = view->launch_ns;
+    records->region.symbol = kernel ? kernel->mangled_name : NULL;
     records->region.category =
-        kept(records, prof_otf2_runtime_of(described(records, PROF_KIND_AGENT, lane.agent)));
+        kept(records, prof_otf2_runtime_of(described(records, PROF_KIND_AGENT, agent)));
     if (launch_ns)
-        add_detail(records, prof_number_arg("launch_ns", launch_ns));
+        add_time(records, "launch_ns", launch_ns);
     struct prof_otf2_event *event = make_event(records);
     if (records->thread) {
         const OTF2_LocationRef thread =
@@ -242,23 +222,12 @@ static void put_on_device(struct prof_otf2_records *records, struct lane lane, u
     }
 
     struct prof_otf2_track track =
-        device_track(records, lane.agent, lane.by_default, OTF2_LOCATION_TYPE_ACCELERATOR_STREAM);
-    const prof_stream_info *stream = described(records, PROF_KIND_STREAM, lane.stream);
-    const prof_queue_info *queue = described(records, PROF_KIND_QUEUE, lane.queue);
-    if (lane.stream)
-        name_track(&track, lane.stream, stream ? stream->name : NULL, "Stream");
-    else if (lane.queue)
-        name_track(&track, lane.queue, queue ? queue->name : NULL, "Queue");
-    defer(records, track, lane.track);
-}
-
-static void add_dispatch(struct prof_otf2_records *records, const prof_dispatch *dispatch)
-{
-    const prof_kernel_info *kernel = described(records, PROF_KIND_KERNEL, dispatch->kernel);
-    records->region.symbol = kernel ? kept(records, kernel->mangled_name) : NULL;
-    const struct lane lane = {dispatch->header.agent, dispatch->queue, dispatch->stream,
-                              dispatch->track, "Kernels"};
-    put_on_device(records, lane, dispatch->launch_ns);
+        device_track(records, agent, by_default, OTF2_LOCATION_TYPE_ACCELERATOR_STREAM);
+    if (view->lane_kind == PROF_KIND_STREAM || view->lane_kind == PROF_KIND_QUEUE)
+        name_track(&track, view->lane,
+                   prof_catalog_label(&records->part->catalog, view->lane_kind, view->lane),
+                   view->lane_kind == PROF_KIND_STREAM ? "Stream" : "Queue");
+    defer(records, track);
 }
 
 static void add_copy(struct prof_otf2_records *records, const prof_copy *copy)
@@ -272,27 +241,32 @@ static void add_copy(struct prof_otf2_records *records, const prof_copy *copy)
     if (records->thread && copy->direction == PROF_COPY_DEVICE_TO_HOST)
         records->event.type = PROF_OTF2_COPY_OUT;
     records->event.as.copy.bytes = copy->bytes;
-    const struct lane lane = {agent, copy->queue, copy->stream, copy->track, "Copies"};
-    put_on_device(records, lane, copy->launch_ns);
+    put_on_device(records, agent, "Copies");
 }
 
-static void put_reading(struct prof_otf2_records *records, const prof_record *record,
-                        uint32_t counter, double value, uint32_t named_track)
+static void add_counter(struct prof_otf2_records *records)
 {
-    const prof_counter_info *info = described(records, PROF_KIND_COUNTER, counter);
-    const uint32_t agent = info && !record->agent ? info->header.agent : record->agent;
-    const bool is_threads_own = record->thread && !counter && !agent && !named_track;
+    const struct prof_view *view = &records->view;
+    if (view->kind->shape == PROF_SHAPE_VALUE) {
+        records->details.args.count = 0;
+        if (view->correlation)
+            add_detail(records, prof_number_arg("correlation", view->correlation));
+    }
+    const prof_counter_info *info = described(records, PROF_KIND_COUNTER, view->counter);
+    const uint32_t agent = view->agent;
+    const bool is_threads_own =
+        records->thread && !view->counter && !agent && !names_track(records);
     struct prof_otf2_metric metric = {.name = records->region.name,
                                       .recorder = is_threads_own ? OTF2_RECORDER_KIND_CPU
                                                                  : OTF2_RECORDER_KIND_ABSTRACT};
     if (info) {
-        metric.unit = kept(records, info->unit);
-        metric.description = kept(records, info->description);
+        metric.unit = info->unit;
+        metric.description = info->description;
         metric.is_cumulative = info->cumulative != 0;
     }
     struct prof_otf2_event *event = &records->event;
     event->type = PROF_OTF2_VALUE;
-    event->as.reading.value = value;
+    event->as.reading.value = view->value;
     event->as.reading.metric = prof_otf2_metric(definitions_of(records), &metric);
     prof_otf2_set_attributes(event, definitions_of(records), &records->details);
     if (is_threads_own) {
@@ -303,21 +277,7 @@ static void put_reading(struct prof_otf2_records *records, const prof_record *re
     if (agent)
         track = device_track(records, agent, "Counters", OTF2_LOCATION_TYPE_METRIC);
     track.type = OTF2_LOCATION_TYPE_METRIC;
-    defer(records, track, named_track);
-}
-
-static void add_counter_value(struct prof_otf2_records *records, const prof_counter_value *sample)
-{
-    records->details.args.count = 0;
-    if (sample->correlation)
-        add_detail(records, prof_number_arg("correlation", sample->correlation));
-    put_reading(records, &sample->header, sample->counter, sample->value, sample->track);
-}
-
-static void add_dispatch_counter(struct prof_otf2_records *records,
-                                 const prof_dispatch_counter *sample)
-{
-    put_reading(records, &sample->header, sample->counter, sample->value, 0);
+    defer(records, track);
 }
 
 static struct prof_otf2_frame frame_of(struct prof_otf2_records *records,
@@ -342,7 +302,8 @@ static struct prof_otf2_frame frame_of(struct prof_otf2_records *records,
 static void add_cpu_sample(struct prof_otf2_records *records, const prof_cpu_sample *sample)
 {
     struct prof_otf2_archive *archive = archive_of(records);
-    prof_otf2_fail(archive, prof_stack_resolve(&records->stack, records->part, sample));
+    prof_otf2_fail(archive, prof_stack_resolve(&records->stack, records->part->run->symbols,
+                                               records->part->index, sample));
     const uint32_t height = records->stack.locations.count;
     if (archive->err ||
         !prof_otf2_allocated(
@@ -360,20 +321,15 @@ static void add_cpu_sample(struct prof_otf2_records *records, const prof_cpu_sam
     prof_otf2_put_sample(own_timeline(records, sample->time_ns), event, frames, height - 1);
 }
 
-static void add_pc_sample(struct prof_otf2_records *records, const prof_pc_sample *sample)
+static void add_device_sample(struct prof_otf2_records *records)
 {
-    const char *kernel =
-        prof_catalog_label(&records->part->catalog, PROF_KIND_KERNEL, sample->kernel).name;
-    if (!sample->name && kernel)
-        records->region.name = kernel;
+    const struct prof_view *sample = &records->view;
     struct prof_otf2_event *event = make_event(records);
     event->type = PROF_OTF2_SAMPLE;
     event->frame.source = prof_otf2_source(definitions_of(records), sample->file, sample->line);
-    event->as.generator = prof_otf2_generator(definitions_of(records), PROF_KIND_PC_SAMPLE, 0);
-    defer(records,
-          device_track(records, sample->header.agent, "PC samples",
-                       OTF2_LOCATION_TYPE_ACCELERATOR_STREAM),
-          0);
+    event->as.generator = prof_otf2_generator(definitions_of(records), sample->record->kind, 0);
+    defer(records, device_track(records, sample->agent, "PC samples",
+                                OTF2_LOCATION_TYPE_ACCELERATOR_STREAM));
 }
 
 static void add_loss(struct prof_otf2_records *records, const prof_loss *loss)
@@ -381,81 +337,85 @@ static void add_loss(struct prof_otf2_records *records, const prof_loss *loss)
     struct prof_otf2_archive *archive = archive_of(records);
     const struct prof_otf2_timeline *timeline = timeline_of(records);
     const char *cause = prof_word_for(PROF_KIND_LOSS, "cause", loss->cause);
-    /* Damage may have no time. */
-    const uint64_t ns = prof_greater(loss->time_ns, archive->job->origin_ns);
-    prof_otf2_mark(archive, prof_loss_leaves_gap(loss) ? PROF_OTF2_LOST : PROF_OTF2_FLAWED,
-                   (struct prof_period){ns, ns},
-                   timeline->is_open ? timeline->location : OTF2_UNDEFINED_LOCATION,
-                   prof_otf2_format_text(archive, "%s: %" PRIu64 " in process %" PRIu32 "%s%s",
-                                         cause ? cause : "unknown", loss->count,
-                                         records->part->info.pid, loss->detail ? ": " : "",
-                                         loss->detail ? loss->detail : ""));
+    prof_otf2_mark(
+        archive, prof_loss_leaves_gap(loss) ? PROF_OTF2_LOST : PROF_OTF2_FLAWED, records->view.span,
+        timeline->is_open ? timeline->location : OTF2_UNDEFINED_LOCATION,
+        prof_otf2_format_text(archive, "%s: %" PRIu64 " in process %" PRIu32 "%s%s",
+                              cause ? cause : "unknown", loss->count, records->part->info.pid,
+                              loss->detail ? ": " : "", loss->detail ? loss->detail : ""));
 }
 
 /* Each further kind gets a track of its own. */
 static void add_other(struct prof_otf2_records *records, const prof_record *record)
 {
-    records->region.category = kept(records, prof_kind_schema(record->kind)->name);
+    records->region.category = kept(records, prof_local_kind_schema(record->kind)->name);
     /* All those of a trial share its time. */
     if (record->kind == PROF_KIND_CAUSAL_PRESENCE) {
-        add_detail(records, prof_number_arg("end_ns", records->event.span.end_ns));
+        add_time(records, "end_ns", records->event.span.end_ns);
         records->event.span.end_ns = records->event.span.start_ns;
     }
     make_event(records);
-    defer(records, host_track(records, records->region.category), 0);
+    defer(records, host_track(records, records->region.category));
 }
 
-static void add_by_kind(struct prof_otf2_records *records, const void *record)
+static void add_by_shape(struct prof_otf2_records *records, const void *record)
 {
-    switch (((const prof_record *)record)->kind) {
-    case PROF_KIND_REGION:
-        add_region(records, record);
+    switch (records->view.kind->shape) {
+    case PROF_SHAPE_REGION:
+        put_on_thread(records, ((const prof_region *)record)->depth);
         break;
-    case PROF_KIND_MARK:
-        add_mark(records, record);
+    case PROF_SHAPE_INSTANT:
+        put_on_thread(records, PROF_OTF2_LEAF_DEPTH);
         break;
-    case PROF_KIND_RANGE:
-        add_range(records, record);
+    case PROF_SHAPE_CALL:
+        put_on_thread(records, PROF_OTF2_CALL_DEPTH);
         break;
-    case PROF_KIND_API_CALL:
-        add_api_call(records, record);
+    case PROF_SHAPE_RANGE:
+        add_range(records);
         break;
-    case PROF_KIND_ALLOCATION:
-        add_allocation(records, record);
-        break;
-    case PROF_KIND_THREAD_CREATE:
-        add_thread_create(records, record);
-        break;
-    case PROF_KIND_MESSAGE:
+    case PROF_SHAPE_MESSAGE:
         add_message(records, record);
         break;
-    case PROF_KIND_DISPATCH:
-        add_dispatch(records, record);
+    case PROF_SHAPE_DEVICE_WORK:
+        put_on_device(records, records->view.agent, "Kernels");
         break;
-    case PROF_KIND_COPY:
-        add_copy(records, record);
+    case PROF_SHAPE_VALUE:
+    case PROF_SHAPE_KERNEL_VALUE:
+        add_counter(records);
         break;
-    case PROF_KIND_COUNTER_VALUE:
-        add_counter_value(records, record);
-        break;
-    case PROF_KIND_DISPATCH_COUNTER:
-        add_dispatch_counter(records, record);
-        break;
-    case PROF_KIND_CPU_SAMPLE:
+    case PROF_SHAPE_SAMPLE:
         add_cpu_sample(records, record);
         break;
-    case PROF_KIND_PC_SAMPLE:
-        add_pc_sample(records, record);
-        break;
-    case PROF_KIND_LOSS:
-        add_loss(records, record);
+    case PROF_SHAPE_DEVICE_SAMPLE:
+        add_device_sample(records);
         break;
     default:
         add_other(records, record);
     }
 }
 
-void prof_otf2_add_record(struct prof_otf2_records *records, const struct prof_export_part *part,
+/* OTF2 has records or roles of its own for these kinds. */
+static void add_by_kind(struct prof_otf2_records *records, const void *record)
+{
+    switch (records->view.record->kind) {
+    case PROF_KIND_ALLOCATION:
+        add_allocation(records, record);
+        break;
+    case PROF_KIND_THREAD_CREATE:
+        add_thread_create(records, record);
+        break;
+    case PROF_KIND_COPY:
+        add_copy(records, record);
+        break;
+    case PROF_KIND_LOSS:
+        add_loss(records, record);
+        break;
+    default:
+        add_by_shape(records, record);
+    }
+}
+
+void prof_otf2_add_record(struct prof_otf2_records *records, struct prof_scan *part,
                           const prof_record *record)
 {
     if (!records->part || records->thread != record->thread) {
@@ -467,10 +427,15 @@ void prof_otf2_add_record(struct prof_otf2_records *records, const struct prof_e
                               prof_catalog_thread(&part->catalog, record->thread).process);
     }
     prof_otf2_fail(archive_of(records), prof_details_of(&records->details, part, record));
-    records->region = (struct prof_otf2_region){.name = prof_name_of(record, &part->catalog),
-                                                .kind = record->kind};
+    const struct prof_view *view = &records->view;
+    prof_export_view(part, record, &records->view);
+    records->region = (struct prof_otf2_region){view->name, view->category, .kind = record->kind};
+    if (view->kind->is_annotation) {
+        records->region.file = view->file;
+        records->region.line = view->line;
+    }
     struct prof_otf2_event *event = &records->event;
-    event->span = prof_span_of(record);
+    event->span = view->span;
     event->type = PROF_OTF2_SPAN;
     event->depth = PROF_OTF2_CALL_DEPTH;
     event->frame.source = OTF2_UNDEFINED_SOURCE_CODE_LOCATION;

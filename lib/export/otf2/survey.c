@@ -2,13 +2,13 @@
 
 #include <errno.h>
 
-#define BIT(kind) PROF_KIND_BIT(PROF_KIND_##kind)
+#define SHAPE(name) PROF_SHAPE_BIT(name)
 
 enum {
     ENOUGH = 1
 };
 
-static int note_kind(const struct prof_export_part *part, const prof_record *record, void *user)
+static int note_kind(struct prof_scan *part, const prof_record *record, void *user)
 {
     (void)part;
     struct prof_otf2_survey *survey = user;
@@ -19,12 +19,12 @@ static int note_kind(const struct prof_export_part *part, const prof_record *rec
     return survey->has_births && survey->has_samples ? ENOUGH : 0;
 }
 
-static uint64_t key_of(const struct prof_export_part *part, uint32_t thread)
+static uint64_t key_of(struct prof_scan *part, uint32_t thread)
 {
     return prof_pair(part->index + 1, thread);
 }
 
-static int note_thread(const struct prof_export_part *part, const prof_record *record, void *user)
+static int note_thread(struct prof_scan *part, const prof_record *record, void *user)
 {
     struct prof_otf2_survey *survey = user;
     if (survey->latest_thread == key_of(part, record->thread))
@@ -35,13 +35,14 @@ static int note_thread(const struct prof_export_part *part, const prof_record *r
 
 int prof_otf2_survey(struct prof_otf2_survey *survey, struct prof_export_job *job)
 {
-    static const struct prof_export_visitor kinds = {
-        .kinds = BIT(CPU_SAMPLE) | BIT(PC_SAMPLE) | BIT(THREAD_CREATE),
+    const struct prof_records_visitor kinds = {
+        .kinds = prof_kinds_of_shapes(SHAPE(SAMPLE) | SHAPE(DEVICE_SAMPLE)) |
+                 PROF_KIND_BIT(PROF_KIND_THREAD_CREATE),
         .record = note_kind,
     };
-    static const struct prof_export_visitor threads = {
-        .kinds = BIT(REGION) | BIT(MARK) | BIT(API_CALL) | BIT(ALLOCATION) | BIT(DISPATCH) |
-                 BIT(COPY) | BIT(MESSAGE) | BIT(CPU_SAMPLE) | BIT(THREAD_CREATE),
+    const struct prof_records_visitor threads = {
+        .kinds = prof_kinds_of_shapes(SHAPE(REGION) | SHAPE(INSTANT) | SHAPE(CALL) |
+                                      SHAPE(DEVICE_WORK) | SHAPE(MESSAGE) | SHAPE(SAMPLE)),
         .record = note_thread,
     };
     const int err = prof_export_scan(job, &kinds, survey);
@@ -50,7 +51,7 @@ int prof_otf2_survey(struct prof_otf2_survey *survey, struct prof_export_job *jo
     return survey->has_births ? prof_export_scan(job, &threads, survey) : 0;
 }
 
-bool prof_otf2_is_active(const struct prof_otf2_survey *survey, const struct prof_export_part *part,
+bool prof_otf2_is_active(const struct prof_otf2_survey *survey, struct prof_scan *part,
                          uint32_t thread)
 {
     return prof_map_get(&survey->active_threads, key_of(part, thread)) != 0;

@@ -16,7 +16,7 @@ struct prof_otf2_survey {
 int prof_otf2_survey(struct prof_otf2_survey *survey, struct prof_export_job *job);
 
 /** Whether a thread will get a location, so that its birth can be told at both ends. */
-bool prof_otf2_is_active(const struct prof_otf2_survey *survey, const struct prof_export_part *part,
+bool prof_otf2_is_active(const struct prof_otf2_survey *survey, struct prof_scan *part,
                          uint32_t thread);
 
 static inline void prof_otf2_survey_free(struct prof_otf2_survey *survey)

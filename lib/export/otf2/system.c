@@ -1,8 +1,5 @@
 #include "export/otf2/system.h"
 
-#include "export/owners.h"
-#include "export/words.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -85,7 +82,7 @@ static OTF2_SystemTreeNodeRef node_of(struct prof_otf2_system *system, const pro
 {
     struct prof_otf2_archive *archive = system->archive;
     const char *host = NULL;
-    prof_otf2_fail(archive, prof_strings_keep(&archive->job->strings, info->hostname, &host));
+    prof_otf2_fail(archive, prof_strings_keep(&archive->job->run->strings, info->hostname, &host));
     OTF2_SystemTreeNodeRef *node = prof_keyed_obtain(&system->hosts, (uintptr_t)host, sizeof *node);
     if (!prof_otf2_allocated(archive, node) || *node)
         return node ? *node : ROOT_NODE;
@@ -121,7 +118,8 @@ static void add_property(struct prof_otf2_system *system, uint32_t group, const 
     if (!value)
         return;
     struct property_key key = {NULL, group};
-    prof_otf2_fail(archive, prof_strings_keep(&archive->job->strings, name ? name : "", &key.name));
+    prof_otf2_fail(archive,
+                   prof_strings_keep(&archive->job->run->strings, name ? name : "", &key.name));
     struct property *property =
         prof_keyed_match(&system->properties, &key, sizeof key, sizeof *property);
     if (!prof_otf2_allocated(archive, property))
@@ -130,11 +128,10 @@ static void add_property(struct prof_otf2_system *system, uint32_t group, const 
     property->value = prof_otf2_string(archive, value);
 }
 
-uint32_t prof_otf2_process(struct prof_otf2_system *system, const struct prof_export_part *part,
-                           uint32_t id)
+uint32_t prof_otf2_process(struct prof_otf2_system *system, struct prof_scan *part, uint32_t id)
 {
     struct prof_otf2_archive *archive = system->archive;
-    const struct prof_owner owner = prof_owner_of(part, id);
+    const struct prof_owner owner = prof_scan_owner(part, id);
     const uint32_t pid = owner.process.pid;
     const struct group_key key = {NULL, owner.rank, node_of(system, &owner.node), pid, NO_GROUP, 0};
     uint32_t index;
@@ -151,30 +148,27 @@ uint32_t prof_otf2_process(struct prof_otf2_system *system, const struct prof_ex
     return index;
 }
 
-uint32_t prof_otf2_device(struct prof_otf2_system *system, const struct prof_export_part *part,
-                          uint32_t process, uint32_t agent)
+uint32_t prof_otf2_device(struct prof_otf2_system *system, struct prof_scan *part, uint32_t process,
+                          uint32_t agent)
 {
     struct prof_otf2_archive *archive = system->archive;
     if (archive->err)
         return 0;
-    const struct prof_catalog_agent label = prof_catalog_agent(&part->catalog, agent);
-    const char *name = label.name ? label.name : "GPU";
+    const prof_agent_info *info = prof_catalog_get(&part->catalog, PROF_KIND_AGENT, agent);
+    const char *address = prof_catalog_label(&part->catalog, PROF_KIND_AGENT, agent);
+    const char *name = info->name ? info->name : "GPU";
     const struct group_key key = {name, -1, group_at(system, process)->key.node, 0, process, agent};
     uint32_t index;
     if (!is_new_group(system, key, &index))
         return index;
     group_at(system, index)->name = prof_otf2_string(
-        archive,
-        label.address ? prof_otf2_format_text(archive, "%s (%s)", name, label.address) : name);
-    const prof_agent_info *info = prof_described(&part->descriptions, PROF_KIND_AGENT, agent);
-    if (info) {
-        add_property(system, index, "vendor", info->vendor);
-        add_property(system, index, "architecture", info->architecture);
-    }
+        archive, address ? prof_otf2_format_text(archive, "%s (%s)", name, address) : name);
+    add_property(system, index, "vendor", info->vendor);
+    add_property(system, index, "architecture", info->architecture);
     return index;
 }
 
-void prof_otf2_describe(struct prof_otf2_system *system, const struct prof_export_part *part,
+void prof_otf2_describe(struct prof_otf2_system *system, struct prof_scan *part,
                         const prof_record *description)
 {
     if (description->kind == PROF_KIND_METADATA) {

@@ -18,15 +18,14 @@ struct prof_otf2_system {
 };
 
 /** The group of the process with this id, or of the part's first. */
-uint32_t prof_otf2_process(struct prof_otf2_system *system, const struct prof_export_part *part,
-                           uint32_t id);
+uint32_t prof_otf2_process(struct prof_otf2_system *system, struct prof_scan *part, uint32_t id);
 
 /** The group of one process's work on a device. */
-uint32_t prof_otf2_device(struct prof_otf2_system *system, const struct prof_export_part *part,
-                          uint32_t process, uint32_t agent);
+uint32_t prof_otf2_device(struct prof_otf2_system *system, struct prof_scan *part, uint32_t process,
+                          uint32_t agent);
 
 /** Keeps metadata and the state of a source with the part's process. Ignores other kinds. */
-void prof_otf2_describe(struct prof_otf2_system *system, const struct prof_export_part *part,
+void prof_otf2_describe(struct prof_otf2_system *system, struct prof_scan *part,
                         const prof_record *description);
 
 /** Adds a location, and opens its events. */

@@ -20,12 +20,14 @@ static struct prof_otf2_archive *archive_of(const struct prof_otf2_timeline *tim
     return timeline->system->archive;
 }
 
-/* The time to write. It never runs backwards, and is never OTF2's undefined one. */
+/* The time to write, which never runs backwards. */
 static uint64_t move_to(struct prof_otf2_timeline *timeline, uint64_t ns)
 {
-    ns = prof_lesser(prof_greater(ns, timeline->now_ns), OTF2_UNDEFINED_TIMESTAMP - 1);
-    prof_period_cover(&archive_of(timeline)->span, (struct prof_period){ns, ns});
-    return timeline->now_ns = ns;
+    struct prof_otf2_archive *archive = archive_of(timeline);
+    timeline->now_ns = prof_greater(ns, timeline->now_ns);
+    ns = prof_export_time(archive->job->run, timeline->now_ns);
+    archive->last_ns = prof_greater(archive->last_ns, ns);
+    return ns;
 }
 
 static const struct entered *innermost(const struct prof_otf2_timeline *timeline)
@@ -218,7 +220,7 @@ void prof_otf2_end_location(struct prof_otf2_timeline *timeline,
     advance(timeline, (struct prof_period){UINT64_MAX, UINT64_MAX}, 0);
     if (last)
         PROF_OTF2_CALL(archive_of(timeline),
-                       prof_otf2_start_exchange(timeline->writer, timeline->now_ns, last));
+                       prof_otf2_start_exchange(timeline->writer, move_to(timeline, 0), last));
     prof_otf2_close_location(timeline->system, timeline->location);
     timeline->is_open = false;
 }

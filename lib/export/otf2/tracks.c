@@ -101,10 +101,10 @@ static void mark_crowded(struct prof_otf2_tracks *tracks, const struct prof_otf2
     prof_otf2_mark(
         archive, PROF_OTF2_CROWDED, event->span, timeline->location,
         prof_otf2_region_name(timeline->communicators->definitions, event->frame.region));
-    prof_otf2_fail(archive, prof_export_note(archive->job,
-                                             "over %d events overlapped on one track, so some are "
-                                             "OTF2 markers, without their arguments.",
-                                             MOST_LANES));
+    prof_otf2_fail(archive, prof_run_note(archive->job->run,
+                                          "over %d events overlapped on one track, so some are "
+                                          "OTF2 markers, without their arguments.",
+                                          MOST_LANES));
 }
 
 void prof_otf2_write_tracks(struct prof_otf2_tracks *tracks)

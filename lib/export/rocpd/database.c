@@ -1,7 +1,7 @@
 #include "export/rocpd/database.h"
 
 #include "base/error.h"
-#include "export/escaping.h"
+#include "base/escaping.h"
 #include "export/rocpd/views.h"
 
 #include <inttypes.h>
@@ -18,7 +18,7 @@ static void check(struct prof_rocpd_database *database, int status)
 {
     if (status == SQLITE_OK || status == SQLITE_DONE || database->err)
         return;
-    const char *name = database->destination->name;
+    const char *name = database->job->destination->name;
     /* SQLite keeps no errno from a failed commit. */
     const int cause = status == SQLITE_FULL ? ENOSPC : errno;
     if (status == SQLITE_NOMEM)
@@ -43,10 +43,9 @@ static void create_schema(struct prof_rocpd_database *database)
     sqlite3_free(text);
 }
 
-void prof_rocpd_open(struct prof_rocpd_database *database,
-                     const struct prof_destination *destination)
+void prof_rocpd_open(struct prof_rocpd_database *database, const struct prof_export_job *job)
 {
-    *database = (struct prof_rocpd_database){.destination = destination};
+    *database = (struct prof_rocpd_database){.job = job};
     /* Files that are read together must differ in it. Every row repeats it, so it is short. */
     uint64_t identity = 0;
     sqlite3_randomness(sizeof identity, &identity);
@@ -54,7 +53,7 @@ void prof_rocpd_open(struct prof_rocpd_database *database,
 
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     check(database,
-          sqlite3_open_v2(destination->path, &database->connection, flags, VFS_WITHOUT_LOCKS));
+          sqlite3_open_v2(job->destination->path, &database->connection, flags, VFS_WITHOUT_LOCKS));
     if (!database->err)
         create_schema(database);
 
@@ -66,6 +65,9 @@ void prof_rocpd_open(struct prof_rocpd_database *database,
     prof_rocpd_metadata(database, "schema_version_patch", "0");
     prof_rocpd_metadata(database, "uuid", suffix);
     prof_rocpd_metadata(database, "guid", database->guid);
+    char origin[24];
+    snprintf(origin, sizeof origin, "%" PRIu64, job->run->origin_ns);
+    prof_rocpd_metadata(database, "prof.origin_ns", origin);
 }
 
 static void prepare(struct prof_rocpd_database *database, enum prof_rocpd_table table,
@@ -112,9 +114,12 @@ static int bind(struct prof_rocpd_database *database, sqlite3_stmt *insert, int 
     if (cell->type == PROF_ROCPD_TEXT)
         return sqlite3_bind_text(insert, index, text ? repair(database, text) : NULL, -1,
                                  SQLITE_TRANSIENT);
-    if (cell->type == PROF_ROCPD_OPTIONAL && !cell->value.integer)
+    uint64_t value = cell->value.integer;
+    if (!value && (cell->type == PROF_ROCPD_OPTIONAL || cell->type == PROF_ROCPD_OPTIONAL_TIME))
         return sqlite3_bind_null(insert, index);
-    return sqlite3_bind_int64(insert, index, (int64_t)cell->value.integer);
+    if (cell->type == PROF_ROCPD_TIME || cell->type == PROF_ROCPD_OPTIONAL_TIME)
+        value = prof_export_time(database->job->run, value);
+    return sqlite3_bind_int64(insert, index, (int64_t)value);
 }
 
 uint64_t prof_rocpd_insert(struct prof_rocpd_database *database, enum prof_rocpd_table table,

@@ -2,16 +2,16 @@
 #ifndef PROF_EXPORT_ROCPD_DATABASE_H
 #define PROF_EXPORT_ROCPD_DATABASE_H
 
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 #include "base/bytes.h"
 #include "base/string_pool.h"
-#include "export/destination.h"
+#include "export/export.h"
 #include "export/rocpd/tables.h"
 
 #include <prof/gpu.h>
 
 struct prof_rocpd_database {
-    const struct prof_destination *destination;
+    const struct prof_export_job *job;
     sqlite3 *connection;
     sqlite3_stmt *inserts[PROF_ROCPD_TABLE_COUNT];
     char guid[17];
@@ -23,6 +23,8 @@ struct prof_rocpd_database {
 enum prof_rocpd_type {
     PROF_ROCPD_INTEGER,
     PROF_ROCPD_OPTIONAL, /**< an integer, of which 0 is NULL */
+    PROF_ROCPD_TIME,     /**< on the run's timeline */
+    PROF_ROCPD_OPTIONAL_TIME,
     PROF_ROCPD_REAL,
     PROF_ROCPD_TEXT, /**< any bytes, or NULL */
     PROF_ROCPD_JSON  /**< valid UTF-8; NULL is the empty object */
@@ -44,7 +46,8 @@ struct prof_rocpd_cell {
 #define PROF_REAL_CELL(column, is) {#column, PROF_ROCPD_REAL, {.real = (is)}}
 #define PROF_TEXT_CELL(column, is) {#column, PROF_ROCPD_TEXT, {.text = (is)}}
 #define PROF_JSON_CELL(column, is) {#column, PROF_ROCPD_JSON, {.text = (is)}}
-#define PROF_TIME_CELL(column, is) PROF_INTEGER_CELL(column, prof_lesser((is), INT64_MAX))
+#define PROF_TIME_CELL(column, is) {#column, PROF_ROCPD_TIME, {.integer = (is)}}
+#define PROF_OPTIONAL_TIME_CELL(column, is) {#column, PROF_ROCPD_OPTIONAL_TIME, {.integer = (is)}}
 /* clang-format on */
 
 /** Adds a row of these cells, and gives its id. A table's rows must all name the same columns. */
@@ -53,8 +56,7 @@ struct prof_rocpd_cell {
                       (const struct prof_rocpd_cell[]){__VA_ARGS__, {.column = NULL}})
 
 /** Close it either way. */
-void prof_rocpd_open(struct prof_rocpd_database *database,
-                     const struct prof_destination *destination);
+void prof_rocpd_open(struct prof_rocpd_database *database, const struct prof_export_job *job);
 
 uint64_t prof_rocpd_insert(struct prof_rocpd_database *database, enum prof_rocpd_table table,
                            const struct prof_rocpd_cell *cells);

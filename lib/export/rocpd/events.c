@@ -1,8 +1,6 @@
 #include "export/rocpd/events.h"
 
-#include "export/fields.h"
-#include "export/json_values.h"
-#include "export/words.h"
+#include "base/json.h"
 
 #include <errno.h>
 #include <prof/gpu.h>
@@ -61,7 +59,13 @@ static const char *text_of(const struct prof_rocpd_events *events, struct prof_b
 static void add_detail(struct prof_rocpd_events *events, prof_arg detail)
 {
     prof_rocpd_fail(database_of(events),
-                    prof_details_add(&events->details, &events->rows->part->job->strings, detail));
+                    prof_details_add(&events->details, &events->rows->part->run->strings, detail));
+}
+
+static void add_time(struct prof_rocpd_events *events, const char *key, uint64_t ns)
+{
+    prof_rocpd_fail(database_of(events),
+                    prof_details_add_time(&events->details, events->rows->part->run, key, ns));
 }
 
 /* For a kind whose fields have columns. */
@@ -72,18 +76,11 @@ static void drop_details(struct prof_rocpd_events *events, const prof_record *re
         add_detail(events, prof_number_arg("open", 1));
 }
 
-static void append_object(struct prof_bytes *json, const prof_arg *members, size_t count)
-{
-    prof_append(json, "{");
-    prof_append_json_members(json, members, count);
-    prof_append(json, "}");
-}
-
 static const char *object_of(const struct prof_rocpd_events *events, struct prof_bytes *json,
                              const prof_arg *members, size_t count)
 {
     prof_bytes_clear(json);
-    append_object(json, members, count);
+    prof_json_args(&(struct prof_json){.out = json}, NULL, members, count);
     return text_of(events, json);
 }
 
@@ -104,17 +101,6 @@ static const char *own_category(struct prof_rocpd_events *events, const char *st
     append_capitals(&events->category, stem);
     append_capitals(&events->category, suffix);
     return text_of(events, &events->category);
-}
-
-/* They know annotations by this prefix, and take their names from the message. */
-static void as_annotation(struct prof_rocpd_events *events, struct event *event,
-                          const char *category, const char *by_default)
-{
-    prof_bytes_clear(&events->category);
-    prof_append(&events->category, "MARKER_");
-    prof_append(&events->category, category ? category : by_default);
-    event->category = text_of(events, &events->category);
-    event->message = event->name;
 }
 
 static void add_arg(struct prof_rocpd_events *events, uint64_t event_row, uint64_t position,
@@ -217,51 +203,42 @@ static uint64_t add_instant(struct prof_rocpd_events *events, struct event *even
 {
     event->parent_stack_id = call_at(events, event->span.start_ns);
     if (event->span.end_ns > event->span.start_ns)
-        add_detail(events, prof_number_arg("end_ns", event->span.end_ns));
+        add_time(events, "end_ns", event->span.end_ns);
     return add_sample_row(events, event);
 }
 
 static const void *described(const struct prof_rocpd_events *events, uint32_t kind, uint32_t id)
 {
-    return prof_described(&events->rows->part->descriptions, kind, id);
+    return prof_catalog_find(&events->rows->part->catalog, kind, id);
 }
 
-static void name_track(struct prof_rocpd_events *events, uint32_t id)
+static void name_track(struct prof_rocpd_events *events, const struct prof_view *view)
 {
-    const prof_track_info *track = id ? described(events, PROF_KIND_TRACK, id) : NULL;
-    if (track)
-        add_detail(events, prof_text_arg("track", track->name));
+    if (view->lane_kind == PROF_KIND_TRACK)
+        add_detail(events, prof_text_arg("track", prof_catalog_label(&events->rows->part->catalog,
+                                                                     PROF_KIND_TRACK, view->lane)));
 }
 
-static void add_region(struct prof_rocpd_events *events, struct event *event,
-                       const prof_region *region)
+/* AMD's tools know annotations by this prefix, and take their names from the message. */
+static void add_annotation(struct prof_rocpd_events *events, struct event *event,
+                           const struct prof_view *view)
 {
-    event->file = region->file;
-    event->line = region->line;
-    as_annotation(events, event, region->category, "CORE_RANGE_API");
-    name_track(events, region->track);
-    if (region->track)
-        add_region_row(events, event);
+    const enum prof_shape shape = view->kind->shape;
+    const char *by_default = shape == PROF_SHAPE_INSTANT ? "CORE_API" : "CORE_RANGE_API";
+    prof_bytes_clear(&events->category);
+    prof_append(&events->category, "MARKER_");
+    prof_append(&events->category, view->category ? view->category : by_default);
+    event->category = text_of(events, &events->category);
+    event->message = event->name;
+    event->file = view->file;
+    event->line = view->line;
+    name_track(events, view);
+    if (shape == PROF_SHAPE_INSTANT)
+        add_instant(events, event);
+    else if (shape == PROF_SHAPE_REGION && view->lane_kind == PROF_KIND_THREAD)
+        add_call(events, event, ((const prof_region *)view->record)->depth);
     else
-        add_call(events, event, region->depth);
-}
-
-static void add_mark(struct prof_rocpd_events *events, struct event *event,
-                     const prof_mark_record *mark)
-{
-    event->file = mark->file;
-    event->line = mark->line;
-    as_annotation(events, event, mark->category, "CORE_API");
-    name_track(events, mark->track);
-    add_instant(events, event);
-}
-
-static void add_range(struct prof_rocpd_events *events, struct event *event,
-                      const prof_range_record *range)
-{
-    as_annotation(events, event, range->category, "CORE_RANGE_API");
-    name_track(events, range->track);
-    add_region_row(events, event);
+        add_region_row(events, event);
 }
 
 static void add_api_call(struct prof_rocpd_events *events, struct event *event,
@@ -280,7 +257,7 @@ static uint64_t add_launched(struct prof_rocpd_events *events, struct event *eve
     event->runtime_id = id;
     if (launch_ns) {
         event->parent_stack_id = call_at(events, launch_ns);
-        add_detail(events, prof_number_arg("launch_ns", launch_ns));
+        add_time(events, "launch_ns", launch_ns);
     }
     return add_event(events, event);
 }
@@ -303,8 +280,8 @@ static void add_dispatch(struct prof_rocpd_events *events, struct event *event,
     const uint64_t agent =
         prof_rocpd_agent(rows, event->place, dispatch->header.agent, PROF_AGENT_GPU);
     const uint64_t kernel = prof_rocpd_kernel(rows, event->place, dispatch->kernel, event->name);
-    const uint64_t queue = prof_rocpd_queue(rows, event->place, dispatch->queue);
-    const uint64_t stream = prof_rocpd_stream(rows, event->place, dispatch->stream);
+    const uint64_t queue = prof_rocpd_lane(rows, event->place, PROF_KIND_QUEUE, dispatch->queue);
+    const uint64_t stream = prof_rocpd_lane(rows, event->place, PROF_KIND_STREAM, dispatch->stream);
     const uint64_t region = prof_rocpd_string(rows->database, dispatch->region);
     PROF_ROCPD_INSERT(rows->database, DISPATCH, WHERE_AND_WHEN(event),
                       PROF_INTEGER_CELL(agent_id, agent), PROF_INTEGER_CELL(kernel_id, kernel),
@@ -346,8 +323,8 @@ static void add_copy(struct prof_rocpd_events *events, struct event *event, cons
         end_of_copy(events, event, copy, copy->source_agent, PROF_COPY_HOST_TO_DEVICE);
     const uint64_t destination =
         end_of_copy(events, event, copy, copy->destination_agent, PROF_COPY_DEVICE_TO_HOST);
-    const uint64_t queue = prof_rocpd_queue(rows, event->place, copy->queue);
-    const uint64_t stream = prof_rocpd_stream(rows, event->place, copy->stream);
+    const uint64_t queue = prof_rocpd_lane(rows, event->place, PROF_KIND_QUEUE, copy->queue);
+    const uint64_t stream = prof_rocpd_lane(rows, event->place, PROF_KIND_STREAM, copy->stream);
     const uint64_t region = prof_rocpd_string(rows->database, copy->region);
     PROF_ROCPD_INSERT(rows->database, COPY, WHERE_AND_WHEN(event), PROF_INTEGER_CELL(name_id, name),
                       PROF_INTEGER_CELL(src_agent_id, source),
@@ -370,8 +347,9 @@ static void add_allocation(struct prof_rocpd_events *events, struct event *event
     const uint64_t row = add_event(events, event);
     const uint64_t agent =
         prof_rocpd_agent(rows, event->place, allocation->header.agent, PROF_AGENT_CPU);
-    const uint64_t queue = prof_rocpd_queue(rows, event->place, 0);
-    const uint64_t stream = prof_rocpd_stream(rows, event->place, allocation->stream);
+    const uint64_t queue = prof_rocpd_lane(rows, event->place, PROF_KIND_QUEUE, 0);
+    const uint64_t stream =
+        prof_rocpd_lane(rows, event->place, PROF_KIND_STREAM, allocation->stream);
     const char *type = allocation->operation == PROF_ALLOCATION_FREE ? "FREE" : "ALLOC";
     PROF_ROCPD_INSERT(
         rows->database, ALLOCATION, WHERE_AND_WHEN(event), PROF_INTEGER_CELL(agent_id, agent),
@@ -388,55 +366,52 @@ static void add_value(struct prof_rocpd_events *events, uint64_t event_row, uint
                       PROF_INTEGER_CELL(pmc_id, counter_row), PROF_REAL_CELL(value, value));
 }
 
-static void add_counter_value(struct prof_rocpd_events *events, struct event *event,
-                              const prof_counter_value *sample)
+static void add_counter(struct prof_rocpd_events *events, struct event *event,
+                        const struct prof_view *view)
 {
-    drop_details(events, &sample->header);
-    name_track(events, sample->track);
-    const uint64_t counter = prof_rocpd_counter(events->rows, event->place, sample->counter,
-                                                event->name, sample->header.agent);
-    add_value(events, add_instant(events, event), counter, sample->value);
+    const uint64_t counter =
+        prof_rocpd_counter(events->rows, event->place, view->counter, event->name, view->agent);
+    if (view->kind->shape == PROF_SHAPE_KERNEL_VALUE) {
+        keep_reading(events, ((const prof_dispatch_counter *)view->record)->dispatch,
+                     (struct reading){0, counter, view->value, view->span.start_ns, event->place,
+                                      event->name});
+        return;
+    }
+    drop_details(events, view->record);
+    name_track(events, view);
+    add_value(events, add_instant(events, event), counter, view->value);
 }
 
-static void add_dispatch_counter(struct prof_rocpd_events *events, const struct event *event,
-                                 const prof_dispatch_counter *sample)
-{
-    const uint64_t counter = prof_rocpd_counter(events->rows, event->place, sample->counter,
-                                                event->name, sample->header.agent);
-    keep_reading(
-        events, sample->dispatch,
-        (struct reading){0, counter, sample->value, sample->time_ns, event->place, event->name});
-}
-
-static void append_frame(struct prof_bytes *json, const struct prof_location *location)
+static void append_frame(struct prof_json *json, const struct prof_location *location)
 {
     const prof_arg members[] = {
         prof_text_arg("function", location->function), prof_text_arg("module", location->module),
         prof_text_arg("file", location->file), prof_number_arg("line", location->line)};
-    append_object(json, members, location->file ? 4 : 2);
+    prof_json_args(json, NULL, members, location->file ? 4 : 2);
 }
 
 static void add_cpu_sample(struct prof_rocpd_events *events, struct event *event,
                            const prof_cpu_sample *sample)
 {
-    const struct prof_export_part *part = events->rows->part;
-    prof_rocpd_fail(database_of(events), prof_stack_resolve(&events->stack, part, sample));
+    struct prof_scan *part = events->rows->part;
+    prof_rocpd_fail(database_of(events),
+                    prof_stack_resolve(&events->stack, part->run->symbols, part->index, sample));
     if (database_of(events)->err)
         return;
     const uint32_t height = events->stack.locations.count;
     prof_bytes_clear(&events->call_stack);
-    for (uint32_t i = height; i > 0; i--) {
-        prof_append(&events->call_stack, i == height ? "[" : ",");
-        append_frame(&events->call_stack, prof_stack_at(&events->stack, i - 1));
-    }
-    prof_append(&events->call_stack, "]");
+    struct prof_json json = {.out = &events->call_stack};
+    prof_json_begin_array(&json, NULL);
+    for (uint32_t i = height; i > 0; i--)
+        append_frame(&json, prof_stack_at(&events->stack, i - 1));
+    prof_json_end_array(&json);
     event->call_stack = text_of(events, &events->call_stack);
 
     const struct prof_location *innermost = prof_stack_at(&events->stack, height - 1);
     event->file = innermost->file;
     event->line = innermost->line;
     prof_rocpd_fail(database_of(events),
-                    prof_strings_keep(&part->job->strings, innermost->function, &event->name));
+                    prof_strings_keep(&part->run->strings, innermost->function, &event->name));
     add_instant(events, event);
 }
 
@@ -451,23 +426,37 @@ static void add_message(struct prof_rocpd_events *events, struct event *event,
     add_instant(events, event);
 }
 
-static void add_by_kind(struct prof_rocpd_events *events, struct event *event, const void *record)
+static void add_by_shape(struct prof_rocpd_events *events, struct event *event,
+                         const struct prof_view *view)
 {
-    switch (((const prof_record *)record)->kind) {
-    case PROF_KIND_REGION:
-        add_region(events, event, record);
+    const void *record = view->record;
+    switch (view->kind->shape) {
+    case PROF_SHAPE_CALL:
+        add_call(events, event, UINT32_MAX - 1);
         break;
-    case PROF_KIND_MARK:
-        add_mark(events, event, record);
+    case PROF_SHAPE_VALUE:
+    case PROF_SHAPE_KERNEL_VALUE:
+        add_counter(events, event, view);
         break;
-    case PROF_KIND_RANGE:
-        add_range(events, event, record);
+    case PROF_SHAPE_SAMPLE:
+        add_cpu_sample(events, event, record);
         break;
+    case PROF_SHAPE_MESSAGE:
+        add_message(events, event, record);
+        break;
+    default:
+        add_instant(events, event);
+    }
+}
+
+/* These kinds have a table or a convention of their own in rocpd. */
+static void add_by_kind(struct prof_rocpd_events *events, struct event *event,
+                        const struct prof_view *view)
+{
+    const void *record = view->record;
+    switch (view->record->kind) {
     case PROF_KIND_API_CALL:
         add_api_call(events, event, record);
-        break;
-    case PROF_KIND_THREAD_CREATE:
-        add_call(events, event, UINT32_MAX - 1);
         break;
     case PROF_KIND_DISPATCH:
         add_dispatch(events, event, record);
@@ -478,29 +467,10 @@ static void add_by_kind(struct prof_rocpd_events *events, struct event *event, c
     case PROF_KIND_ALLOCATION:
         add_allocation(events, event, record);
         break;
-    case PROF_KIND_COUNTER_VALUE:
-        add_counter_value(events, event, record);
-        break;
-    case PROF_KIND_DISPATCH_COUNTER:
-        add_dispatch_counter(events, event, record);
-        break;
-    case PROF_KIND_CPU_SAMPLE:
-        add_cpu_sample(events, event, record);
-        break;
-    case PROF_KIND_MESSAGE:
-        add_message(events, event, record);
-        break;
     default:
-        add_instant(events, event);
+        event->category = own_category(events, view->kind->schema.name, "");
+        add_by_shape(events, event, view);
     }
-}
-
-static uint64_t correlation_of(const prof_record *record)
-{
-    if (record->kind == PROF_KIND_REGION)
-        return ((const prof_region *)record)->correlation;
-    const prof_field *field = prof_field_named(prof_kind_schema(record->kind), "correlation");
-    return field ? prof_integer_in(record, field) : 0;
 }
 
 void prof_rocpd_add_event(struct prof_rocpd_events *events, const prof_record *record)
@@ -511,21 +481,20 @@ void prof_rocpd_add_event(struct prof_rocpd_events *events, const prof_record *r
 
     prof_rocpd_fail(database_of(events),
                     prof_details_of(&events->details, events->rows->part, record));
+    struct prof_view view;
+    prof_export_view(events->rows->part, record, &view);
     struct event event = {
         .place = prof_rocpd_thread(events->rows, record->thread),
-        .span = prof_span_of(record),
-        .name = prof_name_of(record, &events->rows->part->catalog),
-        .correlation = correlation_of(record),
+        .span = view.span,
+        .name = view.name,
+        .correlation = view.correlation,
     };
-    if (record->kind != PROF_KIND_REGION)
-        event.category = own_category(events, prof_kind_schema(record->kind)->name, "");
-    /* Damage may have no time, and would stretch the run that readers see. */
-    if (record->kind == PROF_KIND_LOSS)
-        event.span.start_ns = event.span.end_ns =
-            prof_greater(event.span.start_ns, events->rows->part->job->origin_ns);
-    else
+    if (record->kind != PROF_KIND_LOSS)
         prof_rocpd_cover(events->rows, event.place, event.span);
-    add_by_kind(events, &event, record);
+    if (view.kind->is_annotation)
+        add_annotation(events, &event, &view);
+    else
+        add_by_kind(events, &event, &view);
 }
 
 static void add_readings(struct prof_rocpd_events *events)

@@ -2,10 +2,10 @@
 #ifndef PROF_EXPORT_ROCPD_EVENTS_H
 #define PROF_EXPORT_ROCPD_EVENTS_H
 
+#include "analysis/samples/stack.h"
 #include "analysis/sorter.h"
 #include "export/details.h"
 #include "export/rocpd/rows.h"
-#include "export/stacks.h"
 
 /** Set `rows` and readings.folder, and the rest to zero. Failures stick to the database. */
 struct prof_rocpd_events {

@@ -7,13 +7,13 @@ struct conversion {
     struct prof_rocpd_events events;
 };
 
-static int begin_part(const struct prof_export_part *part, void *user)
+static int begin_part(struct prof_scan *part, void *user)
 {
     prof_rocpd_begin_part(&((struct conversion *)user)->rows, part);
     return 0;
 }
 
-static int take_record(const struct prof_export_part *part, const prof_record *record, void *user)
+static int take_record(struct prof_scan *part, const prof_record *record, void *user)
 {
     (void)part;
     struct conversion *conversion = user;
@@ -24,7 +24,7 @@ static int take_record(const struct prof_export_part *part, const prof_record *r
     return conversion->database.err;
 }
 
-static int end_part(const struct prof_export_part *part, void *user)
+static int end_part(struct prof_scan *part, void *user)
 {
     (void)part;
     struct conversion *conversion = user;
@@ -34,9 +34,9 @@ static int end_part(const struct prof_export_part *part, void *user)
 
 static int write_rocpd(struct prof_export_job *job)
 {
-    static const struct prof_export_visitor visitor = {
+    static const struct prof_records_visitor visitor = {
         .kinds = ~PROF_KIND_BIT(PROF_KIND_SUMMARY),
-        .order = PROF_EXPORT_BY_THREAD,
+        .order = PROF_ORDER_BY_THREAD,
         .at_launch = true,
         .begin_part = begin_part,
         .record = take_record,
@@ -46,7 +46,7 @@ static int write_rocpd(struct prof_export_job *job)
         .rows.database = &conversion.database,
         .events = {.rows = &conversion.rows, .readings.folder = job->destination->scratch},
     };
-    prof_rocpd_open(&conversion.database, job->destination);
+    prof_rocpd_open(&conversion.database, job);
     if (!conversion.database.err)
         prof_rocpd_fail(&conversion.database, prof_export_scan(job, &visitor, &conversion));
     prof_rocpd_events_free(&conversion.events);

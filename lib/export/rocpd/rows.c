@@ -1,10 +1,5 @@
 #include "export/rocpd/rows.h"
 
-#include "export/fields.h"
-#include "export/json_values.h"
-#include "export/owners.h"
-#include "export/words.h"
-
 #include <errno.h>
 #include <stdio.h>
 
@@ -59,35 +54,34 @@ static void *allocated(struct prof_rocpd_rows *rows, void *item)
 
 static const char *kept(struct prof_rocpd_rows *rows, const char *text)
 {
-    prof_rocpd_fail(rows->database, prof_strings_keep(&rows->part->job->strings, text, &text));
+    prof_rocpd_fail(rows->database, prof_strings_keep(&rows->part->run->strings, text, &text));
     return text;
 }
 
 static const void *described(const struct prof_rocpd_rows *rows, uint32_t kind, uint32_t id)
 {
-    return prof_described(&rows->part->descriptions, kind, id);
+    return prof_catalog_find(&rows->part->catalog, kind, id);
 }
 
 static void begin_json(struct prof_rocpd_rows *rows)
 {
-    prof_bytes_clear(&rows->json);
-    prof_append(&rows->json, "{");
+    prof_bytes_clear(&rows->text);
+    rows->json = (struct prof_json){.out = &rows->text};
+    prof_json_begin_object(&rows->json, NULL);
 }
 
 /* Leaves out a string that is NULL. */
 static void add_member(struct prof_rocpd_rows *rows, prof_arg member)
 {
-    if (member.type == PROF_ARG_STRING && !member.value.s)
-        return;
-    prof_append(&rows->json, rows->json.size > 1 ? "," : "");
-    prof_append_json_members(&rows->json, &member, 1);
+    if (member.type != PROF_ARG_STRING || member.value.s)
+        prof_json_members(&rows->json, &member, 1);
 }
 
 /* Valid until the next begins. */
 static const char *end_json(struct prof_rocpd_rows *rows)
 {
-    prof_append(&rows->json, "}");
-    return prof_rocpd_text(rows->database, &rows->json);
+    prof_json_end_object(&rows->json);
+    return prof_rocpd_text(rows->database, &rows->text);
 }
 
 static uint32_t node_row(struct prof_rocpd_rows *rows, const prof_node_info *info)
@@ -134,7 +128,7 @@ static struct prof_rocpd_place place_of(struct prof_rocpd_rows *rows, struct pro
 
 static struct prof_rocpd_place process_place(struct prof_rocpd_rows *rows, uint32_t id)
 {
-    return place_of(rows, prof_owner_of(rows->part, id));
+    return place_of(rows, prof_scan_owner(rows->part, id));
 }
 
 void prof_rocpd_cover(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
@@ -147,7 +141,7 @@ void prof_rocpd_cover(struct prof_rocpd_rows *rows, struct prof_rocpd_place plac
 
 static uint64_t aligned_or_none(const struct prof_rocpd_rows *rows, uint64_t ns)
 {
-    return ns ? prof_lesser(prof_align(&rows->part->alignment, ns), INT64_MAX) : 0;
+    return ns ? prof_align(&rows->part->alignment, ns) : 0;
 }
 
 struct prof_rocpd_place prof_rocpd_thread(struct prof_rocpd_rows *rows, uint32_t id)
@@ -156,15 +150,15 @@ struct prof_rocpd_place prof_rocpd_thread(struct prof_rocpd_rows *rows, uint32_t
         allocated(rows, prof_keyed_obtain(&rows->threads, id, sizeof *place));
     if (!place || place->tid)
         return place ? *place : (struct prof_rocpd_place){0};
-    const struct prof_catalog_thread thread = prof_catalog_thread(&rows->part->catalog, id);
-    const struct prof_owner owner = prof_owner_of(rows->part, thread.process);
+    const prof_thread_info thread = prof_catalog_thread(&rows->part->catalog, id);
+    const struct prof_owner owner = prof_scan_owner(rows->part, thread.process);
     *place = place_of(rows, owner);
     place->tid = PROF_ROCPD_INSERT(
         rows->database, THREAD, OWNER(*place), PROF_INTEGER_CELL(ppid, owner.process.parent_pid),
         PROF_INTEGER_CELL(tid, thread.tid ? thread.tid : id),
         PROF_TEXT_CELL(name, id ? thread.name : "(no thread)"),
-        PROF_OPTIONAL_CELL(start, aligned_or_none(rows, thread.start_ns)),
-        PROF_OPTIONAL_CELL(end, aligned_or_none(rows, thread.end_ns)));
+        PROF_OPTIONAL_TIME_CELL(start, aligned_or_none(rows, thread.start_ns)),
+        PROF_OPTIONAL_TIME_CELL(end, aligned_or_none(rows, thread.end_ns)));
     return *place;
 }
 
@@ -187,9 +181,10 @@ uint64_t prof_rocpd_agent(struct prof_rocpd_rows *rows, struct prof_rocpd_place 
     const prof_agent_info unknown = {.type = stand_in,
                                      .name = stand_in == PROF_AGENT_CPU ? "(host)" : "(device)"};
     const prof_agent_info *info = described(rows, PROF_KIND_AGENT, id);
-    const struct prof_catalog_agent label = prof_catalog_agent(&rows->part->catalog, id);
+    const char *address = prof_catalog_label(&rows->part->catalog, PROF_KIND_AGENT, id);
     info = info ? info : &unknown;
-    const struct agent_key key = {place.nid, info->type, label.address, label.name};
+    const struct agent_key key = {place.nid, info->type, address,
+                                  info == &unknown ? NULL : info->name};
     struct agent *agent =
         allocated(rows, prof_keyed_match(&rows->agents, &key, sizeof key, sizeof *agent));
     if (!agent || agent->row || !place.nid)
@@ -205,12 +200,15 @@ uint64_t prof_rocpd_agent(struct prof_rocpd_rows *rows, struct prof_rocpd_place 
                PROF_TEXT_CELL(name, info->name ? info->name : PROF_UNNAMED),
                PROF_TEXT_CELL(model_name, info->architecture),
                PROF_TEXT_CELL(vendor_name, info->vendor), PROF_TEXT_CELL(product_name, info->name),
-               PROF_TEXT_CELL(user_name, label.address));
+               PROF_TEXT_CELL(user_name, address));
 }
 
-static uint64_t channel_row(struct prof_rocpd_rows *rows, enum prof_rocpd_table table,
-                            struct prof_rocpd_place place, uint32_t id, const char *name)
+uint64_t prof_rocpd_lane(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t kind,
+                         uint32_t id)
 {
+    const enum prof_rocpd_table table =
+        kind == PROF_KIND_QUEUE ? PROF_ROCPD_QUEUE : PROF_ROCPD_STREAM;
+    const char *name = prof_catalog_label(&rows->part->catalog, kind, id);
     struct other *other = other_of(rows, (struct other_key){table, id, place.pid, NULL});
     if (!other || other->row)
         return other ? other->row : 0;
@@ -225,18 +223,6 @@ static uint64_t channel_row(struct prof_rocpd_rows *rows, enum prof_rocpd_table 
     return other->row = prof_rocpd_insert(rows->database, table, cells);
 }
 
-uint64_t prof_rocpd_queue(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t id)
-{
-    const prof_queue_info *info = described(rows, PROF_KIND_QUEUE, id);
-    return channel_row(rows, PROF_ROCPD_QUEUE, place, id, info ? info->name : NULL);
-}
-
-uint64_t prof_rocpd_stream(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t id)
-{
-    const prof_stream_info *info = described(rows, PROF_KIND_STREAM, id);
-    return channel_row(rows, PROF_ROCPD_STREAM, place, id, info ? info->name : NULL);
-}
-
 static const char *storage_of(const char *uri)
 {
     if (uri && strncmp(uri, "file:", 5) == 0)
@@ -247,13 +233,12 @@ static const char *storage_of(const char *uri)
 static uint64_t code_object_row(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
                                 uint32_t id)
 {
-    static const prof_code_object_info unknown;
     struct other *other =
         other_of(rows, (struct other_key){PROF_ROCPD_CODE_OBJECT, id, place.pid, NULL});
     if (!other || other->row)
         return other ? other->row : 0;
-    const prof_code_object_info *info = described(rows, PROF_KIND_CODE_OBJECT, id);
-    info = info ? info : &unknown;
+    const prof_code_object_info *info =
+        prof_catalog_get(&rows->part->catalog, PROF_KIND_CODE_OBJECT, id);
     const uint32_t agent = info->header.agent;
     const uint64_t agent_row = agent ? prof_rocpd_agent(rows, place, agent, PROF_AGENT_GPU) : 0;
     begin_json(rows);
@@ -270,9 +255,7 @@ static uint64_t code_object_row(struct prof_rocpd_rows *rows, struct prof_rocpd_
 uint64_t prof_rocpd_kernel(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t id,
                            const char *name)
 {
-    static const prof_kernel_info unknown;
-    const prof_kernel_info *info = described(rows, PROF_KIND_KERNEL, id);
-    info = info ? info : &unknown;
+    const prof_kernel_info *info = prof_catalog_get(&rows->part->catalog, PROF_KIND_KERNEL, id);
     const uint64_t code_object = code_object_row(rows, place, info->code_object);
     struct other *other =
         other_of(rows, (struct other_key){PROF_ROCPD_KERNEL_SYMBOL, id, place.pid, name});
@@ -298,10 +281,7 @@ uint64_t prof_rocpd_kernel(struct prof_rocpd_rows *rows, struct prof_rocpd_place
 uint64_t prof_rocpd_counter(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
                             uint32_t id, const char *name, uint32_t agent)
 {
-    static const prof_counter_info unknown;
-    const prof_counter_info *info = described(rows, PROF_KIND_COUNTER, id);
-    info = info ? info : &unknown;
-    agent = agent ? agent : info->header.agent;
+    const prof_counter_info *info = prof_catalog_get(&rows->part->catalog, PROF_KIND_COUNTER, id);
     struct other *other =
         other_of(rows, (struct other_key){PROF_ROCPD_PMC, id, prof_pair(place.pid, agent), name});
     if (!other || other->row)
@@ -335,22 +315,15 @@ static void add_field(struct prof_rocpd_rows *rows, const prof_record *record,
                       const prof_field *field)
 {
     if (field->type == PROF_FIELD_NAME || field->type == PROF_FIELD_TEXT) {
-        add_member(rows, prof_text_arg(field->name, prof_text_in(record, field)));
+        add_member(rows, prof_text_arg(field->name, prof_field_string(record, field)));
     } else if (field->type == PROF_FIELD_ARGS) {
-        const struct prof_items args = prof_items_in(record, field);
-        prof_append_format(&rows->json, ",\"%s\":{", field->name);
-        prof_append_json_members(&rows->json, args.first, args.count);
-        prof_append(&rows->json, "}");
+        const struct prof_field_list args = prof_field_list(record, field);
+        prof_json_args(&rows->json, field->name, args.items, args.count);
     } else if (field->type == PROF_FIELD_U64S) {
-        const struct prof_items words = prof_items_in(record, field);
-        prof_append_format(&rows->json, ",\"%s\":[", field->name);
-        for (uint64_t i = 0; i < words.count; i++) {
-            prof_append(&rows->json, i ? "," : "");
-            prof_append_signed(&rows->json, ((const int64_t *)words.first)[i]);
-        }
-        prof_append(&rows->json, "]");
+        const struct prof_field_list words = prof_field_list(record, field);
+        prof_json_words(&rows->json, field->name, words.items, words.count);
     } else if (!field->refers_to) {
-        const uint64_t value = prof_integer_in(record, field);
+        const uint64_t value = prof_field_integer(record, field);
         const char *word = prof_word_for(record->kind, field->name, value);
         add_member(rows,
                    word ? prof_text_arg(field->name, word) : prof_number_arg(field->name, value));
@@ -359,7 +332,7 @@ static void add_field(struct prof_rocpd_rows *rows, const prof_record *record,
 
 static void add_metadata(struct prof_rocpd_rows *rows, const prof_record *description)
 {
-    const prof_schema *schema = prof_kind_schema(description->kind);
+    const prof_schema *schema = prof_local_kind_schema(description->kind);
     const struct prof_rocpd_place place = process_place(rows, 0);
     begin_json(rows);
     add_member(rows, prof_number_arg("process_row", place.pid));
@@ -402,7 +375,7 @@ void prof_rocpd_describe(struct prof_rocpd_rows *rows, const prof_record *descri
     }
 }
 
-void prof_rocpd_begin_part(struct prof_rocpd_rows *rows, const struct prof_export_part *part)
+void prof_rocpd_begin_part(struct prof_rocpd_rows *rows, struct prof_scan *part)
 {
     prof_keyed_free(&rows->threads);
     prof_keyed_free(&rows->others);
@@ -420,8 +393,6 @@ static void add_process(struct prof_rocpd_rows *rows, const struct process *proc
     struct prof_period life = process->life;
     if (life.start_ns > life.end_ns)
         life = (struct prof_period){0, 0};
-    life.start_ns = prof_lesser(life.start_ns, INT64_MAX);
-    life.end_ns = prof_lesser(life.end_ns, INT64_MAX);
     /* Readers take the first word of the command without looking whether there is one. */
     const char *command = process->command;
     if (!command || !command[strspn(command, " ")])
@@ -429,9 +400,9 @@ static void add_process(struct prof_rocpd_rows *rows, const struct process *proc
     PROF_ROCPD_INSERT(
         rows->database, PROCESS, PROF_INTEGER_CELL(id, process->row),
         PROF_INTEGER_CELL(nid, process->key.nid), PROF_INTEGER_CELL(pid, process->key.pid),
-        PROF_INTEGER_CELL(ppid, process->parent_pid), PROF_OPTIONAL_CELL(init, life.start_ns),
-        PROF_OPTIONAL_CELL(fini, life.end_ns), PROF_OPTIONAL_CELL(start, life.start_ns),
-        PROF_OPTIONAL_CELL(end, life.end_ns), PROF_TEXT_CELL(command, command),
+        PROF_INTEGER_CELL(ppid, process->parent_pid), PROF_OPTIONAL_TIME_CELL(init, life.start_ns),
+        PROF_OPTIONAL_TIME_CELL(fini, life.end_ns), PROF_OPTIONAL_TIME_CELL(start, life.start_ns),
+        PROF_OPTIONAL_TIME_CELL(end, life.end_ns), PROF_TEXT_CELL(command, command),
         PROF_JSON_CELL(extdata, end_json(rows)));
 }
 
@@ -444,5 +415,5 @@ void prof_rocpd_finish_rows(struct prof_rocpd_rows *rows)
     prof_keyed_free(&rows->nodes);
     prof_keyed_free(&rows->processes);
     prof_keyed_free(&rows->agents);
-    prof_bytes_free(&rows->json);
+    prof_bytes_free(&rows->text);
 }

@@ -6,19 +6,20 @@
 #ifndef PROF_EXPORT_ROCPD_ROWS_H
 #define PROF_EXPORT_ROCPD_ROWS_H
 
-#include "export/export.h"
+#include "base/json.h"
 #include "export/rocpd/database.h"
 
 /** Set `database`, and the rest to zero. Failures stick to the database. */
 struct prof_rocpd_rows {
     struct prof_rocpd_database *database;
-    const struct prof_export_part *part;
+    struct prof_scan *part;
     struct prof_keyed_list nodes;
     struct prof_keyed_list processes;
     struct prof_keyed_list agents;
     struct prof_keyed_list threads; /**< of the part */
     struct prof_keyed_list others;  /**< of the part */
-    struct prof_bytes json;
+    struct prof_bytes text;
+    struct prof_json json; /**< writes into `text` */
 };
 
 /** The columns of these names hold row ids, and not the system's numbers. */
@@ -28,7 +29,7 @@ struct prof_rocpd_place {
     uint64_t tid;
 };
 
-void prof_rocpd_begin_part(struct prof_rocpd_rows *rows, const struct prof_export_part *part);
+void prof_rocpd_begin_part(struct prof_rocpd_rows *rows, struct prof_scan *part);
 
 /** One that has no table goes into rocpd_metadata. */
 void prof_rocpd_describe(struct prof_rocpd_rows *rows, const prof_record *description);
@@ -42,9 +43,9 @@ void prof_rocpd_cover(struct prof_rocpd_rows *rows, struct prof_rocpd_place plac
 /* In these, `place` is who asks, and names have one address each. */
 uint64_t prof_rocpd_agent(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t id,
                           enum prof_agent_type stand_in);
-uint64_t prof_rocpd_queue(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t id);
-uint64_t prof_rocpd_stream(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
-                           uint32_t id);
+/** `kind` is that of a queue or of a stream. */
+uint64_t prof_rocpd_lane(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t kind,
+                         uint32_t id);
 uint64_t prof_rocpd_kernel(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t id,
                            const char *name);
 uint64_t prof_rocpd_counter(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,

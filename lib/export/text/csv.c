@@ -1,18 +1,11 @@
 /* One table, with a row for each record. Its columns are the fields of the kinds that the run has,
  * so a first pass looks for those. */
-#include "analysis/profile/totals.h"
+#include "analysis/samples/stack.h"
+#include "base/json.h"
 #include "export/export.h"
-#include "export/fields.h"
-#include "export/json_values.h"
-#include "export/stacks.h"
-#include "export/words.h"
 
 #include <errno.h>
 #include <float.h>
-
-enum {
-    KIND_LIMIT = 64
-};
 
 /* Without a field, it is an event's duration, or a name that only a description has. */
 struct cell {
@@ -23,8 +16,8 @@ struct cell {
 struct csv {
     struct prof_export_job *job;
     uint64_t kinds;
-    struct prof_list columns;           /* their headings */
-    struct prof_list cells[KIND_LIMIT]; /* of each kind, by rising column */
+    struct prof_list columns;                /* their headings */
+    struct prof_list cells[PROF_KIND_LIMIT]; /* of each kind, by rising column */
     struct prof_bytes cell;
     struct prof_stack stack;
     /* The cells that say whose a row is, as for the latest one. */
@@ -44,12 +37,8 @@ enum {
 
 static void put_text(struct prof_bytes *out, const char *text)
 {
-    if (!text)
-        return;
-    struct prof_csv_wrapping wrapping = prof_csv_wrapping_of(text);
-    prof_append(out, wrapping.before);
-    prof_append_escaped(out, text, PROF_FOR_CSV);
-    prof_append(out, wrapping.after);
+    if (text)
+        prof_append_csv_text(out, text);
 }
 
 static const char *heading_of(const prof_field *field)
@@ -88,11 +77,11 @@ static int add_cell(struct prof_list *cells, struct cell cell)
 
 static int add_columns(struct csv *csv, uint32_t kind)
 {
-    const prof_schema *schema = prof_kind_schema(kind);
+    const prof_schema *schema = prof_local_kind_schema(kind);
     struct prof_list *cells = &csv->cells[kind];
     int err =
-        prof_field_named(schema, "name") ? 0 : add_cell(cells, (struct cell){NAME_COLUMN, NULL});
-    if (!err && kind < PROF_KIND_SUMMARY && prof_field_named(schema, "end_ns"))
+        prof_schema_field(schema, "name") ? 0 : add_cell(cells, (struct cell){NAME_COLUMN, NULL});
+    if (!err && kind < PROF_KIND_SUMMARY && prof_schema_field(schema, "end_ns"))
         err = add_cell(cells, (struct cell){DURATION_COLUMN, NULL});
     for (uint32_t i = 0; i < schema->field_count && !err; i++) {
         struct cell cell = {.field = &schema->fields[i]};
@@ -109,7 +98,7 @@ static int put_headings(struct csv *csv)
     int err = 0;
     for (size_t i = 0; i < sizeof first_columns / sizeof *first_columns && !err; i++)
         err = find_column(csv, first_columns[i], &column);
-    for (uint32_t kind = 0; kind < KIND_LIMIT && !err; kind++) {
+    for (uint32_t kind = 0; kind < PROF_KIND_LIMIT && !err; kind++) {
         if (csv->kinds & PROF_KIND_BIT(kind))
             err = add_columns(csv, kind);
     }
@@ -121,8 +110,7 @@ static int put_headings(struct csv *csv)
     return err;
 }
 
-static void put_owner(struct csv *csv, const struct prof_export_part *part,
-                      const prof_record *record)
+static void put_owner(struct csv *csv, struct prof_scan *part, const prof_record *record)
 {
     uint32_t thread = record->thread;
     if (record->kind == PROF_KIND_THREAD)
@@ -130,7 +118,7 @@ static void put_owner(struct csv *csv, const struct prof_export_part *part,
     struct prof_bytes *owner = &csv->owner;
     if (!owner->size || csv->owner_key != prof_pair(part->index, thread)) {
         csv->owner_key = prof_pair(part->index, thread);
-        int64_t rank = prof_catalog_process_of(&part->catalog, thread).rank;
+        int64_t rank = prof_catalog_rank_of(&part->catalog, thread);
         prof_bytes_clear(owner);
         prof_append(owner, ",");
         prof_append_unsigned(owner, part->index);
@@ -151,43 +139,34 @@ static void put_owner(struct csv *csv, const struct prof_export_part *part,
     prof_append(out, flags[record->flags & (PROF_RECORD_OPEN | PROF_RECORD_CLIPPED)]);
 }
 
-static int describe_stack(struct csv *csv, const struct prof_export_part *part,
+static int describe_stack(struct csv *csv, struct prof_json *json, struct prof_scan *part,
                           const prof_cpu_sample *sample)
 {
-    if (prof_stack_resolve(&csv->stack, part, sample))
+    if (prof_stack_resolve(&csv->stack, part->run->symbols, part->index, sample))
         return -ENOMEM;
-    prof_append(&csv->cell, "[");
-    for (uint32_t i = 0; i < csv->stack.locations.count; i++) {
-        prof_append(&csv->cell, i ? "," : "");
-        prof_append_json_string(&csv->cell, prof_stack_at(&csv->stack, i)->function);
-    }
-    prof_append(&csv->cell, "]");
+    prof_json_begin_array(json, NULL);
+    for (uint32_t i = 0; i < csv->stack.locations.count; i++)
+        prof_json_text(json, NULL, prof_stack_at(&csv->stack, i)->function);
+    prof_json_end_array(json);
     return 0;
 }
 
 /* A list is JSON within its cell. */
-static int put_list(struct csv *csv, const struct prof_export_part *part, const prof_record *record,
+static int put_list(struct csv *csv, struct prof_scan *part, const prof_record *record,
                     const prof_field *field)
 {
-    const struct prof_items items = prof_items_in(record, field);
+    const struct prof_field_list items = prof_field_list(record, field);
     if (!items.count)
         return 0;
     struct prof_bytes *cell = &csv->cell;
     prof_bytes_clear(cell);
-    if (field->type == PROF_FIELD_ARGS) {
-        prof_append(cell, "{");
-        prof_append_json_members(cell, items.first, items.count);
-        prof_append(cell, "}");
-    } else if (record->kind == PROF_KIND_CPU_SAMPLE) {
-        if (describe_stack(csv, part, (const prof_cpu_sample *)record))
-            return -ENOMEM;
-    } else {
-        for (uint64_t i = 0; i < items.count; i++) {
-            prof_append(cell, i ? "," : "[");
-            prof_append_signed(cell, ((const int64_t *)items.first)[i]);
-        }
-        prof_append(cell, "]");
-    }
+    struct prof_json json = {.out = cell};
+    if (field->type == PROF_FIELD_ARGS)
+        prof_json_args(&json, NULL, items.items, items.count);
+    else if (prof_kind_row(record->kind)->shape != PROF_SHAPE_SAMPLE)
+        prof_json_words(&json, NULL, items.items, items.count);
+    else if (describe_stack(csv, &json, part, (const prof_cpu_sample *)record))
+        return -ENOMEM;
 
     /* JSON is text already, and escaping it again would change what it says. */
     struct prof_bytes *out = &csv->job->out;
@@ -212,30 +191,42 @@ static void put_double(struct prof_bytes *out, double value)
 
 static void put_integer(struct prof_bytes *out, const prof_record *record, const prof_field *field)
 {
-    uint64_t value = prof_integer_in(record, field);
+    uint64_t value = prof_field_integer(record, field);
     const char *word = field->type == PROF_FIELD_U32 && record->kind != PROF_KIND_REGION
                            ? prof_word_for(record->kind, field->name, value)
                            : NULL;
     if (word)
         prof_append(out, word);
-    else if (!prof_means_none(record, field))
+    else if (!prof_field_is_none(record, field))
         prof_append_unsigned(out, value);
 }
 
-static int put_field(struct csv *csv, const struct prof_export_part *part,
-                     const prof_record *record, const prof_field *field)
+static void put_time(struct prof_bytes *out, const struct prof_run *run, const prof_record *record,
+                     const prof_field *field)
+{
+    const uint64_t ns = prof_field_integer(record, field);
+    /* The loss of a part that cannot be read has no time. */
+    if (ns || !(record->kind == PROF_KIND_LOSS || prof_field_is_none(record, field)))
+        prof_append_signed(out, prof_run_since_origin(run, ns));
+}
+
+static int put_field(struct csv *csv, struct prof_scan *part, const prof_record *record,
+                     const prof_field *field)
 {
     switch (field->type) {
     case PROF_FIELD_NAME:
     case PROF_FIELD_TEXT:
-        put_text(&csv->job->out, prof_text_in(record, field));
+        put_text(&csv->job->out, prof_field_string(record, field));
         return 0;
     case PROF_FIELD_DOUBLE:
-        put_double(&csv->job->out, prof_double_in(record, field));
+        put_double(&csv->job->out, prof_field_double(record, field));
         return 0;
     case PROF_FIELD_ARGS:
     case PROF_FIELD_U64S:
         return put_list(csv, part, record, field);
+    case PROF_FIELD_TIME:
+        put_time(&csv->job->out, part->run, record, field);
+        return 0;
     default:
         put_integer(&csv->job->out, record, field);
         return 0;
@@ -243,12 +234,15 @@ static int put_field(struct csv *csv, const struct prof_export_part *part,
 }
 
 /* Some events leave their name to a description. */
-static const char *name_of(const struct prof_export_part *part, const prof_record *record,
+static const char *name_of(struct prof_scan *part, const prof_record *record,
                            const prof_field *field)
 {
-    const char *name = field ? prof_text_in(record, field) : NULL;
-    struct prof_observation seen;
-    return !name && prof_observe(record, &part->catalog, &seen) ? seen.name : name;
+    const char *name = field ? prof_field_string(record, field) : NULL;
+    if (name || !prof_kind_is_event(record->kind))
+        return name;
+    struct prof_view view;
+    prof_catalog_view(&part->catalog, record, &view);
+    return view.name;
 }
 
 static inline void put_commas(struct prof_bytes *out, uint32_t count)
@@ -264,13 +258,13 @@ static inline void put_commas(struct prof_bytes *out, uint32_t count)
     out->size += count;
 }
 
-static int put_row(const struct prof_export_part *part, const prof_record *record, void *user)
+static int put_row(struct prof_scan *part, const prof_record *record, void *user)
 {
     struct csv *csv = user;
     struct prof_bytes *out = &csv->job->out;
     const struct cell *cells = csv->cells[record->kind].items;
     const uint32_t count = csv->cells[record->kind].count;
-    prof_append(out, prof_kind_schema(record->kind)->name);
+    prof_append(out, prof_local_kind_schema(record->kind)->name);
     put_owner(csv, part, record);
     prof_append(out, ",");
     put_text(out, name_of(part, record, cells[0].field));
@@ -281,7 +275,7 @@ static int put_row(const struct prof_export_part *part, const prof_record *recor
         if (cells[i].field) {
             err = put_field(csv, part, record, cells[i].field);
         } else {
-            const struct prof_period span = prof_period_of(record);
+            const struct prof_period span = prof_record_span(record);
             prof_append_unsigned(out, span.end_ns - span.start_ns);
         }
     }
@@ -290,7 +284,7 @@ static int put_row(const struct prof_export_part *part, const prof_record *recor
     return err;
 }
 
-static int note_kind(const struct prof_export_part *part, const prof_record *record, void *user)
+static int note_kind(struct prof_scan *part, const prof_record *record, void *user)
 {
     (void)part;
     ((struct csv *)user)->kinds |= PROF_KIND_BIT(record->kind);
@@ -301,14 +295,14 @@ static int write_csv(struct prof_export_job *job)
 {
     struct csv csv = {.job = job,
                       .kinds = PROF_KIND_BIT(PROF_KIND_REGION) | PROF_KIND_BIT(PROF_KIND_LOSS)};
-    const struct prof_export_visitor survey = {.kinds = ~csv.kinds, .record = note_kind};
+    const struct prof_records_visitor survey = {.kinds = ~csv.kinds, .record = note_kind};
     int err = prof_export_scan(job, &survey, &csv);
     if (!err)
         err = put_headings(&csv);
-    const struct prof_export_visitor rows = {.kinds = csv.kinds, .record = put_row};
+    const struct prof_records_visitor rows = {.kinds = csv.kinds, .record = put_row};
     if (!err)
         err = prof_export_scan(job, &rows, &csv);
-    for (uint32_t kind = 0; kind < KIND_LIMIT; kind++)
+    for (uint32_t kind = 0; kind < PROF_KIND_LIMIT; kind++)
         prof_list_free(&csv.cells[kind]);
     prof_list_free(&csv.columns);
     prof_bytes_free(&csv.cell);

@@ -4,8 +4,9 @@
  * its own, in brackets.
  */
 #include "analysis/profile/profile.h"
-#include "export/escaping.h"
-#include "export/stacks.h"
+#include "analysis/samples/stack.h"
+#include "base/escaping.h"
+#include "export/export.h"
 
 #include <errno.h>
 
@@ -91,11 +92,11 @@ static int put_regions(struct folded *folded, const struct prof_profile *profile
         else
             is_too_deep = true;
     }
-    folded->job->events += tree.rows.count;
+    folded->job->counts.events += tree.rows.count;
     prof_region_rows_free(&tree);
     if (!err && is_too_deep)
-        err = prof_export_note(folded->job, "regions below %d levels count for the one above them.",
-                               DEEPEST);
+        err = prof_run_note(folded->job->run,
+                            "regions below %d levels count for the one above them.", DEEPEST);
     return err;
 }
 
@@ -134,10 +135,9 @@ static void start_path(struct prof_bytes *path, const char *root, const char *re
         extend(path, region);
 }
 
-static int add_sample(struct folded *folded, const struct prof_export_part *part,
-                      const prof_cpu_sample *sample)
+static int add_sample(struct folded *folded, struct prof_scan *part, const prof_cpu_sample *sample)
 {
-    if (prof_stack_resolve(&folded->stack, part, sample))
+    if (prof_stack_resolve(&folded->stack, part->run->symbols, part->index, sample))
         return -ENOMEM;
     /* Without the region, so that a function's samples stay together. */
     start_path(&folded->path, "[cpu samples]", NULL);
@@ -146,41 +146,37 @@ static int add_sample(struct folded *folded, const struct prof_export_part *part
     return add_to_path(folded, prof_greater(sample->period_ns, 1));
 }
 
-static int add_event(const struct prof_export_part *part, const prof_record *record, void *user)
+static int add_event(struct prof_scan *part, const prof_record *record, void *user)
 {
     struct folded *folded = user;
-    if (record->kind == PROF_KIND_CPU_SAMPLE)
+    struct prof_view event;
+    prof_catalog_view(&part->catalog, record, &event);
+    if (event.kind->shape == PROF_SHAPE_SAMPLE)
         return add_sample(folded, part, (const prof_cpu_sample *)record);
-    if (record->kind == PROF_KIND_DISPATCH)
-        start_path(&folded->path, "[gpu]", ((const prof_dispatch *)record)->region);
-    else if (record->kind == PROF_KIND_COPY)
-        start_path(&folded->path, "[gpu]", ((const prof_copy *)record)->region);
-    else
-        start_path(&folded->path, "[ranges]", NULL);
-    struct prof_observation seen;
-    prof_observe(record, &part->catalog, &seen);
-    extend(&folded->path, seen.name);
-    return add_to_path(folded, seen.span.end_ns - seen.span.start_ns);
+    start_path(&folded->path, event.kind->shape == PROF_SHAPE_RANGE ? "[ranges]" : "[gpu]",
+               event.region);
+    extend(&folded->path, event.name);
+    return add_to_path(folded, event.span.end_ns - event.span.start_ns);
 }
 
 static int write_folded(struct prof_export_job *job)
 {
-    static const struct prof_export_visitor visitor = {
-        .kinds = PROF_KIND_BIT(PROF_KIND_CPU_SAMPLE) | PROF_KIND_BIT(PROF_KIND_DISPATCH) |
-                 PROF_KIND_BIT(PROF_KIND_COPY) | PROF_KIND_BIT(PROF_KIND_RANGE),
+    const struct prof_records_visitor visitor = {
+        .kinds = prof_kinds_of_shapes(PROF_SHAPE_BIT(SAMPLE) | PROF_SHAPE_BIT(DEVICE_WORK) |
+                                      PROF_SHAPE_BIT(RANGE)),
         .record = add_event,
     };
     struct folded folded = {.job = job};
-    struct prof_profile *profile = prof_profile_create(job->filter);
-    int err = profile ? prof_profile_read(profile, job->reader) : -ENOMEM;
+    struct prof_profile *profile = prof_profile_create(job->run);
+    int err = profile ? prof_profile_read(profile) : -ENOMEM;
     if (!err)
         err = put_regions(&folded, profile);
-    const uint64_t region_paths = job->events;
+    const uint64_t region_paths = job->counts.events;
     if (!err)
         err = prof_export_scan(job, &visitor, &folded);
     if (!err) {
-        job->events += region_paths;
-        job->health = profile->health;
+        job->counts.events += region_paths;
+        job->counts.health = profile->health;
         err = put_sums(&folded);
     }
     prof_profile_destroy(profile);

@@ -1,7 +1,7 @@
 /* The Trace Event Format of chrome://tracing: a JSON object, with one event to a line. */
 #include "analysis/sorter.h"
-#include "export/json_values.h"
-#include "export/timeline/canvas.h"
+#include "base/json.h"
+#include "export/timeline/track_events.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -24,7 +24,7 @@ struct frame {
     uint64_t id;
 };
 
-/* The JSON of what a shape shares with the others from the same place. */
+/* The JSON of what a slice shares with the others from the same place. */
 struct site {
     const char *name;
     const char *category;
@@ -70,11 +70,10 @@ static inline void open_event(struct chrome *trace, char phase, const struct pro
     prof_append_unsigned(out, track->tid);
 }
 
-/* Readers keep times as doubles, which would round those since boot on a long-running machine. */
 static void put_timestamp(struct chrome *trace, uint64_t ns)
 {
     prof_append(trace->out, ",\"ts\":");
-    put_time(trace->out, prof_floored_difference(ns, trace->job->origin_ns));
+    put_time(trace->out, ns);
 }
 
 static void put_text_property(struct chrome *trace, const struct prof_track *track,
@@ -104,29 +103,29 @@ static int put_track(void *user, const struct prof_track *track,
     return 0;
 }
 
-static const struct site *site_of(struct chrome *trace, const struct prof_shape *shape)
+static const struct site *site_of(struct chrome *trace, const struct prof_slice *slice)
 {
-    uint32_t hash = prof_key_scatter((uintptr_t)shape->name + shape->line);
+    uint32_t hash = prof_key_scatter((uintptr_t)slice->name + slice->line);
     struct site *site = &trace->sites[hash % RECENT_SITES];
-    if (site->name == shape->name && site->category == shape->category &&
-        site->file == shape->file && site->line == shape->line)
+    if (site->name == slice->name && site->category == slice->category &&
+        site->file == slice->file && site->line == slice->line)
         return site;
 
     /* Long names would otherwise leave every slot large. */
     prof_bytes_free(&site->json);
-    *site = (struct site){shape->name, shape->category, shape->file, .line = shape->line};
+    *site = (struct site){slice->name, slice->category, slice->file, .line = slice->line};
     struct prof_bytes *json = &site->json;
     prof_append(json, ",\"name\":");
-    prof_append_json_string(json, shape->name);
-    if (shape->category) {
+    prof_append_json_string(json, slice->name);
+    if (slice->category) {
         prof_append(json, ",\"cat\":");
-        prof_append_json_string(json, shape->category);
+        prof_append_json_string(json, slice->category);
     }
     site->head_size = json->size;
-    if (shape->file) {
+    if (slice->file) {
         prof_append(json, "\"prof.source\":\"");
-        prof_append_escaped(json, shape->file, PROF_FOR_JSON);
-        prof_append_format(json, ":%" PRIu32 "\"", shape->line);
+        prof_append_escaped(json, slice->file, PROF_FOR_JSON);
+        prof_append_format(json, ":%" PRIu32 "\"", slice->line);
     }
     return site;
 }
@@ -134,15 +133,15 @@ static const struct site *site_of(struct chrome *trace, const struct prof_shape 
 /* Viewers bind it to the slice that encloses its time. DevTools also wants that slice's category.
  */
 static void put_arrow_end(struct chrome *trace, const struct prof_track *track,
-                          const struct prof_shape *shape)
+                          const struct prof_slice *slice)
 {
-    open_event(trace, shape->arrow_arrives ? 'f' : 's', track);
-    put_timestamp(trace, shape->span.start_ns);
-    prof_append(trace->out, shape->arrow_arrives ? ",\"bp\":\"e\"" : "");
+    open_event(trace, slice->arrow_arrives ? 'f' : 's', track);
+    put_timestamp(trace, slice->span.start_ns);
+    prof_append(trace->out, slice->arrow_arrives ? ",\"bp\":\"e\"" : "");
     prof_append(trace->out, ",\"name\":\"flow\",\"cat\":");
-    prof_append_json_string(trace->out, shape->category);
+    prof_append_json_string(trace->out, slice->category);
     prof_append(trace->out, ",\"id\":");
-    prof_append_unsigned(trace->out, shape->arrow);
+    prof_append_unsigned(trace->out, slice->arrow);
     prof_append(trace->out, "}");
 }
 
@@ -159,44 +158,44 @@ static int put_arrivals(struct chrome *trace)
     return found;
 }
 
-static int put_shape(struct chrome *trace, const struct prof_track *track,
-                     const struct prof_shape *shape, bool is_slice)
+static int put_event(struct chrome *trace, const struct prof_track *track,
+                     const struct prof_slice *slice, bool is_slice)
 {
     struct prof_bytes *out = trace->out;
-    const struct site *site = site_of(trace, shape);
+    const struct site *site = site_of(trace, slice);
     if (site->json.failed)
         return -ENOMEM;
     open_event(trace, is_slice ? 'X' : 'I', track);
-    put_timestamp(trace, shape->span.start_ns);
+    put_timestamp(trace, slice->span.start_ns);
     if (is_slice) {
         prof_append(out, ",\"dur\":");
         /* speedscope ends a slice without duration before it has begun the one around it. */
-        put_time(out, prof_greater(shape->span.end_ns - shape->span.start_ns, shape->arrow != 0));
+        put_time(out, prof_greater(slice->span.end_ns - slice->span.start_ns, slice->arrow != 0));
     } else {
         prof_append(out, ",\"s\":\"t\"");
     }
     prof_bytes_put(out, site->json.data, site->head_size);
-    if (shape->arrow) {
+    if (slice->arrow) {
         prof_append(out, ",\"id\":");
-        prof_append_unsigned(out, shape->arrow);
+        prof_append_unsigned(out, slice->arrow);
     }
-    if (shape->arg_count || shape->file) {
+    if (slice->arg_count || slice->file) {
         prof_append(out, ",\"args\":{");
-        prof_append_json_members(out, shape->args, shape->arg_count);
-        if (shape->arg_count && shape->file)
+        prof_json_members(&(struct prof_json){.out = out}, slice->args, slice->arg_count);
+        if (slice->arg_count && slice->file)
             prof_append(out, ",");
         prof_bytes_put(out, site->json.data + site->head_size, site->json.size - site->head_size);
         prof_append(out, "}");
     }
     prof_append(out, "}");
-    if (shape->arrow)
-        put_arrow_end(trace, track, shape);
+    if (slice->arrow)
+        put_arrow_end(trace, track, slice);
     return 0;
 }
 
-static int put_slice(void *user, const struct prof_track *track, const struct prof_shape *shape)
+static int put_slice(void *user, const struct prof_track *track, const struct prof_slice *slice)
 {
-    return put_shape(user, track, shape, true);
+    return put_event(user, track, slice, true);
 }
 
 static int skip_end(void *user, const struct prof_track *track, uint64_t end_ns)
@@ -209,13 +208,13 @@ static int skip_end(void *user, const struct prof_track *track, uint64_t end_ns)
 
 /* An arrow needs a slice. DevTools draws it from the end that comes first in the file, and a
  * message's sender may be in a later part, so arrivals wait for the last event. */
-static int put_instant(void *user, const struct prof_track *track, const struct prof_shape *shape)
+static int put_instant(void *user, const struct prof_track *track, const struct prof_slice *slice)
 {
     struct chrome *trace = user;
     struct prof_bytes *out = trace->out;
     const size_t start = out->size;
-    int err = put_shape(trace, track, shape, shape->arrow != 0);
-    if (err || out->failed || !shape->arrow || !shape->arrow_arrives)
+    int err = put_event(trace, track, slice, slice->arrow != 0);
+    if (err || out->failed || !slice->arrow || !slice->arrow_arrives)
         return err;
     const size_t size = out->size - start;
     out->size = start;
@@ -227,9 +226,9 @@ static int put_counter(void *user, const struct prof_track *track, const char *n
 {
     struct chrome *trace = user;
     if (!isfinite(value))
-        return prof_export_note(trace->job,
-                                "counter values that are NaN or infinite are left out: JSON has "
-                                "no such numbers.");
+        return prof_run_note(trace->job->run,
+                             "counter values that are NaN or infinite are left out: JSON has "
+                             "no such numbers.");
     open_event(trace, 'C', &(struct prof_track){.pid = track->pid, .tid = track->pid});
     put_timestamp(trace, time_ns);
     prof_append(trace->out, ",\"name\":");
@@ -282,11 +281,10 @@ static int put_sample(void *user, const struct prof_track *track, const prof_cpu
 static int keep_metadata(void *user, const char *key, const char *value)
 {
     struct prof_bytes *metadata = &((struct chrome *)user)->metadata;
-    prof_append(metadata, "\n");
+    prof_append(metadata, metadata->size ? ",\n" : "\n");
     prof_append_json_string(metadata, key);
     prof_append(metadata, ":");
     prof_append_json_string(metadata, value);
-    prof_append(metadata, ",");
     return metadata->failed ? -ENOMEM : 0;
 }
 
@@ -319,13 +317,13 @@ static int put_ending(struct chrome *trace)
     int err = put_frames(trace);
     prof_append(out, "},\n\"otherData\":{");
     prof_bytes_put(out, trace->metadata.data, trace->metadata.size);
-    prof_append_format(out, "\n\"prof.origin_ns\":\"%" PRIu64 "\"}}\n", trace->job->origin_ns);
+    prof_append(out, "}}\n");
     return err;
 }
 
 static int write_chrome(struct prof_export_job *job)
 {
-    static const struct prof_canvas canvas = {
+    static const struct prof_track_writer writer = {
         .track = put_track,
         .begin = put_slice,
         .end = skip_end,
@@ -341,7 +339,7 @@ static int write_chrome(struct prof_export_job *job)
         .arrivals = {.folder = job->destination->scratch, .budget = SPOOL_BUDGET},
     };
     prof_append(&job->out, "{\"traceEvents\":[");
-    int err = prof_canvas_draw(job, &canvas, &trace);
+    int err = prof_write_track_events(job, &writer, &trace);
     if (!err)
         err = put_arrivals(&trace);
     if (!err)

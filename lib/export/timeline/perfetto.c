@@ -1,9 +1,9 @@
 /* Perfetto's own format: track events on one packet sequence, and each thread's samples on one
  * of their own, with names and stacks interned. */
-#include "export/json_values.h"
-#include "export/timeline/canvas.h"
+#include "base/json.h"
 #include "export/timeline/perfetto_fields.h"
 #include "export/timeline/protobuf.h"
+#include "export/timeline/track_events.h"
 
 #include <errno.h>
 
@@ -150,7 +150,7 @@ static inline struct packet open_packet(struct perfetto *trace, uint32_t field,
 {
     struct packet packet = {.start = prof_proto_open(trace->out, TRACE_PACKET)};
     if (time_ns)
-        prof_proto_varint(trace->out, PACKET_TIMESTAMP, prof_lesser(*time_ns, INT64_MAX));
+        prof_proto_varint(trace->out, PACKET_TIMESTAMP, *time_ns);
     prof_proto_varint(trace->out, PACKET_SEQUENCE_ID, trace->sequence);
     packet.body = prof_proto_open(trace->out, field);
     return packet;
@@ -247,7 +247,7 @@ static inline struct packet open_event(struct perfetto *trace, const struct prof
         return (struct packet){0};
     at = prof_proto_write_opening(at, TRACE_PACKET);
     struct packet packet = {.start = (size_t)(at - out->data)};
-    at = prof_proto_write_varint(at, PACKET_TIMESTAMP, prof_lesser(time_ns, INT64_MAX));
+    at = prof_proto_write_varint(at, PACKET_TIMESTAMP, time_ns);
     at = prof_proto_write_varint(at, PACKET_SEQUENCE_ID, SEQUENCE);
     at = prof_proto_write_opening(at, PACKET_TRACK_EVENT);
     packet.body = (size_t)(at - out->data);
@@ -257,34 +257,34 @@ static inline struct packet open_event(struct perfetto *trace, const struct prof
     return packet;
 }
 
-static int put_shape(struct perfetto *trace, const struct prof_track *track, uint32_t type,
-                     const struct prof_shape *shape)
+static int put_event(struct perfetto *trace, const struct prof_track *track, uint32_t type,
+                     const struct prof_slice *slice)
 {
     struct prof_bytes *out = trace->out;
-    struct packet packet = open_event(trace, track, type, shape->span.start_ns);
-    prof_proto_varint(out, EVENT_NAME_IID, intern_text(trace, INTERNED_EVENT_NAMES, shape->name));
-    if (shape->category)
+    struct packet packet = open_event(trace, track, type, slice->span.start_ns);
+    prof_proto_varint(out, EVENT_NAME_IID, intern_text(trace, INTERNED_EVENT_NAMES, slice->name));
+    if (slice->category)
         prof_proto_varint(out, EVENT_CATEGORY_IIDS,
-                          intern_text(trace, INTERNED_CATEGORIES, shape->category));
-    if (shape->file)
+                          intern_text(trace, INTERNED_CATEGORIES, slice->category));
+    if (slice->file)
         prof_proto_varint(out, EVENT_SOURCE_LOCATION_IID,
-                          intern_source(trace, shape->file, shape->line));
-    for (size_t i = 0; i < shape->arg_count; i++)
-        put_annotation(trace, shape->args, i);
-    if (shape->arrow)
-        prof_proto_fixed(out, shape->arrow_arrives ? EVENT_TERMINATING_FLOW_IDS : EVENT_FLOW_IDS,
-                         &shape->arrow);
+                          intern_source(trace, slice->file, slice->line));
+    for (size_t i = 0; i < slice->arg_count; i++)
+        put_annotation(trace, slice->args, i);
+    if (slice->arrow)
+        prof_proto_fixed(out, slice->arrow_arrives ? EVENT_TERMINATING_FLOW_IDS : EVENT_FLOW_IDS,
+                         &slice->arrow);
     return close_packet(trace, packet, NEEDS_INCREMENTAL_STATE);
 }
 
-static int put_begin(void *user, const struct prof_track *track, const struct prof_shape *shape)
+static int put_begin(void *user, const struct prof_track *track, const struct prof_slice *slice)
 {
-    return put_shape(user, track, TYPE_SLICE_BEGIN, shape);
+    return put_event(user, track, TYPE_SLICE_BEGIN, slice);
 }
 
-static int put_instant(void *user, const struct prof_track *track, const struct prof_shape *shape)
+static int put_instant(void *user, const struct prof_track *track, const struct prof_slice *slice)
 {
-    return put_shape(user, track, TYPE_INSTANT, shape);
+    return put_event(user, track, TYPE_INSTANT, slice);
 }
 
 static int put_end(void *user, const struct prof_track *track, uint64_t end_ns)
@@ -366,7 +366,7 @@ static void put_root(struct perfetto *trace)
 
 static int write_perfetto(struct prof_export_job *job)
 {
-    static const struct prof_canvas canvas = {
+    static const struct prof_track_writer writer = {
         .track = put_track,
         .begin = put_begin,
         .end = put_end,
@@ -378,7 +378,7 @@ static int write_perfetto(struct prof_export_job *job)
     struct perfetto trace = {.out = &job->out, .sequence = SEQUENCE};
     put_clock(&trace);
     put_root(&trace);
-    int err = prof_canvas_draw(job, &canvas, &trace);
+    int err = prof_write_track_events(job, &writer, &trace);
     prof_keyed_free(&trace.entries);
     prof_map_free(&trace.sample_sequences);
     prof_bytes_free(&trace.interned);

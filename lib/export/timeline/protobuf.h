@@ -6,7 +6,7 @@
 #ifndef PROF_EXPORT_TIMELINE_PROTOBUF_H
 #define PROF_EXPORT_TIMELINE_PROTOBUF_H
 
-#include "export/escaping.h"
+#include "base/escaping.h"
 
 enum prof_wire_type {
     PROF_WIRE_VARINT = 0,

@@ -1,7 +1,6 @@
 #include "export/timeline/tracks.h"
 
-#include "export/owners.h"
-#include "export/printing.h"
+#include "base/printing.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,10 +9,10 @@
 /* Linux gives no pid above 4,194,304. */
 #define FIRST_MADE_UP_ID 10000000U
 
-uint32_t prof_process_id_of(const struct prof_export_part *part, uint32_t thread)
+uint32_t prof_process_id_of(struct prof_scan *part, uint32_t thread)
 {
-    const prof_thread_info *info = prof_described(&part->descriptions, PROF_KIND_THREAD, thread);
-    return info && info->process ? info->process : part->descriptions.first_process;
+    const prof_thread_info *info = prof_catalog_find(&part->catalog, PROF_KIND_THREAD, thread);
+    return info && info->process ? info->process : prof_catalog_process(&part->catalog, 0)->id;
 }
 
 /* Viewers take a trace for that of one machine, where no two threads share an id. 0 without memory.
@@ -26,9 +25,9 @@ static uint32_t claim_id(struct prof_tracks *tracks, uint32_t wanted)
     return prof_map_set(&tracks->taken_ids, id, 1) ? id : 0;
 }
 
-void prof_append_agent(struct prof_bytes *text, const struct prof_export_part *part, uint32_t agent)
+void prof_append_agent(struct prof_bytes *text, struct prof_scan *part, uint32_t agent)
 {
-    const prof_agent_info *info = prof_described(&part->descriptions, PROF_KIND_AGENT, agent);
+    const prof_agent_info *info = prof_catalog_find(&part->catalog, PROF_KIND_AGENT, agent);
     if (info && (info->type == PROF_AGENT_GPU || info->type == PROF_AGENT_CPU))
         prof_append_format(text, "%s %" PRIu32, info->type == PROF_AGENT_GPU ? "GPU" : "CPU",
                            info->index);
@@ -48,64 +47,34 @@ static void append_name_or(struct prof_bytes *text, const char *name, const char
 
 static const char *plural_of(uint32_t kind)
 {
-    switch (kind) {
-    case PROF_KIND_DISPATCH:
-        return "kernels";
-    case PROF_KIND_COPY:
-        return "copies";
-    case PROF_KIND_ALLOCATION:
-        return "allocations";
-    case PROF_KIND_PC_SAMPLE:
-        return "samples";
-    case PROF_KIND_LOSS:
-        return "losses";
-    default:
-        return prof_kind_schema(kind)->name;
-    }
+    const struct prof_kind_row *row = prof_kind_row(kind);
+    return row->plural ? row->plural : row->schema.name;
 }
 
 /* Threads often share a name, and a viewer would merge their rows. */
-static void name_ranges(struct prof_bytes *text, const prof_thread_info *thread)
+static void name_thread(struct prof_bytes *text, const prof_thread_info *thread)
 {
     if (thread)
         prof_append_format(text, "%s %" PRIu32 " ", thread->name ? thread->name : "thread",
                            thread->tid ? thread->tid : thread->id);
-    prof_append(text, "ranges");
 }
 
-static void name_row(struct prof_bytes *text, const struct prof_export_part *part,
+static void name_row(struct prof_bytes *text, struct prof_scan *part,
                      const struct prof_row_key *key)
 {
-    const prof_track_info *track = prof_described(&part->descriptions, PROF_KIND_TRACK, key->id);
-    const void *info = prof_described(&part->descriptions, key->kind, key->id);
+    const struct prof_catalog *catalog = &part->catalog;
     if (key->agent) {
         prof_append_agent(text, part, key->agent);
         prof_append(text, " ");
     }
-    switch (key->kind) {
-    case PROF_KIND_THREAD:
-        append_name_or(text, info ? ((const prof_thread_info *)info)->name : NULL, "thread",
-                       key->id);
-        break;
-    case PROF_KIND_STREAM:
-        append_name_or(text, info ? ((const prof_stream_info *)info)->name : NULL, "stream",
-                       key->id);
-        break;
-    case PROF_KIND_QUEUE:
-        append_name_or(text, info ? ((const prof_queue_info *)info)->name : NULL, "queue", key->id);
-        break;
-    case PROF_KIND_TRACK:
-        append_name_or(text, track ? track->name : NULL, "track", key->id);
-        break;
-    case PROF_KIND_COUNTER:
-        if (track && track->name)
-            prof_append_format(text, "%s ", track->name);
-        prof_append(text, key->name);
-        break;
-    case PROF_KIND_RANGE:
-        name_ranges(text, prof_described(&part->descriptions, PROF_KIND_THREAD, key->id));
-        break;
-    default:
+    if (key->kind == PROF_KIND_COUNTER) {
+        const char *track = prof_catalog_label(catalog, PROF_KIND_TRACK, key->id);
+        prof_append_format(text, "%s%s%s", track ? track : "", track ? " " : "", key->name);
+    } else if (prof_kind_is_description(key->kind)) {
+        append_name_or(text, prof_catalog_label(catalog, key->kind, key->id),
+                       prof_kind_row(key->kind)->schema.name, key->id);
+    } else {
+        name_thread(text, prof_catalog_find(catalog, PROF_KIND_THREAD, key->id));
         prof_append(text, plural_of(key->kind));
     }
 }
@@ -117,26 +86,26 @@ static const char *short_command(const char *command)
     return slash ? slash + 1 : command;
 }
 
-static int announce(struct prof_tracks *tracks, const struct prof_export_part *part,
-                    struct prof_row *row, struct prof_track_label label)
+static int announce(struct prof_tracks *tracks, struct prof_scan *part, struct prof_row *row,
+                    struct prof_track_label label)
 {
     if (tracks->name.failed ||
-        prof_strings_keep(&part->job->strings, prof_bytes_as_text(&tracks->name), &row->name))
+        prof_strings_keep(&part->run->strings, prof_bytes_as_text(&tracks->name), &row->name))
         return -ENOMEM;
     label.name = row->name;
     row->track.number = ++tracks->count;
-    return tracks->canvas->track(tracks->user, &row->track, &label);
+    return tracks->writer->track(tracks->user, &row->track, &label);
 }
 
-static int obtain_process(struct prof_tracks *tracks, const struct prof_export_part *part,
-                          uint32_t id, struct prof_row **result)
+static int obtain_process(struct prof_tracks *tracks, struct prof_scan *part, uint32_t id,
+                          struct prof_row **result)
 {
     const struct prof_row_key key = {.kind = PROF_KIND_PROCESS, .process = id};
     struct prof_row *row = *result = prof_keyed_match(&tracks->rows, &key, sizeof key, sizeof *row);
     if (!row || row->track.number)
         return row ? 0 : -ENOMEM;
 
-    const struct prof_owner owner = prof_owner_of(part, id);
+    const struct prof_owner owner = prof_scan_owner(part, id);
     const int64_t rank = owner.rank;
     const uint32_t pid = owner.process.pid;
     const char *command = owner.process.command ? short_command(owner.process.command) : "";
@@ -158,12 +127,12 @@ static int obtain_process(struct prof_tracks *tracks, const struct prof_export_p
 }
 
 /* The main thread is known by having its process's id. 0 without memory. */
-static uint32_t tid_for(struct prof_tracks *tracks, const struct prof_export_part *part,
+static uint32_t tid_for(struct prof_tracks *tracks, struct prof_scan *part,
                         const struct prof_row_key *key, uint32_t pid)
 {
-    const prof_thread_info *thread = prof_described(&part->descriptions, PROF_KIND_THREAD, key->id);
+    const prof_thread_info *thread = prof_catalog_find(&part->catalog, PROF_KIND_THREAD, key->id);
     const prof_process_info *process =
-        prof_described(&part->descriptions, PROF_KIND_PROCESS, key->process);
+        prof_catalog_find(&part->catalog, PROF_KIND_PROCESS, key->process);
     if (key->kind != PROF_KIND_THREAD || !thread)
         return claim_id(tracks, 0);
     if (!process || thread->tid != process->pid || prof_map_get(&tracks->main_threads, pid))
@@ -171,8 +140,8 @@ static uint32_t tid_for(struct prof_tracks *tracks, const struct prof_export_par
     return prof_map_set(&tracks->main_threads, pid, 1) ? pid : 0;
 }
 
-int prof_tracks_row(struct prof_tracks *tracks, const struct prof_export_part *part,
-                    struct prof_row_key key, const char *unit, struct prof_row **row)
+int prof_tracks_row(struct prof_tracks *tracks, struct prof_scan *part, struct prof_row_key key,
+                    const char *unit, struct prof_row **row)
 {
     if (key.kind == PROF_KIND_PROCESS)
         return obtain_process(tracks, part, key.process, row);
@@ -200,8 +169,8 @@ int prof_tracks_row(struct prof_tracks *tracks, const struct prof_export_part *p
     return announce(tracks, part, *row, label);
 }
 
-int prof_tracks_thread(struct prof_tracks *tracks, const struct prof_export_part *part,
-                       uint32_t thread, struct prof_row **row)
+int prof_tracks_thread(struct prof_tracks *tracks, struct prof_scan *part, uint32_t thread,
+                       struct prof_row **row)
 {
     uint32_t *number = prof_keyed_obtain(&tracks->thread_rows, thread, sizeof *number);
     if (!number)
@@ -219,7 +188,7 @@ int prof_tracks_thread(struct prof_tracks *tracks, const struct prof_export_part
 }
 
 static int draw_beside(struct prof_tracks *tracks, struct prof_row *row, uint32_t lane,
-                       const struct prof_shape *shape)
+                       const struct prof_slice *slice)
 {
     struct prof_track *track = prof_list_reach(&row->further_tracks, lane - 1, sizeof *track);
     if (!track)
@@ -229,26 +198,26 @@ static int draw_beside(struct prof_tracks *tracks, struct prof_row *row, uint32_
         *track = (struct prof_track){++tracks->count, row->track.pid, claim_id(tracks, 0)};
         const struct prof_track_label label = {PROF_TRACK_ROW, row->process_track, row->name,
                                                .lane = lane};
-        err = tracks->canvas->track(tracks->user, track, &label);
+        err = tracks->writer->track(tracks->user, track, &label);
     }
     if (!err)
-        err = tracks->canvas->begin(tracks->user, track, shape);
-    return err ? err : tracks->canvas->end(tracks->user, track, shape->span.end_ns);
+        err = tracks->writer->begin(tracks->user, track, slice);
+    return err ? err : tracks->writer->end(tracks->user, track, slice->span.end_ns);
 }
 
 int prof_tracks_draw(struct prof_tracks *tracks, struct prof_row *row,
-                     const struct prof_shape *shape, uint32_t depth, bool may_nest)
+                     const struct prof_slice *slice, uint32_t depth, bool may_nest)
 {
     uint64_t end_ns = 0;
-    while (prof_lanes_close_before(&row->lanes, shape->span, depth, &end_ns)) {
-        int err = tracks->canvas->end(tracks->user, &row->track, end_ns);
+    while (prof_lanes_close_before(&row->lanes, slice->span, depth, &end_ns)) {
+        int err = tracks->writer->end(tracks->user, &row->track, end_ns);
         if (err)
             return err;
     }
-    int lane = prof_lanes_place(&row->lanes, shape->span, depth, may_nest);
+    int lane = prof_lanes_place(&row->lanes, slice->span, depth, may_nest);
     if (lane)
-        return lane < 0 ? lane : draw_beside(tracks, row, (uint32_t)lane, shape);
-    return tracks->canvas->begin(tracks->user, &row->track, shape);
+        return lane < 0 ? lane : draw_beside(tracks, row, (uint32_t)lane, slice);
+    return tracks->writer->begin(tracks->user, &row->track, slice);
 }
 
 static void forget_rows(struct prof_tracks *tracks)
@@ -270,7 +239,7 @@ int prof_tracks_end_part(struct prof_tracks *tracks)
     for (uint32_t i = 0; i < tracks->rows.list.count; i++) {
         uint64_t end_ns = 0;
         while (!err && prof_lanes_close_any(&rows[i].lanes, &end_ns))
-            err = tracks->canvas->end(tracks->user, &rows[i].track, end_ns);
+            err = tracks->writer->end(tracks->user, &rows[i].track, end_ns);
     }
     forget_rows(tracks);
     return err;

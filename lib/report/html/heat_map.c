@@ -64,23 +64,23 @@ static void fill_columns(const struct heat_map *map)
     }
 }
 
-static void put_map(struct prof_bytes *data, const struct heat_map *map)
+static void put_map(struct prof_json *data, const struct heat_map *map)
 {
     const struct prof_ranks *ranks = &map->profile->ranks;
-    prof_data_open(data, "heat_map", '{');
-    prof_data_count(data, "ranks_per_column", map->ranks_per_column);
-    prof_data_count(data, "region_count", ranks->spreads.list.count);
-    prof_data_open(data, "regions", '[');
+    prof_json_begin_object(data, "heat_map");
+    prof_json_count(data, "ranks_per_column", map->ranks_per_column);
+    prof_json_count(data, "region_count", ranks->spreads.list.count);
+    prof_json_begin_array(data, "regions");
     for (uint32_t r = 0; r < map->region_count; r++) {
         const struct prof_region_spread *region = map->regions[r];
-        prof_data_open(data, NULL, '{');
+        prof_json_begin_object(data, NULL);
         prof_data_name(data, "name", prof_strings_text(&map->profile->strings, region->name));
-        prof_data_count(data, "mean_ns", prof_spread_mean_ns(ranks, &region->self));
-        prof_data_count(data, "max_ns", region->self.max_ns);
-        prof_data_count(data, "slowest_rank", region->self.slowest_rank);
-        prof_data_close(data, '}');
+        prof_json_count(data, "mean_ns", prof_spread_mean_ns(ranks, &region->self));
+        prof_json_count(data, "max_ns", region->self.max_ns);
+        prof_json_count(data, "slowest_rank", region->self.slowest_rank);
+        prof_json_end_object(data);
     }
-    prof_data_close(data, ']');
+    prof_json_end_array(data);
 
     struct prof_bytes binary = {0};
     for (uint32_t row = 0; row < ranks->rows.list.count; row += map->ranks_per_column) {
@@ -90,10 +90,10 @@ static void put_map(struct prof_bytes *data, const struct heat_map *map)
     }
     prof_data_binary(data, "columns", &binary);
     prof_bytes_free(&binary);
-    prof_data_close(data, '}');
+    prof_json_end_object(data);
 }
 
-int prof_page_put_heat_map(struct prof_bytes *data, const struct prof_profile *profile)
+int prof_page_put_heat_map(struct prof_json *data, const struct prof_profile *profile)
 {
     const uint32_t rank_count = profile->ranks.rows.list.count;
     struct heat_map map = {.profile = profile, .ranks_per_column = rank_count / MAX_COLUMNS};
@@ -104,13 +104,13 @@ int prof_page_put_heat_map(struct prof_bytes *data, const struct prof_profile *p
     map.columns = malloc(MAX_COLUMNS * sizeof *map.columns);
     if (!map.columns)
         return -ENOMEM;
-    const size_t start = data->size;
+    const size_t start = data->out->size;
     do {
-        data->size = start;
+        data->out->size = start;
         fill_columns(&map);
         put_map(data, &map);
         map.ranks_per_column *= 2;
-    } while (data->size - start > PROF_PAGE_HEAT_MAP_BYTES);
+    } while (data->out->size - start > PROF_PAGE_HEAT_MAP_BYTES);
     free(map.columns);
     return 0;
 }

@@ -16,7 +16,7 @@ struct cell {
 _Static_assert(MAX_SIDE *MAX_SIDE * 2 * PROF_LONGEST_VARINT * 4 / 3 < PROF_PAGE_MATRIX_BYTES,
                "the matrix always fits");
 
-int prof_page_put_matrix(struct prof_bytes *data, const struct prof_message_matrix *matrix)
+int prof_page_put_matrix(struct prof_json *data, const struct prof_message_matrix *matrix)
 {
     const struct prof_rank_pair *pairs = matrix->pairs.list.items;
     const uint32_t pair_count = matrix->pairs.list.count;
@@ -45,11 +45,11 @@ int prof_page_put_matrix(struct prof_bytes *data, const struct prof_message_matr
         prof_bytes_put_varint(&binary, cells[i].messages);
         prof_bytes_put_varint(&binary, cells[i].bytes);
     }
-    prof_data_open(data, "matrix", '{');
-    prof_data_count(data, "side", side);
-    prof_data_count(data, "ranks_per_cell", UINT64_C(1) << shift);
+    prof_json_begin_object(data, "matrix");
+    prof_json_count(data, "side", side);
+    prof_json_count(data, "ranks_per_cell", UINT64_C(1) << shift);
     prof_data_binary(data, "cells", &binary);
-    prof_data_close(data, '}');
+    prof_json_end_object(data);
     prof_bytes_free(&binary);
     free(cells);
     return 0;

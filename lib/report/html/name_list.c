@@ -26,7 +26,7 @@ static int compare_weights(const void *left, const void *right, void *context)
     return (a > b) - (a < b);
 }
 
-int prof_name_list_put(struct prof_name_list *list, struct prof_bytes *data, size_t budget)
+int prof_name_list_put(struct prof_name_list *list, struct prof_json *data, size_t budget)
 {
     const uint32_t highest = prof_strings_count(list->strings);
     uint32_t *order = calloc((size_t)highest + 1, sizeof *order);
@@ -39,14 +39,14 @@ int prof_name_list_put(struct prof_name_list *list, struct prof_bytes *data, siz
     }
     qsort_r(order, count, sizeof *order, compare_weights, list->weights);
 
-    const size_t end = data->size + budget;
-    prof_data_open(data, "names", '[');
+    const size_t end = data->out->size + budget;
+    prof_json_begin_array(data, "names");
     prof_data_name(data, NULL, prof_strings_text(list->strings, PROF_NAME_LEFT_OUT));
-    for (uint32_t i = 0; i < count && data->size < end; i++) {
+    for (uint32_t i = 0; i < count && data->out->size < end; i++) {
         prof_data_name(data, NULL, prof_strings_text(list->strings, order[i]));
         list->places[order[i]] = i + 1;
     }
-    prof_data_close(data, ']');
+    prof_json_end_array(data);
     free(order);
     return 0;
 }

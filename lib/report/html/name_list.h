@@ -4,6 +4,7 @@
 
 #include "analysis/overview/names.h"
 #include "base/bytes.h"
+#include "base/json.h"
 
 struct prof_name_list {
     const struct prof_strings *strings;
@@ -16,7 +17,7 @@ struct prof_name_list {
 int prof_name_list_init(struct prof_name_list *list, const struct prof_overview_names *names);
 
 /** Writes the member "names", and sets the places. 0 or -ENOMEM. */
-int prof_name_list_put(struct prof_name_list *list, struct prof_bytes *data, size_t budget);
+int prof_name_list_put(struct prof_name_list *list, struct prof_json *data, size_t budget);
 
 void prof_name_list_free(struct prof_name_list *list);
 

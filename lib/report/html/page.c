@@ -1,7 +1,6 @@
 /* The report as one HTML file. Its pictures take a second pass over the run. */
 #include "report/html/embedded_page.h"
 #include "report/html/pieces.h"
-#include "report/remarks.h"
 #include "report/text/output.h"
 
 #include <errno.h>
@@ -35,18 +34,13 @@ static void note_ranks(const struct prof_findings *findings, struct prof_overvie
     }
 }
 
-static int put_pictures(struct prof_bytes *data, const struct prof_report *report,
-                        const struct prof_findings *findings)
+static int put_pictures(struct prof_json *data, const struct prof_report *report)
 {
-    const struct prof_functions *functions = &report->profile->breakdown.functions;
-    struct prof_overview overview = {
-        .filter = report->profile->filter,
-        .samples.symbols = functions->samples ? functions->symbols : NULL,
-    };
-    note_ranks(findings, &overview);
+    struct prof_overview overview = {.has_samples = report->profile->breakdown.functions.samples};
+    note_ranks(&report->findings, &overview);
     int err = reserve_names(report, &overview.names);
     if (!err)
-        err = prof_overview_read(&overview, report->reader, &report->profile->timeline);
+        err = prof_overview_read(&overview, report->profile->run);
     if (!err) {
         prof_page_put_run(data, report, &overview);
         prof_page_put_counters(data, &overview);
@@ -58,33 +52,28 @@ static int put_pictures(struct prof_bytes *data, const struct prof_report *repor
     return err;
 }
 
-static int put_data(struct prof_bytes *data, const struct prof_report *report)
+static int put_data(struct prof_json *data, const struct prof_report *report)
 {
-    prof_data_open(data, NULL, '{');
-    struct prof_findings findings = {0};
-    int err = prof_report_remarks(report, &findings);
-    if (!err) {
-        prof_page_put_findings(data, &findings);
-        err = put_pictures(data, report, &findings);
-    }
-    prof_findings_free(&findings);
+    prof_json_begin_object(data, NULL);
+    prof_page_put_findings(data, &report->findings);
+    int err = put_pictures(data, report);
     if (!err)
         err = prof_page_put_tables(data, report);
     if (!err)
         err = prof_page_put_heat_map(data, report->profile);
     if (!err)
         err = prof_page_put_matrix(data, &report->profile->ranks.matrix);
-    prof_data_close(data, '}');
-    return data->failed ? -ENOMEM : err;
+    prof_json_end_object(data);
+    return data->out->failed ? -ENOMEM : err;
 }
 
 int prof_report_as_html(const struct prof_report *report)
 {
     struct prof_bytes data = {0};
-    const int err = put_data(&data, report);
+    const int err = put_data(&(struct prof_json){.out = &data}, report);
     if (!err) {
         prof_put((const char *)prof_page_before_data);
-        prof_put_bytes((const char *)data.data, data.size - strlen(","));
+        prof_put_drained(&data);
         prof_put((const char *)prof_page_after_data);
     }
     prof_bytes_free(&data);

@@ -28,16 +28,16 @@ _Static_assert(PROF_PAGE_FINDINGS_BYTES + PROF_PAGE_TREE_BYTES + PROF_PAGE_TABLE
                    10000000,
                "the page stays under 10 MB");
 
-void prof_page_put_run(struct prof_bytes *data, const struct prof_report *report,
+void prof_page_put_run(struct prof_json *data, const struct prof_report *report,
                        const struct prof_overview *overview);
-void prof_page_put_findings(struct prof_bytes *data, const struct prof_findings *findings);
-int prof_page_put_tables(struct prof_bytes *data, const struct prof_report *report);
-int prof_page_put_heat_map(struct prof_bytes *data, const struct prof_profile *profile);
-int prof_page_put_matrix(struct prof_bytes *data, const struct prof_message_matrix *matrix);
-int prof_page_put_samples(struct prof_bytes *data, const struct prof_overview *overview);
+void prof_page_put_findings(struct prof_json *data, const struct prof_findings *findings);
+int prof_page_put_tables(struct prof_json *data, const struct prof_report *report);
+int prof_page_put_heat_map(struct prof_json *data, const struct prof_profile *profile);
+int prof_page_put_matrix(struct prof_json *data, const struct prof_message_matrix *matrix);
+int prof_page_put_samples(struct prof_json *data, const struct prof_overview *overview);
 
 /* These two coarsen the overview as far as they must. */
-int prof_page_put_timeline(struct prof_bytes *data, struct prof_overview *overview);
-void prof_page_put_counters(struct prof_bytes *data, struct prof_overview *overview);
+int prof_page_put_timeline(struct prof_json *data, struct prof_overview *overview);
+void prof_page_put_counters(struct prof_json *data, struct prof_overview *overview);
 
 #endif

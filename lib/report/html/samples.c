@@ -24,7 +24,7 @@ static int compare_samples(const void *left, const void *right, void *tree)
 }
 
 /* `lines` has room for each node's place in the written order plus 1, by its index plus 1. */
-static int put_nodes(struct prof_bytes *data, const struct prof_sample_tree *tree,
+static int put_nodes(struct prof_json *data, const struct prof_sample_tree *tree,
                      struct prof_name_list *names, const uint32_t *order, uint32_t *lines)
 {
     const uint32_t count = (uint32_t)prof_lesser(tree->nodes.list.count, MAX_NODES);
@@ -33,25 +33,25 @@ static int put_nodes(struct prof_bytes *data, const struct prof_sample_tree *tre
         names->weights[node->name] += (double)node->samples;
         lines[order[i] + 1] = i + 1;
     }
-    prof_data_open(data, "samples", '{');
-    prof_data_count(data, "stacks_left_out", tree->nodes.list.count - count);
-    prof_data_count(data, "cut_short", tree->cut_short);
+    prof_json_begin_object(data, "samples");
+    prof_json_count(data, "stacks_left_out", tree->nodes.list.count - count);
+    prof_json_count(data, "cut_short", tree->cut_short);
     int err = prof_name_list_put(names, data, NAMES_BYTES);
-    prof_data_open(data, "nodes", '[');
+    prof_json_begin_array(data, "nodes");
     for (uint32_t i = 0; i < count; i++) {
         const struct prof_sample_node *node = prof_sample_node_at(tree, order[i]);
-        prof_data_open(data, NULL, '[');
-        prof_data_count(data, NULL, lines[node->parent]);
-        prof_data_count(data, NULL, names->places[node->name]);
-        prof_data_count(data, NULL, node->samples);
-        prof_data_close(data, ']');
+        prof_json_begin_array(data, NULL);
+        prof_json_count(data, NULL, lines[node->parent]);
+        prof_json_count(data, NULL, names->places[node->name]);
+        prof_json_count(data, NULL, node->samples);
+        prof_json_end_array(data);
     }
-    prof_data_close(data, ']');
-    prof_data_close(data, '}');
+    prof_json_end_array(data);
+    prof_json_end_object(data);
     return err;
 }
 
-int prof_page_put_samples(struct prof_bytes *data, const struct prof_overview *overview)
+int prof_page_put_samples(struct prof_json *data, const struct prof_overview *overview)
 {
     const struct prof_sample_tree *tree = &overview->samples;
     const uint32_t count = tree->nodes.list.count;

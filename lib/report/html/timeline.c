@@ -10,7 +10,7 @@ enum {
 };
 
 struct writing {
-    struct prof_bytes *data;
+    struct prof_json *data;
     struct prof_bytes binary;
     struct prof_name_list names;
     uint64_t origin_ns;
@@ -68,61 +68,61 @@ static void put_lane(struct writing *writing, const struct prof_chart_lane *lane
         [PROF_LANE_RANGES] = "ranges",   [PROF_LANE_TRACK] = "track", [PROF_LANE_STREAM] = "gpu",
         [PROF_LANE_QUEUE] = "gpu",       [PROF_LANE_DEVICE] = "gpu",
     };
-    struct prof_bytes *data = writing->data;
-    prof_data_open(data, NULL, '{');
+    struct prof_json *data = writing->data;
+    prof_json_begin_object(data, NULL);
     prof_data_name(data, "kind", kinds[lane->kind]);
-    prof_data_count(data, "id", lane->id);
+    prof_json_count(data, "id", lane->id);
     prof_data_name(data, "label", lane->label);
-    prof_data_count(data, "part", lane->part);
+    prof_json_count(data, "part", lane->part);
     prof_data_rank(data, "rank", lane->process.rank);
-    prof_data_count(data, "pid", lane->process.pid);
+    prof_json_count(data, "pid", lane->process.pid);
     prof_data_name(data, "host", lane->hostname);
-    prof_data_open(data, "strips", '[');
+    prof_json_begin_array(data, "strips");
     for (uint32_t depth = 0; depth < lane->strips.count; depth++) {
         if (prof_lane_strip(lane, depth)->blocks.count)
             put_strip(writing, prof_lane_strip(lane, depth));
     }
-    prof_data_close(data, ']');
-    prof_data_close(data, '}');
+    prof_json_end_array(data);
+    prof_json_end_object(data);
 }
 
 static void put_lanes_within(struct writing *writing, struct prof_chart *chart, size_t budget)
 {
-    struct prof_bytes *data = writing->data;
-    const size_t start = data->size;
+    struct prof_json *data = writing->data;
+    const size_t start = data->out->size;
     for (uint32_t limit = chart->block_count;;) {
-        prof_data_open(data, "lanes", '[');
+        prof_json_begin_array(data, "lanes");
         for (uint32_t i = 0; i < chart->lanes.count; i++)
             put_lane(writing, prof_lane_at(chart, i));
-        prof_data_close(data, ']');
-        const size_t size = data->size - start;
+        prof_json_end_array(data);
+        const size_t size = data->out->size - start;
         if (size <= budget || !limit)
             return;
         limit = (uint32_t)(prof_lesser(limit, chart->block_count) * budget / size * 7 / 8);
         prof_chart_shrink(chart, limit);
-        data->size = start;
+        data->out->size = start;
     }
 }
 
-int prof_page_put_timeline(struct prof_bytes *data, struct prof_overview *overview)
+int prof_page_put_timeline(struct prof_json *data, struct prof_overview *overview)
 {
     struct prof_chart *chart = &overview->chart;
     if (!chart->lanes.count)
         return 0;
     struct writing writing = {.data = data, .origin_ns = overview->origin_ns};
-    const size_t end = data->size + PROF_PAGE_TIMELINE_BYTES;
+    const size_t end = data->out->size + PROF_PAGE_TIMELINE_BYTES;
     int err = prof_name_list_init(&writing.names, &overview->names);
     for (uint32_t i = 0; i < chart->lanes.count && !err; i++)
         weigh_names(prof_lane_at(chart, i), writing.names.weights);
 
-    prof_data_open(data, "timeline", '{');
-    prof_data_count(data, "lanes_left_out", overview->lanes_left_out);
-    prof_data_count(data, "too_deep", chart->too_deep);
+    prof_json_begin_object(data, "timeline");
+    prof_json_count(data, "lanes_left_out", overview->lanes_left_out);
+    prof_json_count(data, "too_deep", chart->too_deep);
     if (!err)
         err = prof_name_list_put(&writing.names, data, NAMES_BYTES);
     if (!err)
-        put_lanes_within(&writing, chart, end - data->size);
-    prof_data_close(data, '}');
+        put_lanes_within(&writing, chart, end - data->out->size);
+    prof_json_end_object(data);
     prof_name_list_free(&writing.names);
     prof_bytes_free(&writing.binary);
     return err;

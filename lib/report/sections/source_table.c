@@ -10,15 +10,10 @@ enum {
     PARTS
 };
 
-static const char *state_of(const struct prof_catalog_source *source)
+static const char *state_of(const struct prof_source_outcome *source)
 {
-    static const char *const words[] = {
-        [0] = "unknown",
-        [PROF_SOURCE_AVAILABLE] = "available",
-        [PROF_SOURCE_DEGRADED] = "degraded",
-        [PROF_SOURCE_UNAVAILABLE] = "unavailable",
-    };
-    return words[source->state < PROF_LENGTH_OF(words) ? source->state : 0];
+    const char *word = prof_word_for(PROF_KIND_SOURCE, "state", source->state);
+    return word ? word : "unknown";
 }
 
 static struct prof_cell source_cell(const struct prof_table *table, uint32_t index, int field)

@@ -1,6 +1,9 @@
 /* The report's sections for the kinds of event that do not nest. */
 #include "report/report.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 enum {
     NAME = PROF_CELL_FIRST_OWN,
     WITHIN,
@@ -70,7 +73,7 @@ static struct prof_cell totals_cell(const struct prof_table *table, uint32_t ind
     case VALUE_MAX:
         return values->count ? prof_real_cell(values->max) : PROF_NO_CELL;
     case VALUE_LAST:
-        return values->has_last ? prof_real_cell(values->last) : PROF_NO_CELL;
+        return row->has_last ? prof_real_cell(row->last) : PROF_NO_CELL;
     default:
         return prof_duration_cell(&row->durations, field);
     }
@@ -90,58 +93,63 @@ static struct prof_table table_of(const struct prof_totals *totals,
     };
 }
 
-int prof_kernels_section(const struct prof_profile *profile, struct prof_table *table)
+static bool has_column(const struct prof_kind_row *kind, bool by_region, int field)
 {
-    static const struct prof_column columns[] = {
-        {"name", "kernel", PROF_COLUMN_TEXT, NAME, 0},
-        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
-        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
-        PROF_SPREAD_COLUMNS,
-    };
-    *table =
-        table_of(&profile->totals[PROF_KIND_DISPATCH], columns, PROF_LENGTH_OF(columns), "total");
-    return 0;
+    switch (field) {
+    case NAME:
+    case PROF_CELL_CALLS:
+        return true;
+    case WITHIN:
+        return by_region;
+    case BYTES:
+        return kind->at.bytes;
+    case OPEN:
+        return kind->shape == PROF_SHAPE_RANGE;
+    case CATEGORY:
+        return kind->at.category;
+    default:
+        return kind->shape != PROF_SHAPE_INSTANT;
+    }
 }
 
-int prof_region_kernels_section(const struct prof_profile *profile, struct prof_table *table)
+static const char *usual_order_of(const struct prof_kind_row *kind)
 {
-    static const struct prof_column columns[] = {
-        {"name", "kernel", PROF_COLUMN_TEXT, NAME, 0},
-        {"region", "in region", PROF_COLUMN_TEXT, WITHIN, 0},
-        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
-        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
-        PROF_SPREAD_COLUMNS,
-    };
-    *table =
-        table_of(&profile->breakdown.region_kernels, columns, PROF_LENGTH_OF(columns), "total");
-    return 0;
+    if (kind->shape == PROF_SHAPE_INSTANT)
+        return "calls";
+    return kind->at.bytes && kind->shape == PROF_SHAPE_CALL ? "bytes" : "total";
 }
 
-int prof_region_copies_section(const struct prof_profile *profile, struct prof_table *table)
+int prof_totals_section(const struct prof_profile *profile, uint32_t kind, bool by_region,
+                        struct prof_table *table)
 {
-    static const struct prof_column columns[] = {
-        {"name", "copy", PROF_COLUMN_TEXT, NAME, 0},
+    const struct prof_kind_row *row = prof_kind_row(kind);
+    const struct prof_column all[] = {
+        {"name", row->heading, PROF_COLUMN_TEXT, NAME, 0},
         {"region", "in region", PROF_COLUMN_TEXT, WITHIN, 0},
         {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
         {"bytes", "bytes", PROF_COLUMN_BYTES, BYTES, 0},
         {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
         PROF_SPREAD_COLUMNS,
-    };
-    *table = table_of(&profile->breakdown.region_copies, columns, PROF_LENGTH_OF(columns), "total");
-    return 0;
-}
-
-int prof_api_calls_section(const struct prof_profile *profile, struct prof_table *table)
-{
-    static const struct prof_column columns[] = {
-        {"name", "API call", PROF_COLUMN_TEXT, NAME, 0},
-        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
-        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
-        PROF_SPREAD_COLUMNS,
+        {"open", "open", PROF_COLUMN_RARE_COUNT, OPEN, 0},
         {"category", "category", PROF_COLUMN_TEXT, CATEGORY, 7},
     };
-    *table =
-        table_of(&profile->totals[PROF_KIND_API_CALL], columns, PROF_LENGTH_OF(columns), "total");
+    struct {
+        char key[64];
+        struct prof_column columns[PROF_LENGTH_OF(all)];
+    } *own = malloc(sizeof *own);
+    if (!own)
+        return -ENOMEM;
+    size_t count = 0;
+    for (size_t i = 0; i < PROF_LENGTH_OF(all); i++) {
+        if (has_column(row, by_region, all[i].field))
+            own->columns[count++] = all[i];
+    }
+    snprintf(own->key, sizeof own->key, "%s%s", by_region ? "region_" : "", row->plural);
+    *table = table_of(by_region ? &profile->breakdown.launched[kind] : &profile->totals[kind],
+                      own->columns, count, usual_order_of(row));
+    table->key = own->key;
+    table->owned = own;
+    table->release = free;
     return 0;
 }
 
@@ -214,57 +222,5 @@ int prof_region_counters_section(const struct prof_profile *profile, struct prof
     *table =
         table_of(&profile->breakdown.region_counters, columns, PROF_LENGTH_OF(columns), "counter");
     table->order_when_cut = "total";
-    return 0;
-}
-
-int prof_marks_section(const struct prof_profile *profile, struct prof_table *table)
-{
-    static const struct prof_column columns[] = {
-        {"name", "mark", PROF_COLUMN_TEXT, NAME, 0},
-        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
-        {"category", "category", PROF_COLUMN_TEXT, CATEGORY, 1},
-    };
-    *table = table_of(&profile->totals[PROF_KIND_MARK], columns, PROF_LENGTH_OF(columns), "calls");
-    return 0;
-}
-
-int prof_ranges_section(const struct prof_profile *profile, struct prof_table *table)
-{
-    static const struct prof_column columns[] = {
-        {"name", "range", PROF_COLUMN_TEXT, NAME, 0},
-        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
-        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
-        PROF_SPREAD_COLUMNS,
-        {"open", "open", PROF_COLUMN_RARE_COUNT, OPEN, 0},
-        {"category", "category", PROF_COLUMN_TEXT, CATEGORY, 7},
-    };
-    *table = table_of(&profile->totals[PROF_KIND_RANGE], columns, PROF_LENGTH_OF(columns), "total");
-    return 0;
-}
-
-int prof_copies_section(const struct prof_profile *profile, struct prof_table *table)
-{
-    static const struct prof_column columns[] = {
-        {"name", "copy", PROF_COLUMN_TEXT, NAME, 0},
-        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
-        {"bytes", "bytes", PROF_COLUMN_BYTES, BYTES, 0},
-        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
-        PROF_SPREAD_COLUMNS,
-    };
-    *table = table_of(&profile->totals[PROF_KIND_COPY], columns, PROF_LENGTH_OF(columns), "total");
-    return 0;
-}
-
-int prof_allocations_section(const struct prof_profile *profile, struct prof_table *table)
-{
-    static const struct prof_column columns[] = {
-        {"name", "allocation", PROF_COLUMN_TEXT, NAME, 0},
-        {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
-        {"bytes", "bytes", PROF_COLUMN_BYTES, BYTES, 0},
-        {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
-        PROF_SPREAD_COLUMNS,
-    };
-    *table =
-        table_of(&profile->totals[PROF_KIND_ALLOCATION], columns, PROF_LENGTH_OF(columns), "bytes");
     return 0;
 }

@@ -1,10 +1,7 @@
 /* Tables as comma-separated values, quoted as in RFC 4180. */
 #include "report/tables/table.h"
-#include "report/text/escape.h"
 #include "report/text/output.h"
-#include "report/text/units.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -28,18 +25,21 @@ static size_t place_of(struct header *header, const char *key)
     return place;
 }
 
-static void put_cell(const struct prof_column *column, struct prof_cell cell)
+static void put_cell(struct prof_bytes *out, const struct prof_column *column,
+                     struct prof_cell cell)
 {
     if (!cell.present)
         return;
-    if (column->type == PROF_COLUMN_TEXT)
-        prof_put_csv_text(cell.value.text);
-    else if (column->type == PROF_COLUMN_FLAG)
-        prof_put(cell.value.count ? "true" : "false");
-    else if (!prof_column_is_real(column))
-        prof_print("%s%" PRIu64, cell.negative ? "-" : "", cell.value.count);
-    else if (isfinite(cell.value.real))
-        prof_put(prof_say_exact_real(cell.value.real).text);
+    if (column->type == PROF_COLUMN_TEXT) {
+        prof_append_csv_text(out, cell.value.text);
+    } else if (column->type == PROF_COLUMN_FLAG) {
+        prof_append(out, cell.value.count ? "true" : "false");
+    } else if (!prof_column_is_real(column)) {
+        prof_append(out, cell.negative ? "-" : "");
+        prof_append_unsigned(out, cell.value.count);
+    } else if (isfinite(cell.value.real)) {
+        prof_append_double(out, cell.value.real);
+    }
 }
 
 static void put_rows(const struct prof_table *table, struct header *header)
@@ -49,15 +49,19 @@ static void put_rows(const struct prof_table *table, struct header *header)
         if (table->columns[i].key)
             columns[place_of(header, table->columns[i].key)] = &table->columns[i];
     }
+    struct prof_bytes row = {0};
     for (uint32_t line = 0; line < table->shown_count && prof_output_works(); line++) {
-        prof_put(table->key);
+        prof_append(&row, table->key);
         for (size_t i = 0; i < header->count; i++) {
-            prof_put(",");
+            prof_append(&row, ",");
             if (columns[i])
-                put_cell(columns[i], table->cell(table, table->shown[line], columns[i]->field));
+                put_cell(&row, columns[i],
+                         table->cell(table, table->shown[line], columns[i]->field));
         }
-        prof_put("\n");
+        prof_append(&row, "\n");
+        prof_put_drained(&row);
     }
+    prof_bytes_free(&row);
 }
 
 void prof_tables_put_csv(const struct prof_table *tables, size_t count)

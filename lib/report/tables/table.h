@@ -2,7 +2,7 @@
 #ifndef PROF_REPORT_TABLES_TABLE_H
 #define PROF_REPORT_TABLES_TABLE_H
 
-#include "report/text/json.h"
+#include "base/json.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -67,7 +67,8 @@ struct prof_table {
     void (*release)(void *owned);
 
     uint32_t row_count;
-    bool is_for_scripts; /**< a report's text leaves it out, as it says the same elsewhere */
+    bool is_always_listed; /**< JSON has it even when it is empty, as scripts expect */
+    bool is_for_scripts;   /**< a report's text leaves it out, as it says the same elsewhere */
 
     /* Set by prof_table_arrange(). */
     uint32_t shown_count;

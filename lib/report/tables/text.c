@@ -1,5 +1,5 @@
 /* Tables for people: aligned, in human units, and no wider than the terminal. */
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 #include "report/tables/table.h"
 #include "report/text/escape.h"
 #include "report/text/output.h"

@@ -1,6 +1,6 @@
 #include "report/text/escape.h"
 
-#include "export/escaping.h"
+#include "base/escaping.h"
 #include "report/text/output.h"
 
 #include <ctype.h>
@@ -15,7 +15,7 @@ static size_t width_of(struct prof_piece piece)
     return width < 0 ? 1 : (size_t)width;
 }
 
-static void put_range(const char *text, const char *end, enum prof_escaping escaping)
+static void put_range(const char *text, const char *end)
 {
     while (text < end) {
         const char *plain = text;
@@ -23,7 +23,7 @@ static void put_range(const char *text, const char *end, enum prof_escaping esca
             text++;
         prof_put_bytes(plain, (size_t)(text - plain));
         if (text < end) {
-            struct prof_piece piece = prof_take_piece(&text, escaping);
+            struct prof_piece piece = prof_take_piece(&text, PROF_FOR_TERMINAL);
             prof_put(piece.text);
         }
     }
@@ -50,7 +50,7 @@ size_t prof_put_text(const char *text, size_t max_width)
     if (!*text)
         prof_put("\"\"");
     if (width <= max_width || width <= strlen(ellipsis)) {
-        put_range(text, end, PROF_FOR_TERMINAL);
+        put_range(text, end);
         return width;
     }
 
@@ -67,9 +67,9 @@ size_t prof_put_text(const char *text, size_t max_width)
             head_end = tail_start;
         }
     }
-    put_range(text, head_end, PROF_FOR_TERMINAL);
+    put_range(text, head_end);
     prof_put(ellipsis);
-    put_range(tail_start, end, PROF_FOR_TERMINAL);
+    put_range(tail_start, end);
     return head + strlen(ellipsis) + tail;
 }
 
@@ -103,7 +103,7 @@ void prof_put_paragraph(const char *text, size_t column)
             prof_put(" ");
             column++;
         }
-        put_range(text, end, PROF_FOR_TERMINAL);
+        put_range(text, end);
         column += width;
         text = *end ? end + 1 : end;
     }
@@ -122,19 +122,4 @@ void prof_escape_for_terminal(const char *text, char *buffer, size_t size)
         used += length;
     }
     buffer[used] = '\0';
-}
-
-void prof_put_json_string(const char *text)
-{
-    prof_put("\"");
-    put_range(text, strchr(text, '\0'), PROF_FOR_JSON);
-    prof_put("\"");
-}
-
-void prof_put_csv_text(const char *text)
-{
-    struct prof_csv_wrapping wrapping = prof_csv_wrapping_of(text);
-    prof_put(wrapping.before);
-    put_range(text, strchr(text, '\0'), PROF_FOR_CSV);
-    prof_put(wrapping.after);
 }

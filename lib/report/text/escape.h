@@ -1,4 +1,4 @@
-/* Writing arbitrary bytes to standard output, escaped as export/escaping.h says. */
+/* Writing arbitrary bytes to standard output, escaped as base/escaping.h says. */
 #ifndef PROF_REPORT_TEXT_ESCAPE_H
 #define PROF_REPORT_TEXT_ESCAPE_H
 
@@ -17,11 +17,5 @@ void prof_put_paragraph(const char *text, size_t column);
 
 /** Cuts what does not fit the buffer. */
 void prof_escape_for_terminal(const char *text, char *buffer, size_t size);
-
-/** With its quotes. */
-void prof_put_json_string(const char *text);
-
-/** Quoted if need be. What a spreadsheet would take for a formula gets an apostrophe in front. */
-void prof_put_csv_text(const char *text);
 
 #endif

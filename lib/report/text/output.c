@@ -136,6 +136,21 @@ void prof_put(const char *text)
     prof_put_bytes(text, strlen(text));
 }
 
+void prof_put_drained(struct prof_bytes *bytes)
+{
+    if (bytes->failed && !write_error)
+        write_error = ENOMEM;
+    if (bytes->size)
+        prof_put_bytes((const char *)bytes->data, bytes->size);
+    prof_bytes_clear(bytes);
+}
+
+struct prof_json prof_output_json(void)
+{
+    static struct prof_bytes pending;
+    return (struct prof_json){.out = &pending, .is_indented = true, .drain = prof_put_drained};
+}
+
 void prof_put_spaces(size_t count)
 {
     prof_print("%*s", (int)count, "");

@@ -2,10 +2,9 @@
 #ifndef PROF_REPORT_TEXT_OUTPUT_H
 #define PROF_REPORT_TEXT_OUTPUT_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/error.h"
+#include "base/json.h"
 
-#define PROF_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define PROF_LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 enum prof_exit {
@@ -42,6 +41,12 @@ void prof_put_bytes(const char *bytes, size_t size);
 void prof_put(const char *text);
 void prof_put_spaces(size_t count);
 void prof_print(const char *format, ...) PROF_PRINTF(1);
+
+/** Writes the bytes out, and clears them. */
+void prof_put_drained(struct prof_bytes *bytes);
+
+/** For one JSON value on standard output. */
+struct prof_json prof_output_json(void);
 
 /** Each writes a line to standard error, made safe for a terminal. */
 void prof_tell(const char *format, ...) PROF_PRINTF(1);

@@ -1,7 +1,7 @@
 #include "report/text/progress.h"
 
-#include "analysis/arithmetic.h"
 #include "analysis/run/scan.h"
+#include "base/arithmetic.h"
 #include "report/text/escape.h"
 
 #include <pthread.h>

@@ -18,15 +18,6 @@ struct prof_phrase prof_say_date(uint64_t unix_ns)
     return phrase;
 }
 
-struct prof_phrase prof_say_exact_real(double real)
-{
-    struct prof_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.15g", real);
-    if (strtod(phrase.text, NULL) != real)
-        snprintf(phrase.text, sizeof phrase.text, "%.17g", real);
-    return phrase;
-}
-
 struct prof_phrase prof_say_real(double real)
 {
     struct prof_phrase phrase;

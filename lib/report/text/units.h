@@ -4,8 +4,7 @@
 
 #include "analysis/findings/phrases.h"
 
-struct prof_phrase prof_say_date(uint64_t unix_ns);  /**< "2025-03-01 14:05:09", in local time */
-struct prof_phrase prof_say_exact_real(double real); /**< reads back as the same double */
+struct prof_phrase prof_say_date(uint64_t unix_ns); /**< "2025-03-01 14:05:09", in local time */
 
 /** "0.25", "61626", and from a million on "2.680 M". */
 struct prof_phrase prof_say_real(double real);

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "capture/thread.h"
+#include "model/kinds.h"
 #include "model/losses.h"
-#include "model/schema.h"
 
 #include <stdlib.h>
 

@@ -88,10 +88,8 @@ static void count_drops(struct prof_frame_header *header, const prof_loss *loss)
 
 void prof_chunk_add_record(struct prof_chunk *chunk, const prof_record *record)
 {
-    uint64_t start_ns;
-    uint64_t end_ns;
-    prof_record_times(record, &start_ns, &end_ns);
-    cover(&chunk->header, record->kind, start_ns, end_ns);
+    const struct prof_period span = prof_record_span(record);
+    cover(&chunk->header, record->kind, span.start_ns, span.end_ns);
     chunk->header.events += prof_kind_is_event(record->kind);
     if (record->kind == PROF_KIND_LOSS)
         count_drops(&chunk->header, (const prof_loss *)record);

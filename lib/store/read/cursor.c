@@ -142,10 +142,8 @@ static bool is_in_scope(const prof_cursor *cursor, const prof_record *record)
     if (query->flags & PROF_QUERY_OPEN_REGIONS &&
         !(record->kind == PROF_KIND_REGION && record->flags & PROF_RECORD_OPEN))
         return false;
-    uint64_t start_ns;
-    uint64_t end_ns;
-    prof_record_times(record, &start_ns, &end_ns);
-    return start_ns <= query->to_ns && end_ns >= query->from_ns &&
+    const struct prof_period window = {query->from_ns, query->to_ns};
+    return prof_period_overlaps(prof_record_span(record), window) &&
            (!query->thread || query->thread == record->thread);
 }
 

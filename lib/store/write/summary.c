@@ -1,112 +1,35 @@
 #include "store/write/summary.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include "model/kinds.h"
 
-/* 32 buckets to each power of two: the middle of one is within 1.6% of all its values. */
-enum {
-    BUCKET_BITS = 5,
-    BUCKETS_PER_OCTAVE = 1 << BUCKET_BITS
+/* A node's name is a kind, and then a site for regions or a name for other kinds. */
+#define ID_BITS 24
+
+/* What a node of another kind than regions has besides its durations. */
+struct extra {
+    const char *category;
+    struct prof_values values;
 };
 
-struct row {
-    prof_summary totals;
-    /* Only the buckets from the shortest duration to the longest exist. */
-    uint64_t *buckets;
-    uint32_t first_bucket;
-    uint32_t bucket_count;
-};
-
-static uint32_t bucket_of(uint64_t ns)
-{
-    unsigned shift = 63 - BUCKET_BITS - (unsigned)__builtin_clzll(ns | BUCKETS_PER_OCTAVE);
-    return shift * BUCKETS_PER_OCTAVE + (uint32_t)(ns >> shift);
-}
-
-static uint64_t middle_of(uint32_t bucket)
-{
-    if (bucket < 2 * BUCKETS_PER_OCTAVE)
-        return bucket;
-    unsigned shift = bucket / BUCKETS_PER_OCTAVE - 1;
-    return (2 * (uint64_t)(bucket - shift * BUCKETS_PER_OCTAVE) + 1) << (shift - 1);
-}
-
-static bool widen(struct row *row, uint32_t bucket)
-{
-    uint32_t old_first = row->bucket_count ? row->first_bucket : bucket;
-    uint32_t old_end = old_first + row->bucket_count;
-    uint32_t first = bucket < old_first ? bucket : old_first;
-    uint32_t end = bucket < old_end ? old_end : bucket + 1;
-    uint64_t *buckets = calloc(end - first, sizeof *buckets);
-    if (!buckets)
-        return false;
-    if (row->bucket_count)
-        memcpy(buckets + (old_first - first), row->buckets, row->bucket_count * sizeof *buckets);
-    free(row->buckets);
-    row->buckets = buckets;
-    row->first_bucket = first;
-    row->bucket_count = end - first;
-    return true;
-}
-
-static struct row *row_at(const struct prof_summary_table *table, uint32_t number)
-{
-    return (struct row *)table->rows.list.items + (number - 1);
-}
-
-static uint32_t row_count(const struct prof_summary_table *table)
-{
-    return table->rows.list.count;
-}
-
-static bool count_duration(struct prof_summary_table *table, uint32_t number, uint64_t ns)
-{
-    if (!number)
-        return false;
-    struct row *row = row_at(table, number);
-    uint32_t bucket = bucket_of(ns);
-    if (bucket - row->first_bucket >= row->bucket_count && !widen(row, bucket))
-        return false;
-    row->buckets[bucket - row->first_bucket]++;
-    prof_summary *totals = &row->totals;
-    if (!totals->count++ || ns < totals->min_ns)
-        totals->min_ns = ns;
-    if (ns > totals->max_ns)
-        totals->max_ns = ns;
-    totals->total_ns += ns;
-    table->changed = true;
-    return true;
-}
-
-/* `id` is a site for regions, and a name for other kinds. Returns the row's number, or 0. */
+/* Returns the node, or 0 without memory. */
 static uint32_t find_row(struct prof_summary_table *table, uint32_t kind, uint32_t parent,
                          uint32_t id)
 {
-    uint64_t key = prof_pair(kind << 24 | parent, id);
-    uint32_t number = (uint32_t)prof_map_get(&table->rows.numbers, key);
-    if (!number && row_count(table) >= PROF_SUMMARY_ROWS) {
-        parent = 0;
-        id = PROF_OVERFLOW_ID;
-        key = prof_pair(kind << 24, id);
-        number = (uint32_t)prof_map_get(&table->rows.numbers, key);
-    }
-    if (number)
-        return number;
-
-    number = row_count(table) + 1;
-    struct row row = {.totals = {.header = {.size = sizeof row.totals, .kind = PROF_KIND_SUMMARY},
-                                 .name = prof_name_by_id(table->names, id),
-                                 .of_kind = kind}};
-    if (kind == PROF_KIND_REGION) {
-        row.totals.name = prof_site_by_id(table->names, id)->name;
-        row.totals.category = prof_site_by_id(table->names, id)->category;
-        row.totals.path = number;
-        row.totals.parent_path = parent;
-    }
-    if (!prof_keyed_obtain(&table->rows, key, sizeof row))
+    struct prof_call_tree *tree = &table->tree;
+    if (!tree->buckets && prof_call_tree_init(tree))
         return 0;
-    *row_at(table, number) = row;
-    return number;
+    const uint32_t node = prof_call_tree_find(tree, parent, kind << ID_BITS | id);
+    if (node)
+        return node;
+    if (tree->nodes.count > PROF_SUMMARY_ROWS)
+        return prof_call_tree_child(tree, PROF_CALL_ROOT, kind << ID_BITS | PROF_OVERFLOW_ID);
+    return prof_call_tree_add_child(tree, parent, kind << ID_BITS | id);
+}
+
+static bool count_duration(struct prof_summary_table *table, uint32_t node, uint64_t ns)
+{
+    table->changed = true;
+    return node && !prof_durations_add(&prof_call_tree_node(&table->tree, node)->durations, ns);
 }
 
 size_t prof_summary_add_spans(struct prof_summary_table *table, const struct prof_span *spans,
@@ -133,37 +56,6 @@ size_t prof_summary_add_spans(struct prof_summary_table *table, const struct pro
     return lost;
 }
 
-static void count_value(prof_summary *totals, double value)
-{
-    if (isnan(value)) {
-        totals->nan_count++;
-        return;
-    }
-    bool is_first = totals->count - totals->nan_count == 1;
-    if (is_first || value < totals->value_min)
-        totals->value_min = value;
-    if (is_first || value > totals->value_max)
-        totals->value_max = value;
-    totals->value_sum += value;
-}
-
-/* For the kinds that are added up by what they do, not by a name. */
-static const char *operation_name(const prof_record *record)
-{
-    static const char *const directions[] = {"unknown",          "host to device", "device to host",
-                                             "device to device", "host to host",   "fill"};
-    if (record->kind == PROF_KIND_COPY) {
-        uint32_t direction = ((const prof_copy *)record)->direction;
-        return directions[direction <= PROF_COPY_FILL ? direction : PROF_COPY_UNKNOWN];
-    }
-    if (record->kind != PROF_KIND_ALLOCATION)
-        return NULL;
-    const prof_allocation *allocation = (const prof_allocation *)record;
-    if (allocation->operation == PROF_ALLOCATION_FREE)
-        return "free";
-    return allocation->name ? NULL : "allocate";
-}
-
 size_t prof_summary_add_event(struct prof_summary_table *table, const prof_record *record,
                               const struct prof_open_region *stack)
 {
@@ -172,31 +64,18 @@ size_t prof_summary_add_event(struct prof_summary_table *table, const prof_recor
         struct prof_span span = {region->start_ns, region->end_ns, region->site, region->depth};
         return prof_summary_add_spans(table, &span, 1, stack);
     }
-    const prof_schema *schema = prof_local_kind_schema(record->kind);
-    const prof_field *name = prof_schema_field(schema, "name");
-    const prof_field *value = prof_schema_field(schema, "value");
-    const prof_field *bytes = prof_schema_field(schema, "bytes");
+    struct prof_view view;
+    prof_view_of(record, &view);
     bool altered = false;
-    const char *label = prof_names_add(table->names, operation_name(record), &altered);
-    if (!label && name)
-        label = prof_field_string(record, name);
-    uint32_t number = find_row(table, record->kind, 0, prof_name_id(label));
-    uint64_t start_ns;
-    uint64_t end_ns;
-    prof_record_times(record, &start_ns, &end_ns);
-    if (!count_duration(table, number, end_ns - start_ns))
+    if (view.kind->label)
+        view.name = prof_names_add(table->names, view.name, &altered);
+    const uint32_t node = find_row(table, record->kind, PROF_CALL_ROOT, prof_name_id(view.name));
+    struct extra *extra = prof_list_reach(&table->extras, node, sizeof *extra);
+    if (!extra || !count_duration(table, node, view.span.end_ns - view.span.start_ns))
         return 1;
-
-    prof_summary *totals = &row_at(table, number)->totals;
-    if (totals->count == 1)
-        totals->category = prof_record_category(record);
-    if (value) {
-        double number_value;
-        memcpy(&number_value, (const char *)record + value->offset, sizeof number_value);
-        count_value(totals, number_value);
-    } else if (bytes) {
-        count_value(totals, (double)prof_field_integer(record, bytes));
-    }
+    if (prof_call_tree_node(&table->tree, node)->durations.count == 1)
+        extra->category = view.category;
+    prof_values_add(&extra->values, view.value);
     return 0;
 }
 
@@ -207,18 +86,46 @@ void prof_summary_add_loss(struct prof_summary_table *table, uint32_t kind, uint
     table->changed |= count > 0;
 }
 
+static prof_summary summary_of(const struct prof_summary_table *table, uint32_t index)
+{
+    const struct prof_call_node *node = prof_call_tree_node(&table->tree, index);
+    const uint32_t id = node->name & ((1U << ID_BITS) - 1);
+    prof_summary summary = {.header = {.size = sizeof summary, .kind = PROF_KIND_SUMMARY},
+                            .name = prof_name_by_id(table->names, id),
+                            .of_kind = node->name >> ID_BITS,
+                            .count = node->durations.count,
+                            .total_ns = node->durations.sum_ns,
+                            .min_ns = node->durations.min_ns,
+                            .max_ns = node->durations.max_ns};
+    if (summary.of_kind == PROF_KIND_REGION) {
+        summary.name = prof_site_by_id(table->names, id)->name;
+        summary.category = prof_site_by_id(table->names, id)->category;
+        summary.path = index;
+        summary.parent_path = node->parent;
+    } else if (index < table->extras.count) {
+        const struct extra *extra = (const struct extra *)table->extras.items + index;
+        summary.category = extra->category;
+        summary.value_sum = extra->values.sum;
+        summary.value_min = extra->values.min;
+        summary.value_max = extra->values.max;
+        summary.nan_count = summary.count - extra->values.count;
+    }
+    return summary;
+}
+
 struct prof_frame *prof_summary_snapshot(struct prof_summary_table *table)
 {
     struct prof_chunk chunk = {0};
     struct prof_bytes pairs = {0};
-    for (uint32_t number = 1; number <= row_count(table); number++) {
-        const struct row *row = row_at(table, number);
+    for (uint32_t i = 1; i < table->tree.nodes.count; i++) {
+        const struct prof_histogram *histogram =
+            &prof_call_tree_node(&table->tree, i)->durations.histogram;
         pairs.size = 0;
-        for (uint32_t i = 0; i < row->bucket_count; i++) {
-            uint64_t pair[2] = {middle_of(row->first_bucket + i), row->buckets[i]};
-            prof_bytes_put(&pairs, pair, pair[1] ? sizeof pair : 0);
+        for (struct prof_histogram_bin bin = {0}; prof_histogram_next(histogram, &bin);) {
+            const uint64_t pair[2] = {prof_histogram_middle(bin.bucket), bin.count};
+            prof_bytes_put(&pairs, pair, sizeof pair);
         }
-        prof_summary record = row->totals;
+        prof_summary record = summary_of(table, i);
         record.histogram = (const void *)pairs.data;
         record.histogram_length = pairs.size / sizeof(uint64_t);
         prof_chunk_add_record(&chunk, &record.header);
@@ -237,7 +144,6 @@ struct prof_frame *prof_summary_snapshot(struct prof_summary_table *table)
 
 void prof_summary_free(struct prof_summary_table *table)
 {
-    for (uint32_t number = 1; number <= row_count(table); number++)
-        free(row_at(table, number)->buckets);
-    prof_keyed_free(&table->rows);
+    prof_call_tree_free(&table->tree);
+    prof_list_free(&table->extras);
 }

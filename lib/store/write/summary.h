@@ -2,7 +2,7 @@
 #ifndef PROF_STORE_WRITE_SUMMARY_H
 #define PROF_STORE_WRITE_SUMMARY_H
 
-#include "base/list.h"
+#include "model/call_tree.h"
 #include "model/losses.h"
 #include "store/format/chunk.h"
 
@@ -12,7 +12,8 @@
 
 struct prof_summary_table {
     struct prof_names *names;
-    struct prof_keyed_list rows;
+    struct prof_call_tree tree; /* the other kinds are at its top, beside the outermost regions */
+    struct prof_list extras;    /* by node */
     struct prof_losses losses;
     bool changed;
 };

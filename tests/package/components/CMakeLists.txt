@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(components C CXX)
 
-find_package(prof 0.1 REQUIRED COMPONENTS roctx OPTIONAL_COMPONENTS ompt imaginary)
+find_package(prof 0.1 REQUIRED COMPONENTS analysis roctx OPTIONAL_COMPONENTS ompt imaginary)
 if(prof_imaginary_FOUND)
     message(FATAL_ERROR "A component was found that does not exist.")
 endif()
@@ -10,6 +10,9 @@ endif()
 add_executable(sorting sorting.cpp)
 set_target_properties(sorting PROPERTIES CXX_STANDARD 11)
 target_link_libraries(sorting PRIVATE prof::prof)
+
+add_executable(slowest slowest.c)
+target_link_libraries(slowest PRIVATE prof::analysis)
 
 add_executable(roctx roctx.c)
 target_link_libraries(roctx PRIVATE prof::roctx)
