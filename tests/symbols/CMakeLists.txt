@@ -6,6 +6,12 @@ if(NOT PROF_HAVE_ELFUTILS)
     return()
 endif()
 
+add_executable(symbols_look_up programs/look_up.c)
+prof_use_internals(symbols_look_up)
+target_link_libraries(symbols_look_up PRIVATE prof)
+prof_add_test(symbols.objects COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/objects.sh"
+    $<TARGET_FILE:symbols_look_up>)
+
 add_executable(symbols_list programs/list.c)
 prof_use_internals(symbols_list)
 target_link_libraries(symbols_list PRIVATE prof_analysis)
