@@ -20,7 +20,7 @@ profile_until() {
     done
     touch finish
     wait "$job" || fail "the program failed: $(cat err)"
-    ! grep -q 'causal is unavailable' err || skip "causal.$name" "$(cat err)"
+    ! grep -q 'causal is unavailable' err || fail "$(cat err)"
     diff - out <<<finished
     assert_json "$1" "$prof" causal --format json store
     ! grep -q 'not followed' err || fail "$(cat err)"

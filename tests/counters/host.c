@@ -3,6 +3,7 @@
 #include "base/sanitizers.h"
 #include "series.h"
 #include "sources/counters/perf/thread_events.h"
+#include "support/machine.h"
 #include "support/scratch.h"
 #include "support/warnings.h"
 
@@ -75,7 +76,7 @@ Test(process, counts_cpu_time_faults_and_memory)
 
 Test(process, counts_io_without_the_samplers_own)
 {
-    if (strchr(listing_of("process.read_bytes", NULL), '!'))
+    if (!path_exists("/proc/self/io"))
         cr_skip_test("this kernel does not account I/O");
     static char block[1 << 20];
     int zeros = open("/dev/zero", O_RDWR);
@@ -136,9 +137,8 @@ static uint64_t argument_of(const prof_region *region, const char *key)
 
 static void need_perf(void)
 {
-    struct prof_perf_refusal refusal = prof_perf_try(PROF_PERF_TASK_CLOCK);
-    if (refusal.reason)
-        cr_skip_test("%s", refusal.reason);
+    if (!machine_has_perf())
+        cr_skip_test("perf_event_open is refused here");
 }
 
 static size_t open_descriptors(void)
@@ -167,7 +167,7 @@ Test(perf, counts_threads_from_before_and_after_the_start)
 
 Test(perf, counts_instructions)
 {
-    if (strchr(listing_of("perf.instructions", NULL), '!'))
+    if (!machine_has_perf_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS))
         cr_skip_test("this machine has no hardware events");
     struct listener *recording = counting_start("counters=perf.instructions");
     for (volatile int i = 0; i < 10000000; i++)

@@ -142,12 +142,21 @@ TEST_LAYOUTS(budget, keeps_a_pinned_window_of_the_past)
 
 TEST_LAYOUTS(budget, keeps_a_pinned_window_of_the_future)
 {
-    struct job job = start(layout, 2);
-    uint64_t from_ns = monotonic_ns();
-    uint64_t to_ns = from_ns + 500 * MILLISECOND;
-    ASSERT_EQ(pin(&job, from_ns, to_ns), 0);
-    job_record(&job, 1, PINNED_STEPS);
-    SKIP_IF(monotonic_ns() > to_ns, "this machine was too busy to record within the window");
+    /* A busy machine may not record within the window, and then gets a longer one. */
+    struct job job;
+    uint64_t to_ns;
+    for (uint64_t window_ns = 500 * MILLISECOND;; window_ns *= 2) {
+        ASSERT_LE(window_ns, 32000 * MILLISECOND);
+        job = start(layout, 2);
+        uint64_t from_ns = monotonic_ns();
+        to_ns = from_ns + window_ns;
+        ASSERT_EQ(pin(&job, from_ns, to_ns), 0);
+        job_record(&job, 1, PINNED_STEPS);
+        if (monotonic_ns() <= to_ns)
+            break;
+        job_exit(&job);
+        job_discard(&job);
+    }
     EVENTUALLY(monotonic_ns() > to_ns);
     flood_and_find_pinned_lane(&job);
 }

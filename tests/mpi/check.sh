@@ -120,7 +120,11 @@ check_spawn() {
     # Open MPI's shared memory does not reach another job.
     export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
     "$MPIEXEC" -n 1 "$prof" run --mpi -o s -- "$programs/plain" spawning >out
-    skip_if_unsupported out
+    if grep -q '^unsupported: ' out; then
+        "$MPIEXEC" -n 1 "$programs/plain" spawning >bare
+        skip_if_unsupported bare
+        fail "spawning fails only under prof"
+    fi
     assert_as_expected s
     assert_calls "$prof" s MPI_Comm_spawn 1
     assert_calls "$prof" s MPI_Comm_spawn_multiple 1

@@ -30,9 +30,7 @@ need_preload() {
 }
 
 need_perf() {
-    "$prof" doctor --format json |
-        jq -e '.sources[] | select(.name == "sampling") | .reason // "" | test("perf_event") | not' \
-            >/dev/null || skip "run.$case" "perf_event_open is refused"
+    "$programs/run_has_perf" || skip "run.$case" "perf_event_open is refused"
 }
 
 # await COMMAND...

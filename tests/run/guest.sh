@@ -112,7 +112,8 @@ check_sanitized() {
     add_libraries
     local pair
     for pair in gcc:address gcc:leak gcc:thread clang:address clang:thread clang:memory; do
-        "${pair%:*}" "-fsanitize=${pair#*:}" -g "$source/tests/run/programs/subject.c" -o subject ||
+        "${pair%:*}" "-fsanitize=${pair#*:}" -g -c "$source/tests/run/programs/subject.c"
+        "${pair%:*}" "-fsanitize=${pair#*:}" subject.o -o subject ||
             skip "run.$case" "there is no runtime for $pair"
         assert_same_with_threads ./subject
         [[ -n $SANITIZE ]] ||

@@ -4,7 +4,7 @@ if(NOT PROF_HAVE_SAMPLING OR NOT CMAKE_CXX_COMPILER)
     return()
 endif()
 
-set(definitions)
+set(definitions PROF_HAVE_ELFUTILS=${PROF_HAVE_ELFUTILS})
 foreach(name first second)
     string(TOUPPER ${name} upper)
     add_library(sampling_${name} MODULE programs/library.c)

@@ -1,27 +1,25 @@
 /* The choice between perf_event and timers, and the settings. */
 #include "methods.h"
 
-#include "sources/sampling/perf.h"
+#include "support/machine.h"
 #include "support/scratch.h"
 #include "support/seccomp.h"
 #include "support/warnings.h"
-#include "symbols/core/object.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
 
 struct listener *sample_by(const char *method)
 {
-    if (strcmp(method, "perf") == 0 &&
-        prof_perf_negotiate(&(struct prof_sample_plan){.period_ns = 1000000}) != 0)
+    if (strcmp(method, "perf") == 0 && !machine_has_perf())
         cr_skip_test("perf_event_open is refused here");
     return sampling_start(scratch_text("cpu-sample = 1 kHz; cpu-sample-method = %s", method));
 }
 
 void need_elfutils(void)
 {
-    if (prof_elfutils_load())
-        cr_skip_test("%s", prof_elfutils_load());
+    if (!PROF_HAVE_ELFUTILS)
+        cr_skip_test("built without elfutils");
 }
 
 Test(methods, timers_take_over_where_perf_is_refused)

@@ -6,29 +6,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PART(name, microseconds)       \
-    static NOT_INLINED void name(void) \
-    {                                  \
-        PROF_BEGIN(#name);             \
-        BURN(microseconds);            \
-        PROF_END();                    \
+/* The flushes keep the kernel's buffer from overflowing, however long the sampler waits for a CPU.
+ */
+#define PART(name, slices)                               \
+    static NOT_INLINED void name(prof_session *session)  \
+    {                                                    \
+        PROF_BEGIN(#name);                               \
+        for (int slice = 0; slice < (slices); slice++) { \
+            BURN(10000);                                 \
+            ASSERT_OK(prof_session_flush(session));      \
+        }                                                \
+        PROF_END();                                      \
     }
-PART(sixty, 240000)
-PART(thirty, 120000)
-PART(ten, 40000)
+PART(sixty, 24)
+PART(thirty, 12)
+PART(ten, 4)
 
 TEST_BOTH_METHODS(stacks, a_known_split_is_found_within_three_points)
 {
     need_elfutils();
     struct listener *listener = sample_by(method);
     for (int round = 0; round < 3; round++) {
-        sixty();
-        thirty();
-        ten();
+        sixty(listener->session);
+        thirty(listener->session);
+        ten(listener->session);
     }
     sampling_stop(listener);
-    if (trace_dropped(listener->trace) > 20)
-        cr_skip_test("the machine is too busy: samples were lost, and counted");
+    ASSERT_LE(trace_dropped(listener->trace), 20);
 
     static const char *const functions[] = {"<sixty<", "<thirty<", "<ten<"};
     static const double expected[] = {60, 30, 10};

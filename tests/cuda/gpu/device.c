@@ -1,5 +1,8 @@
 #include "device.h"
 
+#include "support/scratch.h"
+
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,8 +15,15 @@ void need_gpu(void)
 void need_permission(void)
 {
     const char *reason = cuda_status()->reason;
-    if (reason && strstr(reason, "permission"))
-        cr_skip_test("%s", reason);
+    if (!reason || !strstr(reason, "permission"))
+        return;
+    /* A container may hide the driver's parameters. */
+    const char *path = "/proc/driver/nvidia/params";
+    char *parameters = path_exists(path) ? read_file(path, NULL) : NULL;
+    bool is_open_to_all = parameters && strstr(parameters, "RmProfilingAdminOnly: 0");
+    free(parameters);
+    cr_assert_not(is_open_to_all, "the driver lets every user profile, but: %s", reason);
+    cr_skip_test("%s", reason);
 }
 
 void *device_memory(size_t bytes)
