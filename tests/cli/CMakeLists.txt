@@ -1,5 +1,11 @@
 # Each test runs the real command, on stores that it makes with the writer or with a session.
 prof_add_test_suite(cli)
+# A report of a long run has a second thread, and `prof top` reads while the run is written.
+if(PROF_SANITIZE_FLAG MATCHES "thread")
+    foreach(suite long_runs top)
+        prof_add_test(cli.${suite} COMMAND test_cli --verbose --filter ${suite}/* LABELS concurrent)
+    endforeach()
+endif()
 
 # functions.c makes samples of the test program itself, whose symbols the command then reads.
 set(build_id 0123456789abcdef0123456789abcdef01234567)

@@ -27,9 +27,10 @@ function(add_cases script label)
     endforeach()
 endfunction()
 
-add_cases(check.sh run usage doctor endings children bash_script linked installed unprivileged
-    static little_locked_memory without_perf attach arguments short_commands other_node
-    overwritten launcher_names)
+add_cases(check.sh run usage doctor endings bash_script installed unprivileged little_locked_memory
+    arguments short_commands other_node launcher_names)
+# The recorder samples in these.
+add_cases(check.sh concurrent children linked static without_perf attach overwritten)
 # Installing writes a manifest into the build folder.
 set_tests_properties(run.installed PROPERTIES RESOURCE_LOCK package)
 

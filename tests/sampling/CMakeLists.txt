@@ -13,7 +13,9 @@ foreach(name first second)
 endforeach()
 
 prof_add_test_suite(sampling LIBRARIES prof::wrap prof_analysis DEFINITIONS ${definitions}
-    DEPENDS sampling_first sampling_second)
+    DEPENDS sampling_first sampling_second LABELS concurrent)
 target_compile_options(test_sampling PRIVATE -g -O2 -fomit-frame-pointer)
+# The samples must be of its functions, and not of ThreadSanitizer's checks in them.
+set_source_files_properties(stacks.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 # With one test at a time, the sampler's thread is seldom kept from running.
 set_property(TEST sampling APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=1)

@@ -96,7 +96,11 @@ static inline __attribute__((always_inline)) void inlined_leaf(void)
 
 static NOT_INLINED void handler(int number)
 {
-    (void)number;
+    /* ThreadSanitizer runs a handler with all signals blocked, the timer's too. */
+    sigset_t only_this;
+    sigemptyset(&only_this);
+    sigaddset(&only_this, number);
+    pthread_sigmask(SIG_SETMASK, &only_this, NULL);
     inlined_leaf();
 }
 

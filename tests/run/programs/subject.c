@@ -9,7 +9,8 @@
 #include <prof/prof.h>
 #endif
 
-__attribute__((noinline)) static void *hot_function(void *unused)
+/* Its time must be its own, and not that of ThreadSanitizer's checks. */
+__attribute__((noinline, no_sanitize_thread)) static void *hot_function(void *unused)
 {
     for (struct timespec used = {0}; used.tv_nsec < 100000000 && !used.tv_sec;
          clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used))
