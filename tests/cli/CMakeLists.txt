@@ -4,6 +4,7 @@ prof_add_test_suite(cli)
 if(PROF_SANITIZE_FLAG MATCHES "thread")
     foreach(suite long_runs top)
         prof_add_test(cli.${suite} COMMAND test_cli --verbose --filter ${suite}/* LABELS concurrent)
+        set_tests_properties(cli.${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "Tested: 0 ")
     endforeach()
 endif()
 

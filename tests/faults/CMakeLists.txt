@@ -47,6 +47,7 @@ foreach(program IN LISTS victims loaders ITEMS careless_host linked_library bare
     target_compile_definitions(faults_harness PUBLIC ${macro}="$<TARGET_FILE:faults_${program}>")
     add_dependencies(faults_harness faults_${program})
 endforeach()
+prof_optimize_in_quick_build(faults_harness faults_victim_parts)
 
 if(PROF_SANITIZE_FLAG)
     set(sanitized ON)
@@ -60,6 +61,7 @@ target_compile_definitions(faults_harness PUBLIC SANITIZED=$<BOOL:${sanitized}>
 prof_add_test_suite(faults LIBRARIES faults_harness
     SOURCES budget.c careless_host.c crash_safe.c damage.c disk.c forks.c hangs.c kills.c limits.c
         memory.c network.c summary.c unload.c wrong_paths.c)
+set_tests_properties(faults PROPERTIES COST 1000)
 prof_add_test_suite(faults_durability LIBRARIES faults_harness
     SOURCES deletion.c disk_image.c failed_syncs.c power_cuts.c)
 prof_add_test_suite(faults_concurrent LIBRARIES faults_harness LABELS concurrent

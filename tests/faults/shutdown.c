@@ -33,7 +33,8 @@ static void keep_all_recording(struct job *job, struct rng *rng)
 TEST_LAYOUTS(shutdown, exit_while_eight_threads_record)
 {
     struct rng rng = {layout};
-    for (unsigned i = 0; i < 12; i++) {
+    /* Six rounds have each combination. */
+    for (unsigned i = 0; i < (SANITIZED ? 6 : 12); i++) {
         bool has_buffer = i % 2;
         prof_session_opts opts = {.store_layout = layout,
                                   .flags = i % 3 == 0 ? PROF_SESSION_CRASH_SAFE : 0};

@@ -9,5 +9,8 @@ export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include
 export OMPI_MCA_plm=isolated
 # MPICH would look for network cards, and warn of what it finds.
 export UCX_TLS=self,sm UCX_LOG_LEVEL=error
+# hwloc would look for devices in each rank. Reading the names of PCI devices takes it a second
+# under AddressSanitizer.
+export HWLOC_COMPONENTS=-pci,-gl,-opencl
 # MPI keeps memory to the end, from components that are unloaded by then.
 export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0

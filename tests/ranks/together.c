@@ -16,13 +16,9 @@ static void need_mpi(void)
 static struct outcome run_launched(unsigned ranks, const char *line)
 {
     /* MPI leaves memory allocated at exit. The same code is checked for leaks without it. */
-    return run_in_shell(scratch_text(
-        "export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 "
-        "OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none "
-        "OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1 "
-        "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe TMPDIR=\"${1%%/*}\" "
-        "ASAN_OPTIONS=\"$ASAN_OPTIONS:detect_leaks=0\"; unset COLUMNS; launch='%s -n %u'; %s",
-        MPI_LAUNCHER, ranks, line));
+    return run_in_shell(scratch_text(". '%s/mpi/environment.sh'; export TMPDIR=\"${1%%/*}\"; unset "
+                                     "COLUMNS; launch='%s -n %u'; %s",
+                                     PROF_TESTS_DIR, MPI_LAUNCHER, ranks, line));
 }
 
 /* Gives the report. */

@@ -11,6 +11,7 @@
 
 enum {
     PATIENCE_SECONDS = 60,
+    LONGEST_PAUSE_MS = 10,
     MS_PER_SECOND = 1000
 };
 
@@ -80,7 +81,10 @@ struct patience patience_begin(void)
 
 bool patience_pause(const struct patience *patience)
 {
-    sleep_ms(1);
+    /* Waking up costs more than most conditions, so a long wait looks less often. */
+    uint64_t waited_ns = monotonic_ns() + PATIENCE_SECONDS * NS_PER_SECOND - patience->deadline_ns;
+    uint64_t pause_ms = 1 + waited_ns / NS_PER_MS / 32;
+    sleep_ms(pause_ms < LONGEST_PAUSE_MS ? (unsigned)pause_ms : LONGEST_PAUSE_MS);
     return monotonic_ns() < patience->deadline_ns;
 }
 

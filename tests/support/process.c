@@ -57,6 +57,26 @@ static int create_output(const char *path)
     return descriptor;
 }
 
+/* fork() would copy the page tables of a sanitized test, which takes longer than most commands run,
+ * and posix_spawn() cannot have the child die with the test. */
+static pid_t spawn(const char *const *argv, const char **variables, const int streams[3])
+{
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+    pid_t child = vfork();
+    if (child != 0)
+        return child;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (int i = 0; i < 3; i++)
+        dup2(streams[i], i);
+    /* execvpe() would pass by the execve() of emulation/. */
+    if (strchr(argv[0], '/'))
+        execve(argv[0], (char *const *)argv, (char *const *)variables);
+    else
+        execvpe(argv[0], (char *const *)argv, (char *const *)variables);
+    _exit(CANNOT_RUN);
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+}
+
 struct process process_start(const char *const *argv, const char *const *environment)
 {
     static atomic_uint started;
@@ -68,16 +88,8 @@ struct process process_start(const char *const *argv, const char *const *environ
     int out = create_output(process.out_path);
     int err = create_output(process.err_path);
 
-    process.pid = fork();
+    process.pid = spawn(argv, variables, (int[]){input, out, err});
     REQUIRE(process.pid >= 0);
-    if (process.pid == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        dup2(input, STDIN_FILENO);
-        dup2(out, STDOUT_FILENO);
-        dup2(err, STDERR_FILENO);
-        execvpe(argv[0], (char *const *)argv, (char *const *)variables);
-        _exit(CANNOT_RUN);
-    }
     close(input);
     close(out);
     close(err);

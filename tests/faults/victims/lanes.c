@@ -8,6 +8,7 @@
 
 enum {
     IDLE_US = 500,
+    LONGEST_IDLE_US = 10000,
     STEPS_BETWEEN_PAUSES = 13,
     /* No call sets errno to this. */
     HOST_ERRNO = 4321
@@ -46,14 +47,21 @@ static void record_step(uint64_t id)
     EXPECT(errno == HOST_ERRNO);
 }
 
+/* Waking up is costly, so a lane that has long had nothing to do looks less often. */
+static void idle(unsigned *rounds)
+{
+    unsigned pause_us = IDLE_US + ++*rounds * 50;
+    usleep(pause_us < LONGEST_IDLE_US ? pause_us : LONGEST_IDLE_US);
+}
+
 static void hang(struct lane *lane)
 {
     lane->before_hang_ns = prof_now();
     PROF_BEGIN("solve");
     prof_begin("wait for halo");
     lane->after_hang_ns = prof_now();
-    while (lane->hangs)
-        usleep(IDLE_US);
+    for (unsigned rounds = 0; lane->hangs;)
+        idle(&rounds);
     prof_end();
     PROF_END();
     lane->after_hang_ns = 0;
@@ -65,11 +73,12 @@ static void *run_lane(void *argument)
     unsigned index = (unsigned)(lane - board->lanes);
     late_calls_at_thread_exit();
     lane->tid = (int)syscall(SYS_gettid);
-    for (;;) {
+    for (unsigned rounds = 0;;) {
         uint64_t number = lane->finished;
         if (number < lane->target) {
             record_step(step_id(index, number));
             lane->finished = number + 1;
+            rounds = 0;
             if (lane->pause_us && number % STEPS_BETWEEN_PAUSES == 0)
                 usleep(lane->pause_us);
         } else if (lane->hangs) {
@@ -77,7 +86,7 @@ static void *run_lane(void *argument)
         } else if (lane->retires) {
             return NULL;
         } else {
-            usleep(IDLE_US);
+            idle(&rounds);
         }
     }
 }

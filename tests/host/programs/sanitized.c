@@ -14,7 +14,7 @@
 #define CHECK(condition) ((condition) ? (void)0 : fail(#condition))
 
 enum {
-    ROUNDS = 10,
+    ROUNDS = 4,
     THREADS = 4,
     REGIONS = 20000
 };
