@@ -7,6 +7,7 @@ source "$(dirname "$0")/../support/script.sh"
 way=$1
 source=$2
 build=$3
+archive=$build/tests/package/prof.tar.gz
 
 # assert_records PROGRAM PROF_COMMAND DATA_FILE
 assert_records() {
@@ -50,10 +51,16 @@ make_package() {
     "$CPACK" --config "$build/CPackConfig.cmake" -G "$1" -B "$scratch/package"
 }
 
-unpack_archive() {
+# The other tests share it, since compressing takes most of their time.
+check_archive() {
+    rm -f "$archive"
     make_package TGZ
+    mv package/*.tar.gz "$archive"
+}
+
+unpack_archive() {
     mkdir prefix
-    tar -xzf package/*.tar.gz -C prefix --strip-components 1
+    tar -xzf "$archive" -C prefix --strip-components 1
     # Whatever still pointed into the checkout would work here, and nowhere else.
     if grep -rIF -e "$source/" -e "$build/" prefix; then
         fail "the package refers to the checkout"
@@ -170,8 +177,14 @@ check_fetch_content() {
     if [[ ! -e $source/.git ]] || ! commit=$(git -C "$source" rev-parse HEAD); then
         skip "package.$way" "the source is not a git checkout"
     fi
-    check_cmake_consumer consumer-build/_deps/prof-build/bin/prof "$data_file" \
-        -DPROF_GIT_URL="file://$source" -DPROF_GIT_TAG="$commit" -DPROF_WITH_LMDB="$HAVE_LMDB"
+    # prof asks for optimization, which would double the time of this build and is overruled.
+    printf '#!/bin/sh\nexec "$@" -O0\n' >unoptimized
+    chmod +x unoptimized
+    CMAKE_GENERATOR=$GENERATOR check_cmake_consumer consumer-build/_deps/prof-build/bin/prof "$data_file" \
+        -DPROF_GIT_URL="file://$source" -DPROF_GIT_TAG="$commit" -DPROF_WITH_LMDB="$HAVE_LMDB" \
+        -DPROF_SECOND_MPI_C_COMPILER=OFF -DCMAKE_C_COMPILER_LAUNCHER="$scratch/unoptimized" \
+        -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    assert_matches consumer-build/compile_commands.json ' -O2 .*/lib/capture/'
 
     # A subproject is a guest.
     assert_matches consumer-build/CMakeCache.txt '^CMAKE_BUILD_TYPE:STRING=$'
@@ -184,8 +197,10 @@ check_fetch_content() {
 check_without_lmdb() {
     need_commands "package.$way" pkg-config nm
     # The prefix is given late, and so differs from the one that configure knew.
-    build_with_cmake "$source" prof-build -DPROF_WITH_LMDB=OFF -DCMAKE_BUILD_TYPE=Debug \
-        -DPROF_BUILD_{TESTS,EXAMPLES,BENCH}=OFF -DPROF_WITH_{OMPT,KOKKOS,ROCTX,FORTRAN}=OFF
+    build_with_cmake "$source" prof-build -G "$GENERATOR" \
+        -DPROF_WITH_LMDB=OFF -DCMAKE_BUILD_TYPE=Debug \
+        -DCMAKE_C_FLAGS_DEBUG= -DPROF_BUILD_{TESTS,EXAMPLES,BENCH}=OFF \
+        -DPROF_WITH_{MPI,OMPT,KOKKOS,ROCTX,FORTRAN}=OFF
     "$CMAKE" --install prof-build --prefix "$scratch/prefix"
     rm -rf prof-build
 
