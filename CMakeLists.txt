@@ -20,6 +20,9 @@ set(PROF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,und
 
 list(INSERT CMAKE_MODULE_PATH 0 "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
+if(PROF_IS_TOP_LEVEL)
+    include(ProfCross)
+endif()
 include(ProfAdapters)
 include(ProfFeatures)
 include(ProfParts)

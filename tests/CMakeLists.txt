@@ -15,6 +15,12 @@ target_compile_definitions(criterion_tsan PRIVATE _GNU_SOURCE)
 if(PROF_SANITIZE_FLAG MATCHES "thread")
     target_link_libraries(prof_test_runner INTERFACE criterion_tsan $<TARGET_OBJECTS:criterion_tsan>)
 endif()
+add_library(emulated_execve OBJECT emulation/execve.c)
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "\",\"" words)
+target_compile_definitions(emulated_execve PRIVATE _GNU_SOURCE "EMULATOR=\"${words}\"")
+if(CMAKE_CROSSCOMPILING AND CMAKE_CROSSCOMPILING_EMULATOR)
+    target_link_libraries(prof_test_runner INTERFACE emulated_execve $<TARGET_OBJECTS:emulated_execve>)
+endif()
 
 # prof_add_test_suite(<name> [SOURCES <file>...] [LIBRARIES <target>...] [DEFINITIONS <define>...]
 #                     [DEPENDS <target>...] [LABELS <label>...] [ENVIRONMENT <name=value>...]
@@ -40,6 +46,8 @@ function(prof_add_test_suite name)
     # Only with --verbose does Criterion say why a test was skipped.
     prof_add_test(${name} COMMAND test_${name} --verbose
         LABELS suite ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT})
+    # Suites start first, so that no long one is left to run alone at the end.
+    set_tests_properties(${name} PROPERTIES COST 100)
 endfunction()
 
 prof_add_parts(*)
