@@ -55,6 +55,24 @@ install_packages_under() {
     install_packages "${lists[@]}"
 }
 
+# unpack_packages ARCHITECTURE FOLDER FILE...
+# Makes a sysroot of another architecture's packages and all that they depend on. apt keeps its state
+# in the folder, so this needs no root and leaves the system as it is.
+unpack_packages() {
+    local state=$2/apt package packages
+    mapfile -t packages < <(listed_packages "${@:3}")
+    mkdir -p "$state"/{lists,archives}/partial "$state/unpacked"
+    : >"$state/status"
+    local apt=(apt-get -qq -o "APT::Architecture=$1" -o "APT::Architectures=$1"
+        -o "Dir::State=$state" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state")
+    "${apt[@]}" update </dev/null || true
+    "${apt[@]}" install -y --download-only --no-install-recommends "${packages[@]}" </dev/null
+    for package in "$state"/archives/*.deb; do
+        dpkg-deb --extract "$package" "$state/unpacked"
+    done
+    mv "$state"/unpacked/* "$2"
+}
+
 # For when installing failed. On a cluster the tools often come from modules, so try them.
 continue_without_packages() {
     command -v cmake >/dev/null || exit 1
