@@ -6,7 +6,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
- */
 int execve(const char *path, char *const argv[], char *const envp[])
 {
     syscall(SYS_execve, path, argv, envp);
