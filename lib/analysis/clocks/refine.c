@@ -106,7 +106,7 @@ static int share_placement(struct prof_timeline *timeline, const struct prof_tea
     if (!err && team->member) {
         struct prof_unpacking from = {.input = prof_input_of(bytes.data, bytes.size)};
         for (uint32_t i = 0; i < timeline->clocks.count; i++) {
-            prof_timeline_clock(timeline, i)->twin = prof_unpack_u32(&from);
+            prof_timeline_clock(timeline, i)->twin = (uint32_t)prof_unpack_number(&from);
             prof_alignment_unpack(&prof_timeline_clock(timeline, i)->alignment, &from);
         }
         err = prof_unpack_result(&from);

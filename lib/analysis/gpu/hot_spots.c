@@ -5,6 +5,14 @@
 #include <errno.h>
 #include <string.h>
 
+struct spot_stall {
+    struct {
+        struct prof_instruction instruction;
+        const char *reason;
+    } key;
+    uint64_t samples;
+};
+
 static const char *kernel_of(const struct prof_catalog *catalog, const prof_pc_sample *sample)
 {
     const char *name = sample->name;
@@ -16,20 +24,10 @@ static const char *kernel_of(const struct prof_catalog *catalog, const prof_pc_s
 }
 
 static struct prof_hot_spot *spot_of(struct prof_hot_spots *hot_spots,
-                                     const struct prof_catalog *catalog,
-                                     const prof_pc_sample *sample)
+                                     const struct prof_instruction *instruction)
 {
-    struct prof_strings *strings = catalog->strings;
-    struct prof_instruction instruction = {.offset = sample->offset, .line = sample->line};
-    if (prof_strings_keep(strings, kernel_of(catalog, sample), &instruction.kernel) ||
-        prof_strings_keep(strings, sample->file, &instruction.file))
-        return NULL;
-    struct prof_hot_spot *spot =
-        prof_keyed_match(&hot_spots->spots, &instruction, sizeof instruction, sizeof *spot);
-    if (spot && !spot->instruction_type &&
-        prof_strings_keep(strings, sample->instruction_type, &spot->instruction_type))
-        return NULL;
-    return spot;
+    return prof_keyed_match(&hot_spots->spots, instruction, sizeof *instruction,
+                            sizeof(struct prof_hot_spot));
 }
 
 /* Of equally common reasons the first by name wins, whatever the order of the samples. */
@@ -42,57 +40,62 @@ static void offer_reason(struct prof_hot_spot *spot, const char *reason, uint64_
     }
 }
 
-static int add_stall(struct prof_hot_spots *hot_spots, struct prof_strings *strings,
-                     struct prof_hot_spot *spot, const char *reason, uint64_t samples)
+static int add_stall(struct prof_hot_spots *hot_spots, const struct spot_stall *stall)
 {
-    uint32_t number = 0;
-    if (prof_strings_number(strings, reason ? reason : PROF_UNNAMED, &number) || !number)
-        return -ENOMEM;
-    const struct prof_kernel_stall_key key = {spot->instruction.kernel,
-                                              prof_strings_text(strings, number)};
-    const struct prof_hot_spot *spots = hot_spots->spots.list.items;
-    uint64_t *at_spot = prof_keyed_obtain(
-        &hot_spots->spot_stalls, prof_pair((uint32_t)(spot - spots), number), sizeof *at_spot);
+    const struct prof_kernel_stall_key key = {stall->key.instruction.kernel, stall->key.reason};
+    struct prof_hot_spot *spot = spot_of(hot_spots, &stall->key.instruction);
+    struct spot_stall *at_spot =
+        prof_keyed_match(&hot_spots->spot_stalls, &stall->key, sizeof stall->key, sizeof *at_spot);
     struct prof_kernel_stall *in_kernel =
         prof_keyed_match(&hot_spots->kernel_stalls, &key, sizeof key, sizeof *in_kernel);
-    if (!at_spot || !in_kernel)
+    if (!spot || !at_spot || !in_kernel)
         return -ENOMEM;
 
-    prof_capped_add(&spot->stalled_samples, samples);
-    prof_capped_add(&in_kernel->samples, samples);
-    prof_capped_add(at_spot, samples);
-    offer_reason(spot, key.reason, *at_spot);
+    prof_capped_add(&spot->stalled_samples, stall->samples);
+    prof_capped_add(&in_kernel->samples, stall->samples);
+    prof_capped_add(&at_spot->samples, stall->samples);
+    offer_reason(spot, key.reason, at_spot->samples);
     return 0;
 }
 
-static int add_samples(struct prof_hot_spots *hot_spots, struct prof_hot_spot *spot,
-                       uint64_t samples)
+/* All but its stalls. */
+static int add_spot(struct prof_hot_spots *hot_spots, const struct prof_hot_spot *other)
 {
-    uint64_t *in_kernel = prof_keyed_obtain(&hot_spots->kernel_samples,
-                                            (uintptr_t)spot->instruction.kernel, sizeof *in_kernel);
-    if (!in_kernel)
+    struct prof_hot_spot *spot = spot_of(hot_spots, &other->instruction);
+    uint64_t *in_kernel = prof_keyed_obtain(
+        &hot_spots->kernel_samples, (uintptr_t)other->instruction.kernel, sizeof *in_kernel);
+    if (!spot || !in_kernel)
         return -ENOMEM;
-    prof_capped_add(in_kernel, samples);
-    prof_capped_add(&spot->samples, samples);
-    prof_capped_add(&hot_spots->samples, samples);
+    if (!spot->instruction_type)
+        spot->instruction_type = other->instruction_type;
+    spot->knows_stalls |= other->knows_stalls;
+    prof_capped_add(in_kernel, other->samples);
+    prof_capped_add(&spot->samples, other->samples);
+    prof_capped_add(&hot_spots->samples, other->samples);
     return 0;
 }
 
 int prof_hot_spots_add(struct prof_hot_spots *hot_spots, const struct prof_catalog *catalog,
                        const prof_pc_sample *sample)
 {
-    /* A writer that leaves the count out means the one sample. */
-    const uint64_t samples = prof_greater(sample->count, 1);
-    struct prof_hot_spot *spot = spot_of(hot_spots, catalog, sample);
-    if (!spot || add_samples(hot_spots, spot, samples))
+    struct prof_strings *strings = catalog->strings;
+    struct prof_hot_spot spot = {
+        .instruction = {.offset = sample->offset, .line = sample->line},
+        /* A writer that leaves the count out means the one sample. */
+        .samples = prof_greater(sample->count, 1),
+        .knows_stalls = sample->issue != PROF_ISSUE_UNKNOWN || sample->stall_reason,
+    };
+    if (prof_strings_keep(strings, kernel_of(catalog, sample), &spot.instruction.kernel) ||
+        prof_strings_keep(strings, sample->file, &spot.instruction.file) ||
+        prof_strings_keep(strings, sample->instruction_type, &spot.instruction_type) ||
+        add_spot(hot_spots, &spot))
         return -ENOMEM;
-
-    if (sample->issue == PROF_ISSUE_UNKNOWN && !sample->stall_reason)
+    if (!spot.knows_stalls || sample->issue == PROF_ISSUE_ISSUED)
         return 0;
-    spot->knows_stalls = true;
-    if (sample->issue == PROF_ISSUE_ISSUED)
-        return 0;
-    return add_stall(hot_spots, catalog->strings, spot, sample->stall_reason, samples);
+    struct spot_stall stall = {.key.instruction = spot.instruction, .samples = spot.samples};
+    const char *reason = sample->stall_reason ? sample->stall_reason : PROF_UNNAMED;
+    return prof_strings_keep(strings, reason, &stall.key.reason) ? -ENOMEM
+                                                                 : add_stall(hot_spots, &stall);
 }
 
 uint64_t prof_hot_spots_in_kernel(const struct prof_hot_spots *hot_spots, const char *kernel)
@@ -102,70 +105,27 @@ uint64_t prof_hot_spots_in_kernel(const struct prof_hot_spots *hot_spots, const 
     return samples ? *samples : 0;
 }
 
-static void pack_instruction(const struct prof_hot_spot *spot, struct prof_bytes *bytes)
-{
-    prof_pack_text(bytes, spot->instruction.kernel);
-    prof_pack_text(bytes, spot->instruction.file);
-    prof_bytes_put_varint(bytes, spot->instruction.offset);
-    prof_bytes_put_varint(bytes, spot->instruction.line);
-}
+static const struct prof_packed_type spot_type = {
+    sizeof(struct prof_hot_spot), .texts = {PROF_PACKED(struct prof_hot_spot, instruction.kernel),
+                                            PROF_PACKED(struct prof_hot_spot, instruction.file),
+                                            PROF_PACKED(struct prof_hot_spot, instruction_type)}};
+static const struct prof_packed_type stall_type = {
+    sizeof(struct spot_stall), .texts = {PROF_PACKED(struct spot_stall, key.instruction.kernel),
+                                         PROF_PACKED(struct spot_stall, key.instruction.file),
+                                         PROF_PACKED(struct spot_stall, key.reason)}};
 
-/* NULL on failure. */
-static struct prof_hot_spot *unpack_instruction(struct prof_hot_spots *hot_spots,
-                                                struct prof_unpacking *from)
+void prof_hot_spots_pack(const struct prof_hot_spots *hot_spots, struct prof_bytes *bytes)
 {
-    struct prof_instruction instruction;
-    instruction.kernel = prof_unpack_text(from);
-    instruction.file = prof_unpack_text(from);
-    instruction.offset = prof_unpack_number(from);
-    instruction.line = prof_unpack_number(from);
-    struct prof_hot_spot *spot =
-        prof_keyed_match(&hot_spots->spots, &instruction, sizeof instruction, sizeof *spot);
-    prof_unpack_check(from, spot);
-    return spot;
-}
-
-void prof_hot_spots_pack(const struct prof_hot_spots *hot_spots, const struct prof_strings *strings,
-                         struct prof_bytes *bytes)
-{
-    const struct prof_hot_spot *spots = hot_spots->spots.list.items;
-    prof_bytes_put_varint(bytes, hot_spots->spots.list.count);
-    for (uint32_t i = 0; i < hot_spots->spots.list.count; i++) {
-        pack_instruction(&spots[i], bytes);
-        prof_pack_text(bytes, spots[i].instruction_type);
-        prof_bytes_put_varint(bytes, spots[i].knows_stalls);
-        prof_bytes_put_varint(bytes, spots[i].samples);
-    }
-
-    const uint64_t *stalls = hot_spots->spot_stalls.list.items;
-    const uint64_t *keys = hot_spots->spot_stalls.keys.items;
-    prof_bytes_put_varint(bytes, hot_spots->spot_stalls.list.count);
-    for (uint32_t i = 0; i < hot_spots->spot_stalls.list.count; i++) {
-        pack_instruction(&spots[keys[i] >> 32], bytes);
-        prof_pack_text(bytes, prof_strings_text(strings, (uint32_t)keys[i]));
-        prof_bytes_put_varint(bytes, stalls[i]);
-    }
+    prof_pack_items(bytes, NULL, &spot_type, &hot_spots->spots.list);
+    prof_pack_items(bytes, NULL, &stall_type, &hot_spots->spot_stalls.list);
 }
 
 void prof_hot_spots_absorb(struct prof_hot_spots *hot_spots, struct prof_unpacking *from)
 {
-    for (uint64_t left = prof_unpack_number(from); prof_unpack_more(from, &left);) {
-        struct prof_hot_spot *spot = unpack_instruction(hot_spots, from);
-        if (!spot)
-            return;
-        const char *type = prof_unpack_text(from);
-        if (!spot->instruction_type)
-            spot->instruction_type = type;
-        spot->knows_stalls |= prof_unpack_number(from) != 0;
-        prof_unpack_check(from, !add_samples(hot_spots, spot, prof_unpack_number(from)));
-    }
-    for (uint64_t left = prof_unpack_number(from); prof_unpack_more(from, &left);) {
-        struct prof_hot_spot *spot = unpack_instruction(hot_spots, from);
-        const char *reason = prof_unpack_text(from);
-        const uint64_t samples = prof_unpack_number(from);
-        prof_unpack_check(from,
-                          spot && !add_stall(hot_spots, from->strings, spot, reason, samples));
-    }
+    for (struct prof_hot_spot other; prof_unpack_item(from, &spot_type, &other);)
+        prof_unpack_check(from, !add_spot(hot_spots, &other));
+    for (struct spot_stall other; prof_unpack_item(from, &stall_type, &other);)
+        prof_unpack_check(from, !add_stall(hot_spots, &other));
 }
 
 void prof_hot_spots_free(struct prof_hot_spots *hot_spots)

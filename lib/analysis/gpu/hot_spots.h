@@ -47,8 +47,7 @@ int prof_hot_spots_add(struct prof_hot_spots *hot_spots, const struct prof_catal
 
 uint64_t prof_hot_spots_in_kernel(const struct prof_hot_spots *hot_spots, const char *kernel);
 
-void prof_hot_spots_pack(const struct prof_hot_spots *hot_spots, const struct prof_strings *strings,
-                         struct prof_bytes *bytes);
+void prof_hot_spots_pack(const struct prof_hot_spots *hot_spots, struct prof_bytes *bytes);
 void prof_hot_spots_absorb(struct prof_hot_spots *hot_spots, struct prof_unpacking *from);
 
 void prof_hot_spots_free(struct prof_hot_spots *hot_spots);

@@ -131,14 +131,16 @@ void prof_gpu_work_finish(struct prof_gpu_work *work, struct prof_gpu_use *use)
     prof_keyed_free(&work->agents);
 }
 
+static const struct prof_packed_type use_type = {.size = sizeof(struct prof_gpu_use)};
+
 void prof_gpu_use_pack(const struct prof_gpu_use *use, struct prof_bytes *bytes)
 {
-    prof_pack_sums(bytes, use, sizeof *use);
+    prof_pack_item(bytes, NULL, &use_type, use);
 }
 
 void prof_gpu_use_absorb(struct prof_gpu_use *use, struct prof_unpacking *from)
 {
     struct prof_gpu_use other = {0};
-    prof_absorb_sums(from, &other, sizeof other);
+    prof_unpack_item(from, &use_type, &other);
     merge(use, &other);
 }

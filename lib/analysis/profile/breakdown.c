@@ -77,7 +77,7 @@ void prof_breakdown_pack(const struct prof_breakdown *breakdown, const struct pr
         prof_totals_pack(&breakdown->launched[kind], bytes);
     prof_totals_pack(&breakdown->region_counters, bytes);
     prof_totals_pack(&breakdown->agent_counters, bytes);
-    prof_hot_spots_pack(&breakdown->hot_spots, strings, bytes);
+    prof_hot_spots_pack(&breakdown->hot_spots, bytes);
     prof_functions_pack(&breakdown->functions, strings, bytes);
     prof_source_states_pack(&breakdown->sources, bytes);
     prof_bytes_put_varint(bytes, breakdown->has_gpu_time);

@@ -38,23 +38,46 @@ double prof_unpack_real(struct prof_unpacking *from)
     return real;
 }
 
-void prof_pack_sums(struct prof_bytes *bytes, const void *sums, size_t size)
+void prof_pack_item(struct prof_bytes *bytes, const struct prof_strings *strings,
+                    const struct prof_packed_type *type, const void *item)
 {
-    for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
-        uint64_t sum;
-        memcpy(&sum, (const char *)sums + offset, sizeof sum);
-        prof_bytes_put_varint(bytes, sum);
-    }
+    const char *members = item;
+    prof_bytes_put_section(bytes, item, type->size);
+    for (size_t i = 0; i < sizeof type->texts / sizeof *type->texts && type->texts[i]; i++)
+        prof_pack_text(bytes, *(const char *const *)(members + type->texts[i] - 1));
+    if (type->name)
+        prof_pack_text(bytes,
+                       prof_strings_text(strings, *(const uint32_t *)(members + type->name - 1)));
 }
 
-void prof_absorb_sums(struct prof_unpacking *from, void *sums, size_t size)
+void prof_pack_items(struct prof_bytes *bytes, const struct prof_strings *strings,
+                     const struct prof_packed_type *type, const struct prof_list *items)
 {
-    for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
-        uint64_t sum;
-        memcpy(&sum, (char *)sums + offset, sizeof sum);
-        prof_capped_add(&sum, prof_unpack_number(from));
-        memcpy((char *)sums + offset, &sum, sizeof sum);
+    for (uint32_t i = 0; i < items->count; i++)
+        prof_pack_item(bytes, strings, type, (const char *)items->items + i * type->size);
+    prof_bytes_put_varint(bytes, 0);
+}
+
+bool prof_unpack_item(struct prof_unpacking *from, const struct prof_packed_type *type, void *item)
+{
+    const struct prof_input packed = prof_input_section(&from->input);
+    if (packed.left != type->size) {
+        if (packed.left)
+            prof_input_fail(&from->input);
+        return false;
     }
+    char *members = memcpy(item, packed.at, type->size);
+    for (size_t i = 0; i < sizeof type->texts / sizeof *type->texts && type->texts[i]; i++)
+        *(const char **)(members + type->texts[i] - 1) = prof_unpack_text(from);
+    if (type->name)
+        *(uint32_t *)(members + type->name - 1) = prof_unpack_name(from);
+    return !from->input.failed;
+}
+
+void prof_add_sums(void *into, const void *from, size_t size)
+{
+    for (size_t i = 0; i < size / sizeof(uint64_t); i++)
+        prof_capped_add((uint64_t *)into + i, ((const uint64_t *)from)[i]);
 }
 
 void prof_pack_durations(struct prof_bytes *bytes, const struct prof_durations *durations)

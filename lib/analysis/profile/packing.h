@@ -8,6 +8,7 @@
 #define PROF_ANALYSIS_PROFILE_PACKING_H
 
 #include "base/bytes.h"
+#include "base/list.h"
 #include "base/string_pool.h"
 #include "model/totals.h"
 
@@ -27,11 +28,6 @@ static inline uint64_t prof_unpack_number(struct prof_unpacking *from)
     return prof_input_varint(&from->input);
 }
 
-static inline uint32_t prof_unpack_u32(struct prof_unpacking *from)
-{
-    return (uint32_t)prof_input_varint(&from->input);
-}
-
 /** For a loop over a list whose length was packed first. */
 static inline bool prof_unpack_more(const struct prof_unpacking *from, uint64_t *left)
 {
@@ -41,9 +37,28 @@ static inline bool prof_unpack_more(const struct prof_unpacking *from, uint64_t 
 void prof_pack_real(struct prof_bytes *bytes, double real);
 double prof_unpack_real(struct prof_unpacking *from);
 
+/** A struct travels as its bytes, and then the texts of the members at these offsets. */
+struct prof_packed_type {
+    size_t size;
+    uint16_t texts[6]; /**< PROF_PACKED()s of pointers */
+    uint16_t name;     /**< the same, of a number in the string pool; 0 for none */
+};
+
+#define PROF_PACKED(type, member) (offsetof(type, member) + 1)
+
+/** `strings` may be NULL for a type without a name. */
+void prof_pack_item(struct prof_bytes *bytes, const struct prof_strings *strings,
+                    const struct prof_packed_type *type, const void *item);
+
+/** Each item, and then an end. */
+void prof_pack_items(struct prof_bytes *bytes, const struct prof_strings *strings,
+                     const struct prof_packed_type *type, const struct prof_list *items);
+
+/** False at the end of a list, and after a failure. */
+bool prof_unpack_item(struct prof_unpacking *from, const struct prof_packed_type *type, void *item);
+
 /** For `size` bytes that hold nothing but uint64_t sums. */
-void prof_pack_sums(struct prof_bytes *bytes, const void *sums, size_t size);
-void prof_absorb_sums(struct prof_unpacking *from, void *sums, size_t size);
+void prof_add_sums(void *into, const void *from, size_t size);
 
 void prof_pack_durations(struct prof_bytes *bytes, const struct prof_durations *durations);
 void prof_absorb_durations(struct prof_unpacking *from, struct prof_durations *durations);

@@ -6,10 +6,7 @@
 
 static bool append_node(struct prof_list *nodes, uint32_t node)
 {
-    uint32_t *place = prof_list_append(nodes, sizeof *place);
-    if (place)
-        *place = node;
-    return place != NULL;
+    return prof_list_push(nodes, &node, sizeof node);
 }
 
 /* Oldest first, so that adding them in this order links them as they are linked here. */
@@ -81,7 +78,7 @@ static void pack_categories(const struct prof_profile *profile, struct prof_byte
         if (!categories[name].set)
             continue;
         prof_pack_text(bytes, prof_strings_text(&profile->strings, name));
-        prof_pack_attribute(bytes, categories[name]);
+        prof_pack_text(bytes, categories[name].text);
     }
     prof_pack_text(bytes, NULL);
 }
@@ -91,7 +88,7 @@ static void absorb_categories(struct prof_list *categories, struct prof_unpackin
     for (uint32_t name; (name = prof_unpack_name(from));) {
         struct prof_attribute *category = prof_list_reach(categories, name, sizeof *category);
         if (prof_unpack_check(from, category))
-            prof_absorb_attribute(from, category);
+            prof_attribute_offer(category, prof_unpack_text(from));
     }
 }
 

@@ -3,24 +3,26 @@
 #include <errno.h>
 #include <stdlib.h>
 
+static struct prof_totals_row *row_named(struct prof_totals *totals, const char *name,
+                                         const char *within)
+{
+    const char *const key[] = {name, within};
+    return prof_keyed_match(&totals->rows, key, sizeof key, sizeof(struct prof_totals_row));
+}
+
 static struct prof_totals_row *row_of(struct prof_totals *totals,
                                       const struct prof_catalog *catalog,
-                                      const struct prof_view *event, const char *within_name)
+                                      const struct prof_view *event, const char *within)
 {
     struct prof_strings *strings = catalog->strings;
-    uint32_t name = 0;
-    uint32_t within = 0;
+    const char *name = event->name ? event->name : PROF_UNNAMED;
     const char *category = NULL;
-    if (prof_strings_number(strings, event->name ? event->name : PROF_UNNAMED, &name) ||
-        prof_strings_number(strings, within_name, &within) ||
+    if (prof_strings_keep(strings, name, &name) || prof_strings_keep(strings, within, &within) ||
         prof_strings_keep(strings, event->category, &category))
         return NULL;
-    struct prof_totals_row *row =
-        prof_keyed_obtain(&totals->rows, prof_pair(within, name), sizeof *row);
+    struct prof_totals_row *row = row_named(totals, name, within);
     if (!row)
         return NULL;
-    row->name = prof_strings_text(strings, name);
-    row->within = prof_strings_text(strings, within);
     row->cumulative |= event->is_cumulative;
     prof_attribute_offer(&row->category, category);
     const prof_agent_info *agent = prof_catalog_get(catalog, PROF_KIND_AGENT, event->agent);
@@ -72,86 +74,52 @@ int prof_totals_add_summary(struct prof_totals *totals, const struct prof_catalo
     return prof_durations_add_summary(&row->durations, summary);
 }
 
-void prof_pack_attribute(struct prof_bytes *bytes, struct prof_attribute attribute)
-{
-    prof_bytes_put_varint(bytes, attribute.set);
-    if (attribute.set)
-        prof_pack_text(bytes, attribute.text);
-}
+#define PACKED(member) PROF_PACKED(struct prof_totals_row, member)
 
-void prof_absorb_attribute(struct prof_unpacking *from, struct prof_attribute *attribute)
-{
-    if (prof_unpack_number(from))
-        prof_attribute_offer(attribute, prof_unpack_text(from));
-}
-
-static void pack_values(const struct prof_totals_row *row, struct prof_bytes *bytes)
-{
-    const struct prof_values *values = &row->values;
-    prof_bytes_put_varint(bytes, values->count);
-    prof_pack_real(bytes, values->min);
-    prof_pack_real(bytes, values->max);
-    prof_pack_exact_sum(bytes, values->sum, row->exact_sum);
-    prof_pack_real(bytes, row->last);
-    prof_bytes_put_varint(bytes, row->last_ns);
-    prof_bytes_put_varint(bytes, row->has_last);
-    prof_pack_exact_sum(bytes, row->growth.increase, row->exact_increase);
-    prof_bytes_put_varint(bytes, row->growth.ns);
-}
-
-static void absorb_values(struct prof_totals_row *row, struct prof_unpacking *from)
-{
-    const uint64_t count = prof_unpack_number(from);
-    const double min = prof_unpack_real(from);
-    const double max = prof_unpack_real(from);
-    prof_values_merge(&row->values, (struct prof_values){count, 0, min, max});
-    prof_absorb_exact_sum(from, &row->values.sum, &row->exact_sum);
-    const double last = prof_unpack_real(from);
-    const uint64_t last_ns = prof_unpack_number(from);
-    if (prof_unpack_number(from))
-        offer_last(row, last, last_ns);
-    prof_absorb_exact_sum(from, &row->growth.increase, &row->exact_increase);
-    prof_capped_add(&row->growth.ns, prof_unpack_number(from));
-}
+/* What its other pointers lead to follows it. */
+static const struct prof_packed_type row_type = {
+    sizeof(struct prof_totals_row),
+    .texts = {PACKED(name), PACKED(within), PACKED(category.text), PACKED(unit.text),
+              PACKED(agent.text), PACKED(agent_name.text)}};
 
 void prof_totals_pack(const struct prof_totals *totals, struct prof_bytes *bytes)
 {
     const struct prof_totals_row *rows = totals->rows.list.items;
-    prof_bytes_put_varint(bytes, totals->rows.list.count);
     for (uint32_t i = 0; i < totals->rows.list.count; i++) {
-        const struct prof_totals_row *row = &rows[i];
-        prof_pack_text(bytes, row->name);
-        prof_pack_text(bytes, row->within);
-        prof_pack_attribute(bytes, row->category);
-        prof_pack_attribute(bytes, row->unit);
-        prof_pack_attribute(bytes, row->agent);
-        prof_pack_attribute(bytes, row->agent_name);
-        prof_bytes_put_varint(bytes, row->cumulative);
-        prof_bytes_put_varint(bytes, row->open);
-        prof_pack_durations(bytes, &row->durations);
-        pack_values(row, bytes);
+        prof_pack_item(bytes, NULL, &row_type, &rows[i]);
+        prof_pack_durations(bytes, &rows[i].durations);
+        prof_pack_exact_sum(bytes, rows[i].values.sum, rows[i].exact_sum);
+        prof_pack_exact_sum(bytes, rows[i].growth.increase, rows[i].exact_increase);
     }
+    prof_bytes_put_varint(bytes, 0);
+}
+
+static void merge_attribute(struct prof_attribute *attribute, struct prof_attribute other)
+{
+    if (other.set)
+        prof_attribute_offer(attribute, other.text);
 }
 
 void prof_totals_absorb(struct prof_totals *totals, struct prof_unpacking *from)
 {
-    for (uint64_t left = prof_unpack_number(from); prof_unpack_more(from, &left);) {
-        const uint32_t name = prof_unpack_name(from);
-        const uint32_t within = prof_unpack_name(from);
-        struct prof_totals_row *row =
-            prof_keyed_obtain(&totals->rows, prof_pair(within, name), sizeof *row);
+    for (struct prof_totals_row other; prof_unpack_item(from, &row_type, &other);) {
+        struct prof_totals_row *row = row_named(totals, other.name, other.within);
         if (!prof_unpack_check(from, row))
             return;
-        row->name = prof_strings_text(from->strings, name);
-        row->within = prof_strings_text(from->strings, within);
-        prof_absorb_attribute(from, &row->category);
-        prof_absorb_attribute(from, &row->unit);
-        prof_absorb_attribute(from, &row->agent);
-        prof_absorb_attribute(from, &row->agent_name);
-        row->cumulative |= prof_unpack_number(from) != 0;
-        row->open += prof_unpack_number(from);
+        merge_attribute(&row->category, other.category);
+        merge_attribute(&row->unit, other.unit);
+        merge_attribute(&row->agent, other.agent);
+        merge_attribute(&row->agent_name, other.agent_name);
+        row->cumulative |= other.cumulative;
+        row->open += other.open;
+        prof_capped_add(&row->growth.ns, other.growth.ns);
+        if (other.has_last)
+            offer_last(row, other.last, other.last_ns);
+        other.values.sum = 0;
+        prof_values_merge(&row->values, other.values);
         prof_absorb_durations(from, &row->durations);
-        absorb_values(row, from);
+        prof_absorb_exact_sum(from, &row->values.sum, &row->exact_sum);
+        prof_absorb_exact_sum(from, &row->growth.increase, &row->exact_increase);
     }
 }
 

@@ -24,11 +24,8 @@ static inline void prof_attribute_offer(struct prof_attribute *attribute, const 
     attribute->set = true;
 }
 
-void prof_pack_attribute(struct prof_bytes *bytes, struct prof_attribute attribute);
-void prof_absorb_attribute(struct prof_unpacking *from, struct prof_attribute *attribute);
-
 struct prof_totals_row {
-    const char *name;
+    const char *name; /**< with `within`, its key */
     const char *within;
     struct prof_attribute category;
     struct prof_attribute unit;

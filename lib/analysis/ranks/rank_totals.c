@@ -51,14 +51,6 @@ static int compare_self_times(const void *left, const void *right)
     return (a->name > b->name) - (a->name < b->name);
 }
 
-int prof_ranks_keep_region(struct prof_ranks *ranks, struct prof_rank_region region)
-{
-    struct prof_rank_region *kept = prof_list_append(&ranks->regions, sizeof *kept);
-    if (kept)
-        *kept = region;
-    return kept ? 0 : -ENOMEM;
-}
-
 int prof_ranks_add_regions(struct prof_ranks *ranks, uint32_t rank,
                            const struct prof_region_rows *regions)
 {
@@ -72,10 +64,9 @@ int prof_ranks_add_regions(struct prof_ranks *ranks, uint32_t rank,
             .total = {row->total_ns, row->total_ns, row->total_ns, rank},
             .self = {row->self_ns, row->self_ns, row->self_ns, rank},
         };
+        const struct prof_rank_region kept = {rank, row->name, row->self_ns};
         if (prof_ranks_add_spread(ranks, &spread) ||
-            (ranks->keeps_regions &&
-             prof_ranks_keep_region(ranks,
-                                    (struct prof_rank_region){rank, row->name, row->self_ns})))
+            (ranks->keeps_regions && !prof_list_push(&ranks->regions, &kept, sizeof kept)))
             return -ENOMEM;
     }
     if (ranks->regions.count - first > PROF_REGIONS_KEPT_PER_RANK) {
@@ -86,13 +77,6 @@ int prof_ranks_add_regions(struct prof_ranks *ranks, uint32_t rank,
     return 0;
 }
 
-static void add_waiting(struct prof_waiting *into, const struct prof_waiting *from)
-{
-    into->calls += from->calls;
-    prof_capped_add(&into->late_sender_ns, from->late_sender_ns);
-    prof_capped_add(&into->collective_ns, from->collective_ns);
-}
-
 int prof_ranks_add_waiting(struct prof_ranks *ranks, uint32_t rank, uint64_t site,
                            uint32_t awaited_rank, const struct prof_waiting *waiting)
 {
@@ -100,8 +84,8 @@ int prof_ranks_add_waiting(struct prof_ranks *ranks, uint32_t rank, uint64_t sit
     struct prof_rank_row *waiter = prof_ranks_row(ranks, rank);
     if (!call || !waiter)
         return -ENOMEM;
-    add_waiting(&call->waiting, waiting);
-    add_waiting(&waiter->waiting, waiting);
+    prof_add_sums(&call->waiting, waiting, sizeof *waiting);
+    prof_add_sums(&waiter->waiting, waiting, sizeof *waiting);
     struct prof_rank_row *awaited = prof_ranks_row(ranks, awaited_rank);
     if (!awaited)
         return -ENOMEM;

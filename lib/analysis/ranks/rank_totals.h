@@ -15,7 +15,6 @@ int prof_ranks_add_regions(struct prof_ranks *ranks, uint32_t rank,
                            const struct prof_region_rows *regions);
 
 int prof_ranks_add_spread(struct prof_ranks *ranks, const struct prof_region_spread *from);
-int prof_ranks_keep_region(struct prof_ranks *ranks, struct prof_rank_region region);
 
 int prof_ranks_add_waiting(struct prof_ranks *ranks, uint32_t rank, uint64_t site,
                            uint32_t awaited_rank, const struct prof_waiting *waiting);

@@ -149,13 +149,6 @@ static inline const struct prof_rank_row *prof_rank_row_at(const struct prof_ran
     return (const struct prof_rank_row *)ranks->rows.list.items + index;
 }
 
-/** NULL for a name that no rank entered. */
-static inline const struct prof_region_spread *prof_region_spread_of(const struct prof_ranks *ranks,
-                                                                     uint32_t name)
-{
-    return prof_keyed_find(&ranks->spreads, name, sizeof(struct prof_region_spread));
-}
-
 /** A rank that never entered the region counts as zero, here and in the mean. */
 static inline uint64_t prof_spread_min_ns(const struct prof_ranks *ranks,
                                           const struct prof_region_spread *region,

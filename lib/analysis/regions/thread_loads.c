@@ -200,32 +200,22 @@ void prof_thread_loads_finish(struct prof_profile_part *part, struct prof_thread
     prof_keyed_free(&loads->spans);
 }
 
+static const struct prof_packed_type imbalance_type = {
+    sizeof(struct prof_thread_imbalance),
+    .texts = {PROF_PACKED(struct prof_thread_imbalance, region),
+              PROF_PACKED(struct prof_thread_imbalance, thread_name)}};
+
 void prof_thread_imbalance_pack(const struct prof_thread_imbalance *imbalance,
                                 struct prof_bytes *bytes)
 {
-    prof_pack_text(bytes, imbalance->region);
-    prof_pack_text(bytes, imbalance->thread_name);
-    prof_bytes_put_varint(bytes, imbalance->thread);
-    prof_bytes_put_varint(bytes, (uint64_t)imbalance->rank);
-    prof_bytes_put_varint(bytes, imbalance->threads);
-    prof_bytes_put_varint(bytes, imbalance->max_ns);
-    prof_bytes_put_varint(bytes, imbalance->mean_ns);
-    prof_bytes_put_varint(bytes, imbalance->span_ns);
-    prof_bytes_put_varint(bytes, imbalance->skipped_parts);
+    prof_pack_item(bytes, NULL, &imbalance_type, imbalance);
 }
 
 void prof_thread_imbalance_absorb(struct prof_thread_imbalance *worst, struct prof_unpacking *from)
 {
-    struct prof_thread_imbalance other;
-    other.region = prof_unpack_text(from);
-    other.thread_name = prof_unpack_text(from);
-    other.thread = prof_unpack_number(from);
-    other.rank = (int64_t)prof_unpack_number(from);
-    other.threads = prof_unpack_number(from);
-    other.max_ns = prof_unpack_number(from);
-    other.mean_ns = prof_unpack_number(from);
-    other.span_ns = prof_unpack_number(from);
-    prof_capped_add(&worst->skipped_parts, prof_unpack_number(from));
+    struct prof_thread_imbalance other = {0};
+    prof_unpack_item(from, &imbalance_type, &other);
+    prof_capped_add(&worst->skipped_parts, other.skipped_parts);
     other.skipped_parts = worst->skipped_parts;
     if (is_worse(&other, worst))
         *worst = other;

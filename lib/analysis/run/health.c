@@ -46,41 +46,28 @@ void prof_health_add_loss(struct prof_health *health, const prof_loss *loss)
         snprintf(health->first_damage, sizeof health->first_damage, "%s", loss->detail);
 }
 
+static const struct prof_packed_type health_type = {.size = sizeof(struct prof_health)};
+
 void prof_health_pack(const struct prof_health *health, struct prof_bytes *bytes)
 {
-    prof_bytes_put_varint(bytes, health->parts);
-    for (size_t i = 0; i < PROF_HEALTH_STATES; i++)
-        prof_bytes_put_varint(bytes, health->parts_in_state[i]);
-    prof_pack_sums(bytes, health->losses, sizeof health->losses);
-    prof_bytes_put_varint(bytes, health->dropped);
-    prof_bytes_put_varint(bytes, health->damages);
-    prof_bytes_put_varint(bytes, health->killed);
-    prof_bytes_put_varint(bytes, health->signal);
-    prof_bytes_put_varint(bytes, (uint32_t)health->killed_rank);
-    prof_pack_text(bytes, health->first_damage);
-    prof_pack_text(bytes, health->first_failure);
-}
-
-static void absorb_first(struct prof_unpacking *from, char *first, size_t size)
-{
-    const char *text = prof_unpack_text(from);
-    if (text && !first[0])
-        snprintf(first, size, "%s", text);
+    prof_pack_item(bytes, NULL, &health_type, health);
 }
 
 void prof_health_absorb(struct prof_health *health, struct prof_unpacking *from)
 {
-    health->parts += prof_unpack_u32(from);
+    struct prof_health other = {0};
+    prof_unpack_item(from, &health_type, &other);
+    health->parts += other.parts;
     for (size_t i = 0; i < PROF_HEALTH_STATES; i++)
-        health->parts_in_state[i] += prof_unpack_u32(from);
-    prof_absorb_sums(from, health->losses, sizeof health->losses);
-    prof_capped_add(&health->dropped, prof_unpack_number(from));
-    health->damages += prof_unpack_number(from);
-    uint32_t killed = prof_unpack_u32(from);
-    uint32_t signal = prof_unpack_u32(from);
-    add_killed(health, killed, signal, (int32_t)prof_unpack_u32(from));
-    absorb_first(from, health->first_damage, sizeof health->first_damage);
-    absorb_first(from, health->first_failure, sizeof health->first_failure);
+        health->parts_in_state[i] += other.parts_in_state[i];
+    prof_add_sums(health->losses, other.losses, sizeof health->losses);
+    prof_capped_add(&health->dropped, other.dropped);
+    health->damages += other.damages;
+    add_killed(health, other.killed, other.signal, other.killed_rank);
+    if (!health->first_damage[0])
+        memcpy(health->first_damage, other.first_damage, sizeof other.first_damage - 1);
+    if (!health->first_failure[0])
+        memcpy(health->first_failure, other.first_failure, sizeof other.first_failure - 1);
 }
 
 bool prof_health_is_complete(const struct prof_health *health)

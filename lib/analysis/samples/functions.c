@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #define SIZE_OF_SUMS offsetof(struct prof_sample_counts, latest_sample)
+#define NO_LINE UINT32_MAX
 
 /* A stretch of prof_functions.frame_lines: the inlined functions, and last the real one. */
 struct frame {
@@ -172,114 +173,21 @@ uint64_t prof_functions_in_region(const struct prof_functions *functions, uint32
     return samples ? *samples : 0;
 }
 
-static void pack_function(const struct prof_functions *functions, uint32_t index,
-                          struct prof_bytes *bytes)
-{
-    prof_pack_text(bytes, prof_function_at(functions, index)->key.name);
-    prof_pack_text(bytes, prof_function_at(functions, index)->key.module);
-    prof_pack_text(bytes, prof_function_at(functions, index)->key.origin);
-}
-
-static bool unpack_function(struct prof_functions *functions, struct prof_unpacking *from,
-                            uint32_t *index)
-{
-    struct prof_function_key key;
-    key.name = prof_unpack_text(from);
-    key.module = prof_unpack_text(from);
-    key.origin = prof_unpack_text(from);
-    const struct prof_function *function =
-        prof_keyed_match(&functions->functions, &key, sizeof key, sizeof *function);
-    if (!prof_unpack_check(from, function))
-        return false;
-    *index = (uint32_t)(function - prof_function_at(functions, 0));
-    return true;
-}
-
-static void pack_lines(const struct prof_functions *functions, struct prof_bytes *bytes)
-{
-    prof_bytes_put_varint(bytes, functions->lines.list.count);
-    for (uint32_t i = 0; i < functions->lines.list.count; i++) {
-        const struct prof_source_line *line = prof_source_line_at(functions, i);
-        pack_function(functions, line->key.function, bytes);
-        prof_pack_text(bytes, line->key.file);
-        prof_bytes_put_varint(bytes, line->key.line);
-        prof_pack_sums(bytes, &line->counts, SIZE_OF_SUMS);
-    }
-}
-
-static void absorb_lines(struct prof_functions *functions, struct prof_unpacking *from)
-{
-    for (uint64_t left = prof_unpack_number(from); prof_unpack_more(from, &left);) {
-        const uint32_t known_functions = functions->functions.list.count;
-        struct prof_source_line_key key;
-        if (!unpack_function(functions, from, &key.function))
-            return;
-        key.file = prof_unpack_text(from);
-        key.line = prof_unpack_u32(from);
-        struct prof_source_line *line =
-            prof_keyed_match(&functions->lines, &key, sizeof key, sizeof *line);
-        if (!prof_unpack_check(from, line))
-            return;
-        prof_absorb_sums(from, &line->counts, SIZE_OF_SUMS);
-        struct prof_function *function = prof_function_at(functions, key.function);
-        if (key.function == known_functions ||
-            is_hotter(line, prof_source_line_at(functions, function->hottest_line)))
-            function->hottest_line = (uint32_t)(line - prof_source_line_at(functions, 0));
-    }
-}
-
-static void pack_regions(const struct prof_functions *functions, const struct prof_strings *strings,
-                         struct prof_bytes *bytes)
-{
-    const struct prof_region_function *rows = functions->in_regions.list.items;
-    prof_bytes_put_varint(bytes, functions->in_regions.list.count);
-    for (uint32_t i = 0; i < functions->in_regions.list.count; i++) {
-        pack_function(functions, rows[i].function, bytes);
-        prof_pack_text(bytes, prof_strings_text(strings, rows[i].region));
-        prof_pack_sums(bytes, &rows[i].counts, SIZE_OF_SUMS);
-    }
-
-    const uint64_t *samples = functions->region_samples.list.items;
-    const uint64_t *regions = functions->region_samples.keys.items;
-    prof_bytes_put_varint(bytes, functions->region_samples.list.count);
-    for (uint32_t i = 0; i < functions->region_samples.list.count; i++) {
-        prof_pack_text(bytes, prof_strings_text(strings, (uint32_t)regions[i]));
-        prof_bytes_put_varint(bytes, samples[i]);
-    }
-}
-
-static void absorb_regions(struct prof_functions *functions, struct prof_unpacking *from)
-{
-    for (uint64_t left = prof_unpack_number(from); prof_unpack_more(from, &left);) {
-        uint32_t function = 0;
-        if (!unpack_function(functions, from, &function))
-            return;
-        struct prof_sample_counts *counts =
-            counts_in_region(functions, prof_unpack_name(from), function);
-        if (prof_unpack_check(from, counts))
-            prof_absorb_sums(from, counts, SIZE_OF_SUMS);
-    }
-    for (uint64_t left = prof_unpack_number(from); prof_unpack_more(from, &left);) {
-        uint64_t *samples =
-            prof_keyed_obtain(&functions->region_samples, prof_unpack_name(from), sizeof *samples);
-        if (prof_unpack_check(from, samples))
-            *samples += prof_unpack_number(from);
-    }
-}
+static const struct prof_packed_type function_type = {
+    sizeof(struct prof_function), .texts = {PROF_PACKED(struct prof_function, key.name),
+                                            PROF_PACKED(struct prof_function, key.module),
+                                            PROF_PACKED(struct prof_function, key.origin)}};
+static const struct prof_packed_type line_type = {
+    sizeof(struct prof_source_line), .texts = {PROF_PACKED(struct prof_source_line, key.file)}};
+static const struct prof_packed_type in_region_type = {
+    sizeof(struct prof_region_function), .name = PROF_PACKED(struct prof_region_function, region)};
 
 void prof_functions_pack(const struct prof_functions *functions, const struct prof_strings *strings,
                          struct prof_bytes *bytes)
 {
-    pack_lines(functions, bytes);
-    prof_bytes_put_varint(bytes, functions->functions.list.count);
-    for (uint32_t i = 0; i < functions->functions.list.count; i++) {
-        const struct prof_function *function = prof_function_at(functions, i);
-        pack_function(functions, i, bytes);
-        prof_pack_sums(bytes, &function->counts, SIZE_OF_SUMS);
-        prof_bytes_put_varint(bytes, function->inlined_samples);
-        prof_bytes_put_varint(bytes, function->is_out_of_line);
-    }
-    pack_regions(functions, strings, bytes);
+    prof_pack_items(bytes, strings, &function_type, &functions->functions.list);
+    prof_pack_items(bytes, strings, &line_type, &functions->lines.list);
+    prof_pack_items(bytes, strings, &in_region_type, &functions->in_regions.list);
     prof_bytes_put_varint(bytes, functions->samples);
     prof_bytes_put_varint(bytes, functions->truncated_samples);
     for (size_t i = 0; functions->symbols && prof_symbols_problem(functions->symbols, i); i++)
@@ -287,19 +195,70 @@ void prof_functions_pack(const struct prof_functions *functions, const struct pr
     prof_pack_text(bytes, NULL);
 }
 
+/* `indices` gets the function's index here. */
+static bool merge_function(struct prof_functions *functions, const struct prof_function *other,
+                           struct prof_list *indices)
+{
+    struct prof_function *function =
+        prof_keyed_match(&functions->functions, &other->key, sizeof other->key, sizeof *function);
+    if (!function)
+        return false;
+    if (!function->counts.total)
+        function->hottest_line = NO_LINE;
+    prof_add_sums(&function->counts, &other->counts, SIZE_OF_SUMS);
+    function->inlined_samples += other->inlined_samples;
+    function->is_out_of_line |= other->is_out_of_line;
+    const uint32_t index = (uint32_t)(function - prof_function_at(functions, 0));
+    return prof_list_push(indices, &index, sizeof index);
+}
+
+static bool translate(const struct prof_list *indices, uint32_t *function)
+{
+    if (*function >= indices->count)
+        return false;
+    *function = ((const uint32_t *)indices->items)[*function];
+    return true;
+}
+
+static bool merge_line(struct prof_functions *functions, const struct prof_source_line *other)
+{
+    struct prof_source_line *line =
+        prof_keyed_match(&functions->lines, &other->key, sizeof other->key, sizeof *line);
+    if (!line)
+        return false;
+    prof_add_sums(&line->counts, &other->counts, SIZE_OF_SUMS);
+    uint32_t *hottest = &prof_function_at(functions, line->key.function)->hottest_line;
+    if (*hottest == NO_LINE || is_hotter(line, prof_source_line_at(functions, *hottest)))
+        *hottest = (uint32_t)(line - prof_source_line_at(functions, 0));
+    return true;
+}
+
+/* Each sample is the self of one function, so those add up to the region's samples. */
+static bool merge_in_region(struct prof_functions *functions,
+                            const struct prof_region_function *other)
+{
+    struct prof_sample_counts *counts = counts_in_region(functions, other->region, other->function);
+    uint64_t *samples =
+        prof_keyed_obtain(&functions->region_samples, other->region, sizeof *samples);
+    if (!counts || !samples)
+        return false;
+    prof_add_sums(counts, &other->counts, SIZE_OF_SUMS);
+    *samples += other->counts.self;
+    return true;
+}
+
 void prof_functions_absorb(struct prof_functions *functions, struct prof_unpacking *from)
 {
-    absorb_lines(functions, from);
-    for (uint64_t left = prof_unpack_number(from); prof_unpack_more(from, &left);) {
-        uint32_t index = 0;
-        if (!unpack_function(functions, from, &index))
-            return;
-        struct prof_function *function = prof_function_at(functions, index);
-        prof_absorb_sums(from, &function->counts, SIZE_OF_SUMS);
-        function->inlined_samples += prof_unpack_number(from);
-        function->is_out_of_line |= prof_unpack_number(from) != 0;
-    }
-    absorb_regions(functions, from);
+    struct prof_list indices = {0};
+    for (struct prof_function other; prof_unpack_item(from, &function_type, &other);)
+        prof_unpack_check(from, merge_function(functions, &other, &indices));
+    for (struct prof_source_line other; prof_unpack_item(from, &line_type, &other);)
+        prof_unpack_check(from, translate(&indices, &other.key.function) &&
+                                    merge_line(functions, &other));
+    for (struct prof_region_function other; prof_unpack_item(from, &in_region_type, &other);)
+        prof_unpack_check(from, translate(&indices, &other.function) &&
+                                    merge_in_region(functions, &other));
+    prof_list_free(&indices);
     functions->samples += prof_unpack_number(from);
     functions->truncated_samples += prof_unpack_number(from);
     for (const char *problem; (problem = prof_unpack_text(from));)

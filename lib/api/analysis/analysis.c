@@ -140,7 +140,7 @@ static int fill_row(prof_analysis *analysis, const struct prof_table *table, uin
     for (size_t i = 0; i < table->column_count; i++) {
         const struct prof_column *column = &table->columns[i];
         const struct prof_cell cell =
-            column->key ? table->cell(table, table->shown[index], column->field) : PROF_NO_CELL;
+            column->key ? prof_cell_at(table, table->shown[index], column) : PROF_NO_CELL;
         if (!cell.present)
             continue;
         prof_arg *arg = prof_list_append(&analysis->cells, sizeof *arg);

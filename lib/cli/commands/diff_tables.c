@@ -107,13 +107,11 @@ int prof_diff_make_tables(struct prof_diff *diff, size_t order, uint64_t limit)
 {
     diff->tables[PROF_COMPARED_REGIONS] = (struct prof_table){
         .key = "regions",
-        .columns = region_columns,
-        .column_count = PROF_LENGTH_OF(region_columns),
+        PROF_COLUMNS(region_columns),
     };
     diff->tables[PROF_COMPARED_KERNELS] = (struct prof_table){
         .key = "kernels",
-        .columns = kernel_columns,
-        .column_count = PROF_LENGTH_OF(kernel_columns),
+        PROF_COLUMNS(kernel_columns),
     };
     int err = 0;
     for (size_t kind = 0; kind < PROF_COMPARED_KINDS && !err; kind++) {

@@ -90,8 +90,7 @@ static int put_regions(const struct frame *frame, uint64_t limit)
         {NULL, "p99", PROF_COLUMN_DURATION, PROF_CELL_P99, 4},
     };
     struct prof_table table = {
-        .columns = columns,
-        .column_count = PROF_LENGTH_OF(columns),
+        PROF_COLUMNS(columns),
         .row_count = frame->rows.rows.count,
         .cell = top_cell,
         .data = frame,

@@ -17,7 +17,7 @@ static int reserve_names(const struct prof_report *report, struct prof_overview_
         if (!table->row_count || table->columns[0].type != PROF_COLUMN_TEXT)
             continue;
         for (uint32_t line = 0; line < table->shown_count && line < RESERVED_NAMES; line++) {
-            struct prof_cell name = table->cell(table, table->shown[line], table->columns[0].field);
+            struct prof_cell name = prof_cell_at(table, table->shown[line], &table->columns[0]);
             if (name.present && !prof_overview_name(names, name.value.text))
                 return -ENOMEM;
         }

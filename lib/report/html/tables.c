@@ -49,7 +49,7 @@ static void put_row(struct prof_json *data, const struct prof_table *table, uint
     for (size_t i = 0; i < table->column_count; i++) {
         const struct prof_column *column = &table->columns[i];
         if (column->heading)
-            put_cell(data, column, table->cell(table, row, column->field));
+            put_cell(data, column, prof_cell_at(table, row, column));
     }
     if (table->depth)
         prof_json_count(data, NULL, table->depth(table, row));

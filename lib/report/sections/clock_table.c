@@ -51,8 +51,7 @@ int prof_clocks_table(const struct prof_timeline *timeline, struct prof_table *t
     uint32_t *indices = calloc((size_t)timeline->clocks.count + 1, sizeof *indices);
     *table = (struct prof_table){
         .key = "clock_list",
-        .columns = columns,
-        .column_count = PROF_LENGTH_OF(columns),
+        PROF_COLUMNS(columns),
         .cell = clock_cell,
         .data = timeline,
         .owned = indices,

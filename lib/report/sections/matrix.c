@@ -6,43 +6,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum pair_field {
-    FROM,
-    TO,
-    MESSAGES,
-    BYTES,
-    BIN
-};
+#define PAIR(member) PROF_MEMBER(struct prof_rank_pair, member)
 
-static struct prof_cell pair_cell(const struct prof_table *table, uint32_t index, int field)
+static struct prof_cell bin_cell(const struct prof_table *table, uint32_t index, int field)
 {
-    const struct prof_message_matrix *matrix = table->data;
-    const struct prof_rank_pair *pair =
-        (const struct prof_rank_pair *)matrix->pairs.list.items + index;
-    const uint64_t counts[] = {
-        [FROM] = pair->from,
-        [TO] = pair->to,
-        [MESSAGES] = pair->messages,
-        [BYTES] = pair->bytes,
-        [BIN] = UINT64_C(1) << matrix->shift,
-    };
-    return prof_count_cell(counts[field]);
+    (void)index, (void)field;
+    return prof_count_cell(UINT64_C(1) << ((const struct prof_message_matrix *)table->data)->shift);
 }
 
 int prof_communication_section(const struct prof_profile *profile, struct prof_table *table)
 {
     static const struct prof_column columns[] = {
-        {"from_rank", NULL, PROF_COLUMN_NUMBER, FROM, 0},
-        {"to_rank", NULL, PROF_COLUMN_NUMBER, TO, 0},
-        {"messages", NULL, PROF_COLUMN_COUNT, MESSAGES, 0},
-        {"bytes", "bytes", PROF_COLUMN_BYTES, BYTES, 0},
-        {"ranks_per_bin", NULL, PROF_COLUMN_COUNT, BIN, 0},
+        {"from_rank", NULL, PROF_COLUMN_NUMBER, PAIR(from), 0},
+        {"to_rank", NULL, PROF_COLUMN_NUMBER, PAIR(to), 0},
+        {"messages", NULL, PROF_COLUMN_COUNT, PAIR(messages), 0},
+        {"bytes", "bytes", PROF_COLUMN_BYTES, PAIR(bytes), 0},
+        {"ranks_per_bin", NULL, PROF_COLUMN_COUNT, 0, 0},
     };
     *table = (struct prof_table){
-        .columns = columns,
-        .column_count = PROF_LENGTH_OF(columns),
-        .row_count = profile->ranks.matrix.pairs.list.count,
-        .cell = pair_cell,
+        PROF_COLUMNS(columns),
+        PROF_ROWS(profile->ranks.matrix.pairs.list, struct prof_rank_pair),
+        .cell = bin_cell,
         .order_when_cut = "bytes",
         .data = &profile->ranks.matrix,
         .is_for_scripts = true,

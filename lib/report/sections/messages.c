@@ -4,37 +4,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum site_field {
-    CALL,
-    REGION,
-    SENT_MESSAGES,
-    SENT_BYTES,
-    RECEIVED_MESSAGES,
-    RECEIVED_BYTES,
-    COLLECTIVES,
-    WAITS,
-    WAIT,
-    LATE_SENDER,
-    COLLECTIVE_WAIT
-};
+#define SITE(member) PROF_MEMBER(struct prof_call_site, member)
 
-static struct prof_cell site_cell(const struct prof_table *table, uint32_t index, int field)
+static struct prof_cell wait_cell(const struct prof_table *table, uint32_t index, int field)
 {
-    const struct prof_call_site *site = (const struct prof_call_site *)table->data + index;
-    const struct prof_cell cells[] = {
-        [CALL] = prof_text_cell(site->call),
-        [REGION] = prof_text_cell(site->region),
-        [SENT_MESSAGES] = prof_count_cell(site->traffic.sent_messages),
-        [SENT_BYTES] = prof_count_cell(site->traffic.sent_bytes),
-        [RECEIVED_MESSAGES] = prof_count_cell(site->traffic.received_messages),
-        [RECEIVED_BYTES] = prof_count_cell(site->traffic.received_bytes),
-        [COLLECTIVES] = prof_count_cell(site->traffic.collectives),
-        [WAITS] = prof_count_cell(site->waiting.calls),
-        [WAIT] = prof_count_cell(prof_waiting_ns(&site->waiting)),
-        [LATE_SENDER] = prof_count_cell(site->waiting.late_sender_ns),
-        [COLLECTIVE_WAIT] = prof_count_cell(site->waiting.collective_ns),
-    };
-    return cells[field];
+    (void)field;
+    const struct prof_call_site *site = prof_row_at(table, index);
+    return prof_count_cell(prof_waiting_ns(&site->waiting));
 }
 
 static int add_sites(const struct prof_profile *profile, struct prof_table *table,
@@ -45,8 +21,9 @@ static int add_sites(const struct prof_profile *profile, struct prof_table *tabl
     struct prof_call_site *rows = calloc((size_t)all->count + 1, sizeof *rows);
     if (!rows)
         return -ENOMEM;
-    table->cell = site_cell;
-    table->data = table->owned = rows;
+    table->cell = wait_cell;
+    table->row_size = sizeof *rows;
+    table->rows = table->owned = rows;
     table->release = free;
     for (uint32_t i = 0; i < all->count; i++) {
         if (is_shown(&sites[i]))
@@ -68,16 +45,16 @@ static bool has_traffic(const struct prof_call_site *site)
 int prof_waits_section(const struct prof_profile *profile, struct prof_table *table)
 {
     static const struct prof_column columns[] = {
-        {"name", "waiting in", PROF_COLUMN_TEXT, CALL, 0},
-        {"region", "in region", PROF_COLUMN_TEXT, REGION, 0},
-        {"calls", "calls", PROF_COLUMN_COUNT, WAITS, 1},
-        {"wait_ns", "total", PROF_COLUMN_DURATION, WAIT, 0},
-        {"late_sender_wait_ns", "late sender", PROF_COLUMN_DURATION, LATE_SENDER, 2},
-        {"collective_wait_ns", "collective", PROF_COLUMN_DURATION, COLLECTIVE_WAIT, 2},
+        {"name", "waiting in", PROF_COLUMN_TEXT, SITE(call), 0},
+        {"region", "in region", PROF_COLUMN_TEXT, SITE(region), 0},
+        {"calls", "calls", PROF_COLUMN_COUNT, SITE(waiting.calls), 1},
+        {"wait_ns", "total", PROF_COLUMN_DURATION, 0, 0},
+        {"late_sender_wait_ns", "late sender", PROF_COLUMN_DURATION, SITE(waiting.late_sender_ns),
+         2},
+        {"collective_wait_ns", "collective", PROF_COLUMN_DURATION, SITE(waiting.collective_ns), 2},
     };
     *table = (struct prof_table){
-        .columns = columns,
-        .column_count = PROF_LENGTH_OF(columns),
+        PROF_COLUMNS(columns),
         .usual_order = "total",
     };
     return add_sites(profile, table, has_waited);
@@ -86,17 +63,17 @@ int prof_waits_section(const struct prof_profile *profile, struct prof_table *ta
 int prof_messages_section(const struct prof_profile *profile, struct prof_table *table)
 {
     static const struct prof_column columns[] = {
-        {"name", "messages of", PROF_COLUMN_TEXT, CALL, 0},
-        {"region", "in region", PROF_COLUMN_TEXT, REGION, 0},
-        {"sent_messages", "sends", PROF_COLUMN_RARE_COUNT, SENT_MESSAGES, 1},
-        {"received_messages", "receives", PROF_COLUMN_RARE_COUNT, RECEIVED_MESSAGES, 3},
-        {"collectives", "collectives", PROF_COLUMN_RARE_COUNT, COLLECTIVES, 2},
-        {"sent_bytes", "sent", PROF_COLUMN_BYTES, SENT_BYTES, 0},
-        {"received_bytes", "received", PROF_COLUMN_BYTES, RECEIVED_BYTES, 0},
+        {"name", "messages of", PROF_COLUMN_TEXT, SITE(call), 0},
+        {"region", "in region", PROF_COLUMN_TEXT, SITE(region), 0},
+        {"sent_messages", "sends", PROF_COLUMN_RARE_COUNT, SITE(traffic.sent_messages), 1},
+        {"received_messages", "receives", PROF_COLUMN_RARE_COUNT, SITE(traffic.received_messages),
+         3},
+        {"collectives", "collectives", PROF_COLUMN_RARE_COUNT, SITE(traffic.collectives), 2},
+        {"sent_bytes", "sent", PROF_COLUMN_BYTES, SITE(traffic.sent_bytes), 0},
+        {"received_bytes", "received", PROF_COLUMN_BYTES, SITE(traffic.received_bytes), 0},
     };
     *table = (struct prof_table){
-        .columns = columns,
-        .column_count = PROF_LENGTH_OF(columns),
+        PROF_COLUMNS(columns),
         .usual_order = "sent",
         .tie_order = "received",
     };

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define ROW(member) PROF_MEMBER(struct prof_rank_row, member)
+
 enum spread_field {
     REGION,
     ENTERED,
@@ -61,8 +63,7 @@ int prof_region_ranks_section(const struct prof_profile *profile, struct prof_ta
         {"self_slowest_rank", NULL, PROF_COLUMN_NUMBER, OF_SELF + SLOWEST, 0},
     };
     *table = (struct prof_table){
-        .columns = columns,
-        .column_count = PROF_LENGTH_OF(columns),
+        PROF_COLUMNS(columns),
         .row_count = profile->ranks.counted > 1 ? profile->ranks.spreads.list.count : 0,
         .cell = spread_cell,
         .usual_order = "max-mean",
@@ -74,13 +75,8 @@ int prof_region_ranks_section(const struct prof_profile *profile, struct prof_ta
 
 enum rank_field {
     LABEL,
-    RANK,
-    HOST,
     STATE,
     ODD_STATE,
-    PARTS,
-    EVENTS,
-    DROPPED,
     ELAPSED,
     OUTSIDE_MPI,
     IN_MPI,
@@ -125,13 +121,8 @@ static struct prof_cell rank_cell(const struct prof_table *table, uint32_t index
     const struct prof_rank_row *row = prof_rank_row_at(&profile->ranks, index);
     const struct prof_cell cells[] = {
         [LABEL] = prof_text_cell(((const struct label *)table->owned)[index].text),
-        [RANK] = prof_count_cell(row->rank),
-        [HOST] = prof_text_cell(row->host),
         [STATE] = prof_text_cell(states[row->state]),
         [ODD_STATE] = prof_text_cell(row->state == PROF_RANK_COMPLETE ? NULL : states[row->state]),
-        [PARTS] = prof_count_cell(row->parts),
-        [EVENTS] = prof_count_cell(row->events),
-        [DROPPED] = prof_count_cell(row->dropped),
         [ELAPSED] = prof_count_cell(row->elapsed_ns),
         [OUTSIDE_MPI] = prof_count_cell(prof_floored_difference(row->elapsed_ns, row->mpi_ns)),
         [IN_MPI] = prof_count_cell(row->mpi_ns),
@@ -152,7 +143,7 @@ int prof_ranks_section(const struct prof_profile *profile, struct prof_table *ta
 {
     static const struct prof_column columns[] = {
         {NULL, "rank", PROF_COLUMN_TEXT, LABEL, 0},
-        {"rank", NULL, PROF_COLUMN_NUMBER, RANK, 0},
+        {"rank", NULL, PROF_COLUMN_NUMBER, ROW(rank), 0},
         {"elapsed_ns", "elapsed", PROF_COLUMN_DURATION, ELAPSED, 0},
         {"outside_mpi_ns", "outside MPI", PROF_COLUMN_DURATION, OUTSIDE_MPI, 2},
         {"mpi_ns", "in MPI", PROF_COLUMN_DURATION, IN_MPI, 1},
@@ -165,20 +156,19 @@ int prof_ranks_section(const struct prof_profile *profile, struct prof_table *ta
         {"received_messages", NULL, PROF_COLUMN_COUNT, RECEIVED_MESSAGES, 0},
         {"received_bytes", "received", PROF_COLUMN_BYTES, RECEIVED_BYTES, 6},
         {"collectives", NULL, PROF_COLUMN_COUNT, COLLECTIVES, 0},
-        {"hostname", "host", PROF_COLUMN_TEXT, HOST, 4},
+        {"hostname", "host", PROF_COLUMN_TEXT, ROW(host), 4},
         {"state", NULL, PROF_COLUMN_TEXT, STATE, 0},
         {NULL, "state", PROF_COLUMN_TEXT, ODD_STATE, 0},
-        {"parts", NULL, PROF_COLUMN_COUNT, PARTS, 0},
-        {"records", NULL, PROF_COLUMN_COUNT, EVENTS, 0},
-        {"dropped", "dropped", PROF_COLUMN_RARE_COUNT, DROPPED, 0},
+        {"parts", NULL, PROF_COLUMN_COUNT, ROW(parts), 0},
+        {"records", NULL, PROF_COLUMN_COUNT, ROW(events), 0},
+        {"dropped", "dropped", PROF_COLUMN_RARE_COUNT, ROW(dropped), 0},
     };
     const struct prof_ranks *ranks = &profile->ranks;
     const uint32_t count = ranks->rows.list.count;
     struct label *labels = calloc((size_t)count + 1, sizeof *labels);
     *table = (struct prof_table){
-        .columns = columns,
-        .column_count = PROF_LENGTH_OF(columns),
-        .row_count = count,
+        PROF_COLUMNS(columns),
+        PROF_ROWS(ranks->rows.list, struct prof_rank_row),
         .cell = rank_cell,
         .order_when_cut = ranks->sites.list.count ? "kept waiting" : "elapsed",
         .data = profile,

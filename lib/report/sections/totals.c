@@ -4,16 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define ROW(member) PROF_MEMBER(struct prof_totals_row, member)
+
 enum {
-    NAME = PROF_CELL_FIRST_OWN,
-    WITHIN,
-    AGENT,
-    AGENT_NAME,
-    CATEGORY,
-    UNIT,
-    OPEN,
-    BYTES,
-    CUMULATIVE,
+    BYTES = PROF_CELL_FIRST_OWN,
     INCREASE,
     RATE,
     VALUE_SUM,
@@ -40,27 +34,11 @@ static struct prof_cell growth_cell(struct prof_growth growth, int field)
 
 static struct prof_cell totals_cell(const struct prof_table *table, uint32_t index, int field)
 {
-    const struct prof_totals_row *row = (const struct prof_totals_row *)table->data + index;
+    const struct prof_totals_row *row = prof_row_at(table, index);
     const struct prof_values *values = &row->values;
     switch (field) {
-    case NAME:
-        return prof_text_cell(row->name);
-    case WITHIN:
-        return prof_text_cell(row->within);
-    case AGENT:
-        return prof_text_cell(row->agent.text);
-    case AGENT_NAME:
-        return prof_text_cell(row->agent_name.text);
-    case CATEGORY:
-        return prof_text_cell(row->category.text);
-    case UNIT:
-        return prof_text_cell(row->unit.text);
-    case OPEN:
-        return prof_count_cell(row->open);
     case BYTES:
         return bytes_cell(values->sum);
-    case CUMULATIVE:
-        return prof_count_cell(row->cumulative);
     case INCREASE:
     case RATE:
         return growth_cell(row->growth, field);
@@ -86,26 +64,25 @@ static struct prof_table table_of(const struct prof_totals *totals,
     return (struct prof_table){
         .columns = columns,
         .column_count = column_count,
-        .row_count = totals->rows.list.count,
+        PROF_ROWS(totals->rows.list, struct prof_totals_row),
         .cell = totals_cell,
         .usual_order = usual_order,
-        .data = totals->rows.list.items,
     };
 }
 
 static bool has_column(const struct prof_kind_row *kind, bool by_region, int field)
 {
     switch (field) {
-    case NAME:
+    case ROW(name):
     case PROF_CELL_CALLS:
         return true;
-    case WITHIN:
+    case ROW(within):
         return by_region;
     case BYTES:
         return kind->at.bytes;
-    case OPEN:
+    case ROW(open):
         return kind->shape == PROF_SHAPE_RANGE;
-    case CATEGORY:
+    case ROW(category.text):
         return kind->at.category;
     default:
         return kind->shape != PROF_SHAPE_INSTANT;
@@ -124,14 +101,14 @@ int prof_totals_section(const struct prof_profile *profile, uint32_t kind, bool 
 {
     const struct prof_kind_row *row = prof_kind_row(kind);
     const struct prof_column all[] = {
-        {"name", row->heading, PROF_COLUMN_TEXT, NAME, 0},
-        {"region", "in region", PROF_COLUMN_TEXT, WITHIN, 0},
+        {"name", row->heading, PROF_COLUMN_TEXT, ROW(name), 0},
+        {"region", "in region", PROF_COLUMN_TEXT, ROW(within), 0},
         {"calls", "calls", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
         {"bytes", "bytes", PROF_COLUMN_BYTES, BYTES, 0},
         {"total_ns", "total", PROF_COLUMN_DURATION, PROF_CELL_SUM, 0},
         PROF_SPREAD_COLUMNS,
-        {"open", "open", PROF_COLUMN_RARE_COUNT, OPEN, 0},
-        {"category", "category", PROF_COLUMN_TEXT, CATEGORY, 7},
+        {"open", "open", PROF_COLUMN_RARE_COUNT, ROW(open), 0},
+        {"category", "category", PROF_COLUMN_TEXT, ROW(category.text), 7},
     };
     struct {
         char key[64];
@@ -154,18 +131,18 @@ int prof_totals_section(const struct prof_profile *profile, uint32_t kind, bool 
 }
 
 static const struct prof_column counter_columns[] = {
-    {"name", "counter", PROF_COLUMN_TEXT, NAME, 0},
-    {"agent", "agent", PROF_COLUMN_TEXT, AGENT, 0},
+    {"name", "counter", PROF_COLUMN_TEXT, ROW(name), 0},
+    {"agent", "agent", PROF_COLUMN_TEXT, ROW(agent.text), 0},
     {"samples", "samples", PROF_COLUMN_COUNT, PROF_CELL_CALLS, 0},
     {"min", "min", PROF_COLUMN_REAL, VALUE_MIN, 5},
     {"mean", "mean", PROF_COLUMN_REAL, VALUE_MEAN, 0},
     {"max", "max", PROF_COLUMN_REAL, VALUE_MAX, 3},
     {"last", "last", PROF_COLUMN_REAL, VALUE_LAST, 6},
-    {"cumulative", NULL, PROF_COLUMN_FLAG, CUMULATIVE, 0},
+    {"cumulative", NULL, PROF_COLUMN_FLAG, ROW(cumulative), 0},
     {"increase", "increase", PROF_COLUMN_REAL, INCREASE, 4},
     {"rate", "per second", PROF_COLUMN_REAL, RATE, 2},
-    {"unit", "unit", PROF_COLUMN_TEXT, UNIT, 1},
-    {"agent_name", NULL, PROF_COLUMN_TEXT, AGENT_NAME, 0},
+    {"unit", "unit", PROF_COLUMN_TEXT, ROW(unit.text), 1},
+    {"agent_name", NULL, PROF_COLUMN_TEXT, ROW(agent_name.text), 0},
 };
 
 int prof_counters_section(const struct prof_profile *profile, struct prof_table *table)
@@ -196,14 +173,14 @@ int prof_agent_counters_section(const struct prof_profile *profile, struct prof_
     {"min", "min", PROF_COLUMN_REAL, VALUE_MIN, 4},            \
     {"mean", "mean", PROF_COLUMN_REAL, VALUE_MEAN, 2},         \
     {"max", "max", PROF_COLUMN_REAL, VALUE_MAX, 3},            \
-    {"unit", "unit", PROF_COLUMN_TEXT, UNIT, 1}
+    {"unit", "unit", PROF_COLUMN_TEXT, ROW(unit.text), 1}
 /* clang-format on */
 
 int prof_kernel_counters_section(const struct prof_profile *profile, struct prof_table *table)
 {
     static const struct prof_column columns[] = {
-        {"name", "counter", PROF_COLUMN_TEXT, NAME, 0},
-        {"kernel", "in kernel", PROF_COLUMN_TEXT, WITHIN, 0},
+        {"name", "counter", PROF_COLUMN_TEXT, ROW(name), 0},
+        {"kernel", "in kernel", PROF_COLUMN_TEXT, ROW(within), 0},
         COUNTS_PER_CALL_COLUMNS,
     };
     *table = table_of(&profile->totals[PROF_KIND_DISPATCH_COUNTER], columns,
@@ -215,8 +192,8 @@ int prof_kernel_counters_section(const struct prof_profile *profile, struct prof
 int prof_region_counters_section(const struct prof_profile *profile, struct prof_table *table)
 {
     static const struct prof_column columns[] = {
-        {"name", "counter", PROF_COLUMN_TEXT, NAME, 0},
-        {"region", "in region", PROF_COLUMN_TEXT, WITHIN, 0},
+        {"name", "counter", PROF_COLUMN_TEXT, ROW(name), 0},
+        {"region", "in region", PROF_COLUMN_TEXT, ROW(within), 0},
         COUNTS_PER_CALL_COLUMNS,
     };
     *table =

@@ -55,8 +55,7 @@ static void put_rows(const struct prof_table *table, struct header *header)
         for (size_t i = 0; i < header->count; i++) {
             prof_append(&row, ",");
             if (columns[i])
-                put_cell(&row, columns[i],
-                         table->cell(table, table->shown[line], columns[i]->field));
+                put_cell(&row, columns[i], prof_cell_at(table, table->shown[line], columns[i]));
         }
         prof_append(&row, "\n");
         prof_put_drained(&row);

@@ -27,7 +27,7 @@ void prof_table_put_json(const struct prof_table *table, struct prof_json *json)
         for (size_t i = 0; i < table->column_count; i++) {
             const struct prof_column *column = &table->columns[i];
             if (column->key)
-                put_cell(json, column, table->cell(table, table->shown[line], column->field));
+                put_cell(json, column, prof_cell_at(table, table->shown[line], column));
         }
         prof_json_end_row(json);
     }

@@ -20,6 +20,17 @@ struct links {
     bool kept;
 };
 
+struct prof_cell prof_cell_at(const struct prof_table *table, uint32_t row,
+                              const struct prof_column *column)
+{
+    const size_t size = (size_t)column->field >> PROF_MEMBER_SHIFT;
+    if (!size)
+        return table->cell(table, row, column->field);
+    struct prof_cell cell = {.present = true};
+    memcpy(&cell.value, (const char *)prof_row_at(table, row) + (uint16_t)column->field, size);
+    return column->type == PROF_COLUMN_TEXT ? prof_text_cell(cell.value.text) : cell;
+}
+
 static const struct prof_column *find_column(const struct prof_table *table, const char *heading)
 {
     for (size_t i = 0; heading && i < table->column_count; i++) {
@@ -49,8 +60,8 @@ static int compare_identities(const struct prof_table *table, uint32_t a, uint32
         bool is_text = column->type == PROF_COLUMN_TEXT;
         bool is_number = column->type == PROF_COLUMN_NUMBER || column->type == PROF_COLUMN_OFFSET;
         if (is_text || (is_number && !table->parent))
-            order = compare_cells(column, table->cell(table, is_text ? a : b, column->field),
-                                  table->cell(table, is_text ? b : a, column->field));
+            order = compare_cells(column, prof_cell_at(table, is_text ? a : b, column),
+                                  prof_cell_at(table, is_text ? b : a, column));
     }
     return order;
 }
@@ -66,8 +77,7 @@ static int compare_rows(const void *left, const void *right, void *context)
     int order = compare_cells(ordering->column, ordering->keys[a], ordering->keys[b]);
     const struct prof_column *tie = ordering->tie_column;
     if (!order && tie)
-        order = compare_cells(tie, table->cell(table, a, tie->field),
-                              table->cell(table, b, tie->field));
+        order = compare_cells(tie, prof_cell_at(table, a, tie), prof_cell_at(table, b, tie));
     if (!order && table->depth) {
         uint32_t depth_a = table->depth(table, a);
         uint32_t depth_b = table->depth(table, b);
@@ -82,7 +92,7 @@ static int sort_rows(struct prof_table *table, const struct prof_column *column)
     if (!keys)
         return -ENOMEM;
     for (uint32_t row = 0; row < table->row_count; row++) {
-        keys[row] = table->cell(table, row, column->field);
+        keys[row] = prof_cell_at(table, row, column);
         if (prof_column_is_real(column) && isnan(keys[row].value.real))
             keys[row] = PROF_NO_CELL;
     }

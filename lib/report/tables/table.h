@@ -32,10 +32,20 @@ struct prof_column {
     const char *key;     /**< in JSON and CSV; NULL to leave it out of them */
     const char *heading; /**< in text, and for sorting; NULL to leave it out of text */
     enum prof_column_type type;
-    int field; /**< tells the table's cell() which value is wanted */
+    int field; /**< a PROF_MEMBER() of the rows, or else what the table's cell() is asked for */
     /** On a narrow terminal, the column with the highest goes first. One with 0 stays. */
     int dispensable;
 };
+
+/** A text, double or unsigned integer that a cell shows just as the row has it. */
+#define PROF_MEMBER(type, member) \
+    ((int)(sizeof(((type *)0)->member) << PROF_MEMBER_SHIFT | offsetof(type, member)))
+#define PROF_MEMBER_SHIFT 16
+
+/* For the initialiser of a table. */
+#define PROF_COLUMNS(array) .columns = (array), .column_count = sizeof(array) / sizeof *(array)
+#define PROF_ROWS(list, type) \
+    .rows = (list).items, .row_count = (list).count, .row_size = sizeof(type)
 
 struct prof_cell {
     bool present;
@@ -62,6 +72,8 @@ struct prof_table {
     uint32_t (*parent)(const struct prof_table *table, uint32_t row);
     uint32_t (*depth)(const struct prof_table *table, uint32_t row);
 
+    const void *rows; /**< for the columns that are members */
+    size_t row_size;
     const void *data;
     void *owned; /**< for release(), which may be NULL */
     void (*release)(void *owned);
@@ -75,6 +87,9 @@ struct prof_table {
     uint32_t *shown;   /**< rows, in the order to write them */
     uint32_t *line_of; /**< trees only: for each shown row, its place in `shown`, from 1 */
 };
+
+struct prof_cell prof_cell_at(const struct prof_table *table, uint32_t row,
+                              const struct prof_column *column);
 
 /** Sorts by the column of this heading, or else in the usual order: text rising, numbers falling.
  *  Keeps the first `limit` rows (0 for all), and in a tree the rows that enclose those; each row
@@ -93,6 +108,11 @@ void prof_table_put_json(const struct prof_table *table, struct prof_json *json)
 
 /** One rectangle, with the columns of all the tables after one that names the table. */
 void prof_tables_put_csv(const struct prof_table *tables, size_t count);
+
+static inline const void *prof_row_at(const struct prof_table *table, uint32_t row)
+{
+    return (const char *)table->rows + row * table->row_size;
+}
 
 static inline bool prof_column_is_real(const struct prof_column *column)
 {

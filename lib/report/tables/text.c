@@ -66,7 +66,7 @@ static bool is_in_bytes(const struct prof_table *table, uint32_t row)
     for (size_t i = 0; i < table->column_count; i++) {
         const struct prof_column *column = &table->columns[i];
         if (column->key && strcmp(column->key, "unit") == 0) {
-            struct prof_cell unit = table->cell(table, row, column->field);
+            struct prof_cell unit = prof_cell_at(table, row, column);
             return unit.present && strcmp(unit.value.text, "bytes") == 0;
         }
     }
@@ -77,7 +77,7 @@ static bool is_in_bytes(const struct prof_table *table, uint32_t row)
 static const char *text_of(const struct prof_table *table, uint32_t row,
                            const struct prof_column *column, struct prof_phrase *phrase)
 {
-    struct prof_cell cell = table->cell(table, row, column->field);
+    struct prof_cell cell = prof_cell_at(table, row, column);
     if (column->type == PROF_COLUMN_TEXT)
         return cell.present ? cell.value.text : NULL;
     bool is_size = column->type == PROF_COLUMN_REAL && cell.present && cell.value.real >= 1000 &&
