@@ -35,7 +35,7 @@ static void on_batch(const prof_batch *batch, void *user)
         return;
     PROF_BATCH_FOREACH (record, batch) {
         const prof_cpu_sample *sample = (const prof_cpu_sample *)record;
-        const prof_frame *frames;
+        const prof_stack_frame *frames;
         size_t frame_count;
         if (record->kind == PROF_KIND_CPU_SAMPLE &&
             prof_symbolizer_resolve(symbolizer, sample, &frames, &frame_count) == 0)

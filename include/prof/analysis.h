@@ -57,13 +57,13 @@ PROF_API const prof_arg *prof_table_cell(const prof_table_row *row, const char *
 
 /** A function on a stack. Equal texts have one address, and last as long as the analysis or
  *  symbolizer. */
-typedef struct prof_frame {
+typedef struct prof_stack_frame {
     const char *function; /**< demangled; without a symbol "[libfoo.so]" or "[unknown]" */
     const char *module;   /**< a file's name, or NULL */
     const char *file;     /**< NULL without line information */
     uint32_t line;
     uint32_t is_inlined; /**< 1 if it is inlined into the next frame */
-} prof_frame;
+} prof_stack_frame;
 
 /** An event or loss, with what its ids mean. It lasts for the callback. Equal names have one
  *  address, and last until the analysis is closed. */
@@ -78,7 +78,7 @@ typedef struct prof_resolved_event {
     int32_t rank; /**< -1 if it has none */
     /** Of a message: a number that only its other end has too; 0 unless both are selected. */
     uint64_t pair;
-    const prof_frame *frames; /**< of a CPU sample, innermost first */
+    const prof_stack_frame *frames; /**< of a CPU sample, innermost first */
     size_t frame_count;
 } prof_resolved_event;
 
@@ -123,7 +123,7 @@ PROF_API int prof_symbolizer_add_batch(prof_symbolizer *symbolizer, const prof_b
 /** At least one frame, innermost first. The array is valid until the next call. The first sample in
  *  a module reads that file, which can take a while. */
 PROF_API int prof_symbolizer_resolve(prof_symbolizer *symbolizer, const prof_cpu_sample *sample,
-                                     const prof_frame **frames, size_t *frame_count);
+                                     const prof_stack_frame **frames, size_t *frame_count);
 
 #ifdef __cplusplus
 }

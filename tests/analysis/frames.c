@@ -26,7 +26,7 @@ __attribute__((noinline)) static void burn_until_named(prof_session *session)
     }
 }
 
-static bool is_in_callee(const prof_frame *frames, size_t count)
+static bool is_in_callee(const prof_stack_frame *frames, size_t count)
 {
     if (count < 2 || strcmp(frames[0].function, "burn_in_callee") != 0)
         return false;
@@ -40,7 +40,7 @@ static void name_samples(const prof_batch *batch, void *user)
     (void)user;
     REQUIRE(prof_symbolizer_add_batch(symbolizer, batch) == 0);
     PROF_BATCH_FOREACH (record, batch) {
-        const prof_frame *frames = NULL;
+        const prof_stack_frame *frames = NULL;
         size_t count = 0;
         const int err =
             prof_symbolizer_resolve(symbolizer, (const prof_cpu_sample *)record, &frames, &count);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: layers.sh SOURCE_FOLDER
-# No include runs up the layers of lib/, or in a circle.
+# No include runs up the layers of lib/, or in a circle, and no tag has two meanings.
 source=$1
 # shellcheck source=tests/support/script.sh
 source "$source/tests/support/script.sh"
@@ -78,6 +78,11 @@ check_tree() {
 
 check_tree "$source" || fail "the layers are broken"
 assert_matches includes '^session/[a-z_]+\.c capture/'
+
+# A debugger, and link-time optimisation, take one tag for one type.
+twice=$(grep -rhoE '\b(struct|union|enum) prof_\w+ \{' "$source"/{lib,include} --include '*.[ch]' |
+    sort | uniq -d)
+[[ -z $twice ]] || fail "defined twice: $twice"
 
 # The check itself finds what it is for.
 mkdir -p bad/include bad/lib/{base,model}

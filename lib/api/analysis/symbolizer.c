@@ -42,7 +42,7 @@ int prof_symbolizer_add_batch(prof_symbolizer *symbolizer, const prof_batch *bat
 }
 
 int prof_symbolizer_resolve(prof_symbolizer *symbolizer, const prof_cpu_sample *sample,
-                            const prof_frame **frames, size_t *frame_count)
+                            const prof_stack_frame **frames, size_t *frame_count)
 {
     if (!symbolizer || !sample || !frames || !frame_count)
         return prof_analysis_result(prof_analysis_check(NULL, false, __func__));
@@ -53,11 +53,12 @@ int prof_symbolizer_resolve(prof_symbolizer *symbolizer, const prof_cpu_sample *
         !prof_list_reach(&symbolizer->frames, stack->locations.count - 1, sizeof **frames))
         return prof_analysis_result(-ENOMEM);
 
-    prof_frame *filled = symbolizer->frames.items;
+    prof_stack_frame *filled = symbolizer->frames.items;
     const uint32_t count = stack->locations.count;
     for (uint32_t i = 0; i < count; i++) {
         const struct prof_location *at = prof_stack_at(stack, count - 1 - i);
-        filled[i] = (prof_frame){at->function, at->module, at->file, at->line, at->is_inlined};
+        filled[i] =
+            (prof_stack_frame){at->function, at->module, at->file, at->line, at->is_inlined};
     }
     *frames = filled;
     *frame_count = count;

@@ -18,7 +18,7 @@ struct prof_diff_run {
     struct prof_findings warnings;
 };
 
-enum prof_verdict {
+enum prof_gate_verdict {
     PROF_VERDICT_NONE, /**< no gate was asked for */
     PROF_VERDICT_PASSED,
     PROF_VERDICT_REGRESSED,
@@ -28,7 +28,7 @@ enum prof_verdict {
 struct prof_gate {
     struct prof_tolerance tolerance;
     bool allows_incomplete;
-    enum prof_verdict verdict;
+    enum prof_gate_verdict verdict;
     uint32_t regressions;
     char obstacle[160]; /**< why it is inconclusive */
 };
