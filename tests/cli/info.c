@@ -99,7 +99,8 @@ Test(info, and_every_report_warn_of_mpi_that_went_unrecorded)
         PUT(writer, prof_source_info, PROF_KIND_SOURCE, 0, .id = 1, .name = "mpi",
             .state = PROF_SOURCE_AVAILABLE);
         if (rank)
-            put_fact(writer, "mpi.unrecorded", "no adapter fits");
+            PUT(writer, prof_source_info, PROF_KIND_SOURCE, 0, .id = 1, .name = "mpi",
+                .state = PROF_SOURCE_UNAVAILABLE, .reason = "no adapter fits");
         close_part(writer);
     }
     const char *const warning = "mpi was unavailable in 2 of 3 parts: no adapter fits";
@@ -117,8 +118,8 @@ Test(info, and_every_report_warn_of_mpi_that_went_unrecorded)
 Test(info, calls_mpi_degraded_if_only_some_calls_are_missing)
 {
     prof_writer *writer = open_part();
-    put_fact(writer, "mpi.library", "MPICH");
-    put_fact(writer, "mpi.unrecorded", "a second MPI is not recorded");
+    PUT(writer, prof_source_info, PROF_KIND_SOURCE, 0, .id = 1, .name = "mpi",
+        .state = PROF_SOURCE_DEGRADED, .reason = "a second MPI is not recorded");
     close_part(writer);
     ASSERT_CONTAINS(TEXT_OF("report"), "mpi was degraded: a second MPI is not recorded");
 }

@@ -14,21 +14,11 @@ static int count_parts(struct prof_source_states *states, const struct prof_sour
 
 int prof_source_states_add(struct prof_source_states *states, const struct prof_catalog *catalog)
 {
-    /* That MPI calls are missing shows only after the source has given its state, and overrules it.
-     * If an adapter took the process's MPI, only some are missing. */
-    struct prof_source_outcome mpi = {
-        .reason = prof_catalog_metadata(catalog, "mpi.unrecorded"),
-        .state = prof_catalog_metadata(catalog, "mpi.library") ? PROF_SOURCE_DEGRADED
-                                                               : PROF_SOURCE_UNAVAILABLE,
-    };
-    if (mpi.reason && *mpi.reason &&
-        (prof_strings_keep(catalog->strings, "mpi", &mpi.name) || count_parts(states, &mpi, 1)))
-        return -ENOMEM;
     const prof_source_info *info;
     for (uint32_t i = 0; (info = prof_catalog_at(catalog, PROF_KIND_SOURCE, i)); i++) {
         struct prof_source_outcome source = {info->name, info->reason, info->remedy, info->state};
         if ((!source.name && prof_strings_keep(catalog->strings, PROF_UNNAMED, &source.name)) ||
-            (source.name != mpi.name && count_parts(states, &source, 1)))
+            count_parts(states, &source, 1))
             return -ENOMEM;
     }
     return 0;
