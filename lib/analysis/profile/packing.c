@@ -61,7 +61,7 @@ void prof_pack_items(struct prof_bytes *bytes, const struct prof_strings *string
 bool prof_unpack_item(struct prof_unpacking *from, const struct prof_packed_type *type, void *item)
 {
     const struct prof_input packed = prof_input_section(&from->input);
-    if (packed.left != type->size) {
+    if (!packed.at || packed.left != type->size) {
         if (packed.left)
             prof_input_fail(&from->input);
         return false;

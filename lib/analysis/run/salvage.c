@@ -27,8 +27,10 @@ static int describe_if_unknown(struct prof_salvage *salvage, uint16_t kind, uint
     union prof_any_record stand_in = {.words = {0}};
     stand_in.header = (prof_record){.size = schema->struct_size, .kind = kind};
     PROF_FIELD_SET(&stand_in, &schema->fields[0], id);
-    if (prof_schema_field(schema, "name"))
-        PROF_FIELD_SET(&stand_in, prof_schema_field(schema, "name"), name);
+    const prof_field *field = prof_schema_field(schema, "name");
+    const char *text = name;
+    if (field)
+        PROF_FIELD_SET(&stand_in, field, text);
     return put(salvage, &stand_in.header);
 }
 
