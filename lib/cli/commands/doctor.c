@@ -5,6 +5,7 @@
 #include "cli/common_options.h"
 #include "cli/run/run.h"
 #include "report/text/escape.h"
+#include "report/text/output.h"
 #include "session/source.h"
 
 #include <dlfcn.h>
@@ -100,7 +101,8 @@ static int run(const struct prof_arguments *arguments)
     int status = prof_option_wants_json(arguments, &wants_json);
     if (status)
         return status;
-    struct prof_json *json = wants_json ? &(struct prof_json){0} : NULL;
+    struct prof_json output = prof_output_json();
+    struct prof_json *json = wants_json ? &output : NULL;
     if (json) {
         prof_json_begin_object(json, NULL);
         prof_json_begin_array(json, "sources");
