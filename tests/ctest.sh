@@ -18,6 +18,8 @@ if [[ -f $log ]]; then
         /^[0-9]+\/[0-9]+ Test: / { name = $3; skipped = 0 }
         # The canaries fail on purpose.
         name ~ /^sanitizers\./ { next }
+        # Criterion says this of each test that a filter leaves out.
+        /: Test is disabled$/ { next }
         /^\[SKIP\] / { skipped++; skips = skips $0 "\n" }
         sub(/^\[====\] Synthesis: /, "") { printf "%-16s %s| Skipped: %d\n", name, $0, skipped }
         END { printf "%s", skips }

@@ -11,7 +11,9 @@ enum {
 static prof_symbolizer *symbolizer;
 static atomic_uint named_live;
 
-__attribute__((noinline)) static void burn_in_callee(void)
+/* The checks that a sanitizer adds have no line. */
+__attribute__((noinline, no_sanitize("address", "undefined", "thread"))) static void
+burn_in_callee(void)
 {
     for (volatile int i = 0; i < 3000000; i = i + 1)
         continue;

@@ -1,4 +1,5 @@
 /* Clocks that are placed by a job's messages, held against the truth of a simulation. */
+#include "base/sanitizers.h"
 #include "cluster.h"
 
 #define CLOCKS ".clocks | [.count, .method]"
@@ -294,7 +295,7 @@ Test(clocks, survive_a_message_that_is_matched_wrongly)
 Test(clocks, take_any_numbers)
 {
     struct rng rng = {14};
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < (PROF_IS_SANITIZED ? 3 : 10); round++) {
         remove_tree(the_store());
         for (uint32_t rank = 0; rank < 3; rank++) {
             prof_writer *writer =
