@@ -1,5 +1,6 @@
-# What the tests and the benchmark share: the simulated device, the kernels and the host code.
-# Sets PROF_HAVE_HSA_RIG, and if that is true, adds the targets hsa_device and hsa_host.
+# What the tests and the benchmark share: the simulated device, the stand-in for aqlprofile, the
+# kernels and the host code. Sets PROF_HAVE_HSA_RIG, and if that is true, adds the targets
+# hsa_device, hsa_aqlprofile and hsa_host.
 include_guard(GLOBAL)
 
 set(PROF_TEST_AMD_ARCH gfx90a CACHE STRING "The GPU to build the test kernels for")
@@ -38,6 +39,20 @@ target_link_options(hsa_device PRIVATE -fno-sanitize=all
     "LINKER:--version-script=${rig}/device/exports.map")
 target_link_libraries(hsa_device PRIVATE pthread ${CMAKE_DL_LIBS})
 
+# In a folder of its own, so that a test has it only if it asks.
+file(GLOB sources CONFIGURE_DEPENDS "${rig}/aqlprofile/*.c")
+add_library(hsa_aqlprofile SHARED ${sources})
+set_target_properties(hsa_aqlprofile PROPERTIES OUTPUT_NAME hsa-amd-aqlprofile64 SOVERSION 1
+    C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${PROF_HSA_RIG_DIR}/aqlprofile")
+target_compile_definitions(hsa_aqlprofile PRIVATE _GNU_SOURCE)
+target_compile_options(hsa_aqlprofile PRIVATE -fno-sanitize=all)
+target_include_directories(hsa_aqlprofile PRIVATE "${rig}")
+target_include_directories(hsa_aqlprofile SYSTEM PRIVATE ${PROF_HSA_INCLUDE})
+target_link_options(hsa_aqlprofile PRIVATE -fno-sanitize=all)
+target_link_libraries(hsa_aqlprofile PRIVATE ${PROF_HSA_LIBRARY} pthread)
+set(PROF_AQLPROFILE_PATH "${PROF_HSA_RIG_DIR}/aqlprofile/libhsa-amd-aqlprofile64.so.1"
+    CACHE INTERNAL "")
+
 # In two steps, since only so does the code object get a build id.
 set(kernels "${PROF_HSA_RIG_DIR}/kernels")
 add_custom_command(OUTPUT "${kernels}.co" "${kernels}.s"
@@ -47,7 +62,23 @@ add_custom_command(OUTPUT "${kernels}.co" "${kernels}.s"
         "${kernels}.s" -o "${kernels}.co"
     DEPENDS "${rig}/programs/kernels.hip" "${rig}/programs/job_kernel.h" "${rig}/device/job.h"
     VERBATIM)
-add_custom_target(hsa_kernels DEPENDS "${kernels}.co")
+
+# The device runs no code, and Debian's Clang has no gfx942. So each simulated model gets the same
+# code object, with its own number (here in octal) in the low byte of the ELF header's flags.
+set(machine_gfx90a 077)
+set(machine_gfx942 114)
+set(machine_gfx908 060)
+set(code_objects "${kernels}.co")
+foreach(model gfx90a gfx942 gfx908)
+    add_custom_command(OUTPUT "${kernels}.co.${model}"
+        COMMAND ${CMAKE_COMMAND} -E copy "${kernels}.co" "${kernels}.co.${model}"
+        COMMAND printf "\\${machine_${model}}"
+            | dd "of=${kernels}.co.${model}" bs=1 seek=48 conv=notrunc status=none
+        DEPENDS "${kernels}.co"
+        VERBATIM)
+    list(APPEND code_objects "${kernels}.co.${model}")
+endforeach()
+add_custom_target(hsa_kernels DEPENDS ${code_objects})
 
 file(GLOB sources CONFIGURE_DEPENDS "${rig}/host/*.c")
 add_library(hsa_host STATIC ${sources})
@@ -55,6 +86,7 @@ set_target_properties(hsa_host PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(hsa_host PUBLIC "${rig}")
 target_include_directories(hsa_host SYSTEM PUBLIC ${PROF_HSA_INCLUDE})
 target_compile_definitions(hsa_host PUBLIC _GNU_SOURCE GPU_ARCHITECTURE="${PROF_TEST_AMD_ARCH}"
-    KERNELS_PATH="${kernels}.co" KERNELS_ASSEMBLY_PATH="${kernels}.s")
+    KERNELS_PATH="${kernels}.co" KERNELS_ASSEMBLY_PATH="${kernels}.s"
+    AQLPROFILE_PATH="${PROF_AQLPROFILE_PATH}")
 target_link_libraries(hsa_host PUBLIC ${PROF_HSA_LIBRARY} pthread)
-add_dependencies(hsa_host hsa_kernels hsa_device)
+add_dependencies(hsa_host hsa_kernels hsa_device hsa_aqlprofile)

@@ -2,9 +2,10 @@
 #ifndef TESTS_HSA_DEVICE_INTERNAL_H
 #define TESTS_HSA_DEVICE_INTERNAL_H
 
+#include "gfx9.h"
 #include "job.h"
-#include "simulated_gpu.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 
 #include <hsa/amd_hsa_queue.h>
@@ -23,6 +24,9 @@
 /* Node 0 is the CPU, and the GPUs follow. */
 #define CPU_NODE 0U
 #define GPU_OF_NODE(node) ((node)-1U)
+
+/* topology.c */
+const struct simulated_model *the_model(void);
 
 /* clock.c */
 /** CLOCK_MONOTONIC, at the latest tick of the GPUs. */
@@ -49,11 +53,13 @@ struct execution {
     } packet;
     uint64_t place; /**< doorbell slot and ring slot, as a sample gives them */
     const bool *abandoned;
-    struct journal_entry entry; /**< a kind of 0 keeps it out of the journal */
+    struct execution *next_running; /**< for counters.c */
+    struct journal_entry entry;     /**< a kind of 0 keeps it out of the journal */
 };
 
 /* packets.c */
 void packet_execute(struct execution *execution);
+uint64_t packet_entry_point(const struct execution *execution);
 
 /* blit.c */
 /** Does what the packet asks and returns true, if it is one of the runtime's own kernels. */
@@ -61,6 +67,40 @@ bool blit_execute(struct execution *execution);
 
 /* pm4.c */
 void pm4_execute(const struct execution *execution);
+
+/** Whose registers are meant, as GRBM_GFX_INDEX of an XCC chooses them. A read takes the unit that
+ *  is named, whatever the flags say. */
+struct bank {
+    uint32_t gpu;
+    struct simulated_unit unit;
+    bool all_engines;
+    bool all_instances;
+};
+
+/* registers.c. Those that are not simulated ignore a write, and read as 0. */
+void register_write(uint32_t gpu, uint32_t xcc, uint64_t address, uint32_t value);
+uint32_t register_read(uint32_t gpu, uint32_t xcc, uint64_t address);
+/** For the functions of the next three files, which all need it. */
+extern pthread_mutex_t register_lock;
+
+/* counters.c */
+void counters_write(struct bank bank, uint32_t address, uint32_t value);
+uint32_t counters_read(struct bank bank, uint32_t address);
+void counters_begin_kernel(struct execution *execution);
+void counters_end_kernel(const struct execution *execution);
+/** The event that a unit's 16-bit streaming counter is set to, or -1. */
+int counters_streamed_event(uint32_t gpu, const struct counter_block *block,
+                            struct simulated_unit unit, uint32_t counter);
+
+/* thread_trace.c */
+void trace_write(struct bank bank, uint32_t address, uint32_t value);
+uint32_t trace_read(struct bank bank, uint32_t address);
+void trace_kernel(const struct execution *execution, uint32_t extra_instructions);
+
+/* streaming.c */
+void streaming_write(struct bank bank, uint32_t address, uint32_t value);
+/** Gives the segments of a job that has been busy since then. */
+void streaming_observe(const struct execution *execution, uint64_t since_ns, uint32_t microseconds);
 
 /* sampling.c */
 /** Takes the samples of a job that is busy from now on, each at its time. */

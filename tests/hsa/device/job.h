@@ -13,7 +13,8 @@ struct job {
     const volatile unsigned *gate;
     /** At its end it sets this word to JOB_STEP(). May be NULL. */
     unsigned *result;
-    unsigned microseconds; /**< in between it is busy for about this long */
+    unsigned microseconds;       /**< in between it is busy for about this long */
+    unsigned extra_instructions; /**< lengthens its simulated thread trace */
 };
 
 /** The result of several steps shows their order. */

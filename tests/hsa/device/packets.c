@@ -29,26 +29,53 @@ static int64_t value_of(hsa_signal_t signal)
     return LOAD_ACQUIRE(&((amd_signal_t *)signal.handle)->value);
 }
 
-static void run_kernel(struct execution *execution)
+uint64_t packet_entry_point(const struct execution *execution)
 {
-    const hsa_kernel_dispatch_packet_t *packet = &execution->packet.dispatch;
-    const struct job *job = packet->kernarg_address;
-    execution->entry.kind = JOURNAL_KERNEL;
-    execution->entry.address = packet->kernel_object;
-    if (!job || job->magic != JOB_MAGIC)
-        return;
+    uint64_t descriptor = execution->packet.dispatch.kernel_object;
+    return descriptor ? descriptor + *(const uint64_t *)(descriptor + 16) : 0;
+}
 
-    execution->entry.tag = job->tag;
+static void do_job(const struct execution *execution, const struct job *job)
+{
+    if (job->gate)
+        journal_add(&(struct journal_entry){
+            .kind = JOURNAL_AT_GATE, .gpu = execution->entry.gpu, .tag = job->tag});
     while (job->gate && LOAD_ACQUIRE(job->gate))
         if (!keep_waiting(execution))
             return;
     if (job->microseconds) {
-        uint64_t until_ns = clock_now_ns() + job->microseconds * UINT64_C(1000);
+        uint64_t since_ns = clock_now_ns();
         sampling_observe(execution, job->microseconds);
-        clock_sleep_until(until_ns);
+        clock_sleep_until(since_ns + job->microseconds * UINT64_C(1000));
+        pthread_mutex_lock(&register_lock);
+        streaming_observe(execution, since_ns, job->microseconds);
+        pthread_mutex_unlock(&register_lock);
     }
     if (job->result)
         *job->result = JOB_STEP(*job->result, job->tag);
+}
+
+static void run_kernel(struct execution *execution)
+{
+    static const struct job no_job;
+    const hsa_kernel_dispatch_packet_t *packet = &execution->packet.dispatch;
+    const struct job *job = packet->kernarg_address;
+    if (!job || job->magic != JOB_MAGIC)
+        job = &no_job;
+    execution->entry.kind = JOURNAL_KERNEL;
+    execution->entry.address = packet->kernel_object;
+    execution->entry.tag = job->tag;
+
+    pthread_mutex_lock(&register_lock);
+    counters_begin_kernel(execution);
+    trace_kernel(execution, job->extra_instructions);
+    pthread_mutex_unlock(&register_lock);
+
+    do_job(execution, job);
+
+    pthread_mutex_lock(&register_lock);
+    counters_end_kernel(execution);
+    pthread_mutex_unlock(&register_lock);
 }
 
 static bool is_barrier_open(const hsa_barrier_and_packet_t *packet, bool one_is_enough)

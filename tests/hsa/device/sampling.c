@@ -1,5 +1,5 @@
-/* Host-trap PC sampling: the driver's calls, and the part of the runtime's trap handler, which on
- * hardware runs on the GPU and fills a double buffer. The layouts are those of ROCr 6.2 and 6.3,
+/* PC sampling: the driver's calls, and the part of the runtime's trap handler, which on
+ * hardware runs on the GPU and fills a double buffer. The layouts are those of ROCr 6.2 to 7.0,
  * written out here because older headers do not have them. */
 #include "internal.h"
 
@@ -13,8 +13,7 @@ enum {
     UNIT_MICROSECONDS = 0,
     UNIT_CYCLES = 1,
     FLAG_POWER_OF_TWO = 1,
-    /* Samples go round the first words of a kernel. Every test kernel is longer than that. */
-    SAMPLED_WORDS = 32
+    MIN_INTERVAL_CYCLES = 256
 };
 
 struct configuration {
@@ -32,7 +31,7 @@ struct sample {
     uint32_t workgroup[3];
     uint32_t wave;
     uint32_t hardware_id;
-    uint32_t reserved[3];
+    uint32_t snapshot[3]; /* of a stochastic sample */
     uint64_t ticks;
     uint64_t place;
 };
@@ -55,7 +54,7 @@ struct trap_buffer {
 #define HALF_BIT (UINT64_C(1) << 63)
 
 static struct sampler {
-    struct trap_buffer *const *trap_argument;
+    struct trap_buffer *const *trap_argument; /* for host trap, then for stochastic */
     struct configuration configuration;
     bool is_running;
 } samplers[SIMULATED_GPUS];
@@ -67,7 +66,7 @@ static int ability_of(uint32_t node)
 {
     const char *letters = getenv(SIMULATED_SAMPLING);
     uint32_t gpu = GPU_OF_NODE(node);
-    return letters && gpu < strlen(letters) ? letters[gpu] : SIMULATED_HOST_TRAP;
+    return letters && gpu < strlen(letters) ? letters[gpu] : (int)the_model()->sampling;
 }
 
 THUNK_CALL hsaKmtSetTrapHandler(HSAuint32 node, const void *code, HSAuint64 code_bytes,
@@ -88,7 +87,7 @@ THUNK_CALL hsaKmtPcSamplingQueryCapabilities(HSAuint32 node, void *list, HSAuint
                                                    .max_interval = SIMULATED_MAX_INTERVAL_US,
                                                    .method = METHOD_HOST_TRAP,
                                                    .unit = UNIT_MICROSECONDS},
-                                                  {.min_interval = 256,
+                                                  {.min_interval = MIN_INTERVAL_CYCLES,
                                                    .max_interval = UINT64_C(1) << 31,
                                                    .flags = FLAG_POWER_OF_TWO,
                                                    .method = METHOD_STOCHASTIC,
@@ -107,6 +106,9 @@ THUNK_CALL hsaKmtPcSamplingCreate(HSAuint32 node, const struct configuration *wa
         return HSAKMT_STATUS_KERNEL_ALREADY_OPENED;
     if (wanted->method == METHOD_HOST_TRAP && (wanted->interval < SIMULATED_MIN_INTERVAL_US ||
                                                wanted->interval > SIMULATED_MAX_INTERVAL_US))
+        return HSAKMT_STATUS_INVALID_PARAMETER;
+    if (wanted->method == METHOD_STOCHASTIC &&
+        (wanted->interval < MIN_INTERVAL_CYCLES || (wanted->interval & (wanted->interval - 1))))
         return HSAKMT_STATUS_INVALID_PARAMETER;
 
     pthread_mutex_lock(&lock);
@@ -143,26 +145,42 @@ THUNK_CALL hsaKmtPcSamplingDestroy(void)
     return HSAKMT_STATUS_SUCCESS;
 }
 
+static bool is_stochastic(const struct sampler *sampler)
+{
+    return sampler->configuration.method == METHOD_STOCHASTIC;
+}
+
+/* gfx9's SQ_PERF_SNAPSHOT_DATA, and the wave count of SQ_PERF_SNAPSHOT_DATA1. */
+static void add_snapshot(struct sample *sample, uint64_t number)
+{
+    sample->snapshot[0] =
+        (uint32_t)SIMULATED_IS_VALID(number) | (uint32_t)SIMULATED_HAS_ISSUED(number) << 1 |
+        SIMULATED_INSTRUCTION_TYPE(number) << 3 | SIMULATED_STALL_REASON(number) << 7;
+    sample->snapshot[1] = SIMULATED_WAVE_COUNT(number);
+}
+
 static struct sample make_sample(const struct execution *execution, uint64_t number)
 {
-    uint64_t descriptor = execution->packet.dispatch.kernel_object;
-    uint64_t entry_point = descriptor + *(const uint64_t *)(descriptor + 16);
     struct journal_entry entry = {.kind = JOURNAL_SAMPLE,
                                   .gpu = execution->entry.gpu,
                                   .start_ns = clock_now_ns(),
                                   .tag = execution->entry.tag,
-                                  .address = entry_point + 4 * (number % SAMPLED_WORDS),
+                                  .address =
+                                      packet_entry_point(execution) + SIMULATED_CODE_OFFSET(number),
                                   .amount = number};
     journal_add(&entry);
-    return (struct sample){.program_counter = entry.address,
-                           .execution_mask = SIMULATED_EXECUTION_MASK(number),
-                           .workgroup = {SIMULATED_WORKGROUP(number, 0),
-                                         SIMULATED_WORKGROUP(number, 1),
-                                         SIMULATED_WORKGROUP(number, 2)},
-                           .wave = SIMULATED_WAVE(number),
-                           .hardware_id = SIMULATED_HARDWARE_ID(number),
-                           .ticks = clock_gpu_ticks(entry.gpu, entry.start_ns),
-                           .place = execution->place};
+    struct sample sample = {.program_counter = entry.address,
+                            .execution_mask = SIMULATED_EXECUTION_MASK(number),
+                            .workgroup = {SIMULATED_WORKGROUP(number, 0),
+                                          SIMULATED_WORKGROUP(number, 1),
+                                          SIMULATED_WORKGROUP(number, 2)},
+                            .wave = SIMULATED_WAVE(number),
+                            .hardware_id = SIMULATED_HARDWARE_ID(number),
+                            .ticks = clock_gpu_ticks(entry.gpu, entry.start_ns),
+                            .place = execution->place};
+    if (is_stochastic(&samplers[entry.gpu]))
+        add_snapshot(&sample, number);
+    return sample;
 }
 
 /* As when `count` waves trap at once. Those that find no room are lost. */
@@ -190,11 +208,17 @@ static void trap(struct trap_buffer *buffer, const struct execution *execution,
     }
 }
 
-/* NULL unless host-trap sampling runs. Needs the lock. */
+/* NULL unless sampling runs. Needs the lock. */
 static struct trap_buffer *buffer_of(const struct sampler *sampler)
 {
-    bool traps = sampler->is_running && sampler->configuration.method == METHOD_HOST_TRAP;
-    return traps && sampler->trap_argument ? sampler->trap_argument[0] : NULL;
+    bool traps = sampler->is_running && sampler->trap_argument;
+    return traps ? sampler->trap_argument[is_stochastic(sampler)] : NULL;
+}
+
+static uint64_t cycles_of(const struct sampler *sampler, uint64_t intervals)
+{
+    return intervals * sampler->configuration.interval *
+           (is_stochastic(sampler) ? 1 : SIMULATED_CLOCK_MHZ);
 }
 
 void sampling_observe(const struct execution *execution, uint32_t microseconds)
@@ -204,9 +228,10 @@ void sampling_observe(const struct execution *execution, uint32_t microseconds)
     uint64_t number = 0;
 
     pthread_mutex_lock(&lock);
-    while (buffer_of(sampler) && (number + 1) * sampler->configuration.interval <= microseconds) {
+    while (buffer_of(sampler) &&
+           cycles_of(sampler, number + 1) <= (uint64_t)microseconds * SIMULATED_CLOCK_MHZ) {
         trap(buffer_of(sampler), execution, number++, 1);
-        uint64_t next_ns = start_ns + number * sampler->configuration.interval * 1000;
+        uint64_t next_ns = start_ns + cycles_of(sampler, number) * 1000 / SIMULATED_CLOCK_MHZ;
         pthread_mutex_unlock(&lock);
         clock_sleep_until(next_ns);
         pthread_mutex_lock(&lock);

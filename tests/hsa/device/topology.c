@@ -1,6 +1,7 @@
 /* What the machine consists of. */
 #include "internal.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -16,8 +17,21 @@ static uint32_t gpu_count(void)
     return count < SIMULATED_GPUS ? (uint32_t)count : SIMULATED_GPUS;
 }
 
+static const struct simulated_model *model;
+
+const struct simulated_model *the_model(void)
+{
+    return model;
+}
+
 THUNK_CALL hsaKmtOpenKFD(void)
 {
+    const char *architecture = getenv(SIMULATED_MODEL);
+    model = simulated_model_named(architecture ? architecture : "gfx90a");
+    if (!model) {
+        fprintf(stderr, "%s names no simulated GPU\n", SIMULATED_MODEL);
+        return HSAKMT_STATUS_ERROR;
+    }
     journal_open();
     return HSAKMT_STATUS_SUCCESS;
 }
@@ -54,36 +68,39 @@ static void describe_cpu(HsaNodeProperties *node)
 static void describe_gpu(uint32_t gpu, HsaNodeProperties *node)
 {
     *node = (HsaNodeProperties){
-        .NumFComputeCores = SIMULATED_COMPUTE_UNITS * SIMDS_PER_UNIT,
+        .NumFComputeCores = model->compute_units * SIMDS_PER_UNIT,
         .NumSIMDPerCU = SIMDS_PER_UNIT,
-        .NumCUPerArray = SIMULATED_COMPUTE_UNITS,
+        .NumCUPerArray = model->compute_units / model->xccs / SIMULATED_ENGINES,
         .NumArrays = 1,
-        .NumShaderBanks = 1,
+        .NumShaderBanks = model->xccs * SIMULATED_ENGINES,
         .NumMemoryBanks = 3,
         .NumCaches = CACHE_LEVELS,
         .NumIOLinks = 1,
         .NumCpQueues = 24,
         .FComputeIdLo = 0x80000000 + gpu * 0x1000,
         .Capability.ui32 = {.DoorbellType = 2, .SRAM_EDCSupport = 1},
-        .EngineId.ui32 = {.Major = 9, .Minor = 0, .Stepping = 10, .uCode = 70},
+        .EngineId.ui32 = {.Major = 9,
+                          .Minor = model->minor_version,
+                          .Stepping = model->stepping,
+                          .uCode = 70},
         .MaxWavesPerSIMD = 8,
         .MaxSlotsScratchCU = 32,
         .WaveFrontSize = 64,
         .LDSSizeInKB = LDS_KIB,
         .LocalMemSize = SIMULATED_MEMORY_BYTES,
-        .MaxEngineClockMhzFCompute = 1700,
+        .MaxEngineClockMhzFCompute = SIMULATED_CLOCK_MHZ,
         .VendorId = 0x1002,
-        .DeviceId = 0x740f,
+        .DeviceId = (HSAuint16)model->pci_device,
         .Domain = SIMULATED_PCI_DOMAIN,
         /* Bus, device and function. The second GPU has all three, so that a mix-up shows. */
         .LocationId = (SIMULATED_FIRST_PCI_BUS + gpu) << 8 | (gpu * 2) << 3 | gpu,
         .UniqueID = 0x1234 + gpu};
 #ifdef ROCR_6
-    node->NumXcc = 1;
+    node->NumXcc = model->xccs;
     node->FamilyID = 141;
     node->KFDGpuID = 1000 + gpu;
 #endif
-    set_name(node, SIMULATED_GPU_NAME);
+    set_name(node, model->name);
 }
 
 THUNK_CALL hsaKmtGetNodeProperties(HSAuint32 node, HsaNodeProperties *properties)

@@ -19,11 +19,11 @@ static hsa_code_object_reader_t open_reader(enum code_origin origin)
     static void *bytes;
     static size_t size;
     if (file < 0) {
-        file = open(KERNELS_PATH, O_RDONLY | O_CLOEXEC);
+        file = open(gpus_kernels_path(), O_RDONLY | O_CLOEXEC);
         size = (size_t)lseek(file, 0, SEEK_END);
         bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (bytes == MAP_FAILED || pread(file, bytes, size, 0) != (ssize_t)size) {
-            perror(KERNELS_PATH);
+            perror(gpus_kernels_path());
             abort();
         }
     }

@@ -92,7 +92,7 @@ static hsa_status_t add_agent(hsa_agent_t agent, void *unused)
     if (type == HSA_DEVICE_TYPE_CPU && !machine.cpu.handle) {
         machine.cpu = agent;
         machine.shared_pool = pool_of(agent, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT);
-    } else if (strcmp(name, GPU_ARCHITECTURE) == 0 && machine.gpu_count < MAX_GPUS) {
+    } else if (strcmp(name, gpus_architecture()) == 0 && machine.gpu_count < MAX_GPUS) {
         machine.gpus[machine.gpu_count++] =
             (struct gpu){.agent = agent,
                          .memory = pool_of(agent, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED)};

@@ -1,5 +1,5 @@
-/* What an HSA program does to run kernels, through the public API alone. It knows nothing of prof
- * or of the simulated device. A call that fails aborts. */
+/* What an HSA program does to run kernels, through the public API alone. It knows nothing of prof,
+ * and of the simulated device only its model. A call that fails aborts. */
 #ifndef TESTS_HSA_HOST_GPUS_H
 #define TESTS_HSA_HOST_GPUS_H
 
@@ -41,6 +41,13 @@ struct gpu {
     hsa_code_object_reader_t reader;
     struct kernel kernels[KERNEL_COUNT];
 };
+
+/** GPU_ARCHITECTURE, unless the simulated device is told to be another, and its code object. */
+const char *gpus_architecture(void);
+const char *gpus_kernels_path(void);
+
+/** The aqlprofile of the ROCm in $PROF_TEST_ROCM, or else the stand-in. */
+const char *gpus_aqlprofile_path(void);
 
 /** Starts the runtime, and loads the kernels on every GPU that they were built for. */
 void gpus_open(void);
@@ -111,6 +118,9 @@ void gpus_launch(struct gpu_queue queue, const struct launch *launches, unsigned
 void gpus_barrier(struct gpu_queue queue, hsa_packet_type_t type, hsa_signal_t first,
                   hsa_signal_t second, hsa_signal_t completion);
 #define NO_SIGNAL ((hsa_signal_t){0})
+
+/** Submits any packet of 64 bytes as it is. */
+void gpus_submit(struct gpu_queue queue, const void *packet);
 
 /** Waits, by a barrier, for all that is in the queue. */
 void gpus_drain(struct gpu_queue queue);

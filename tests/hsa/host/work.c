@@ -134,15 +134,20 @@ void gpus_launch(struct gpu_queue queue, const struct launch *launches, unsigned
     ring_doorbell(queue.hsa, first + count - 1);
 }
 
+void gpus_submit(struct gpu_queue queue, const void *packet)
+{
+    uint64_t index = reserve_slots(queue.hsa, 1);
+    publish(queue.hsa, index, packet);
+    ring_doorbell(queue.hsa, index);
+}
+
 void gpus_barrier(struct gpu_queue queue, hsa_packet_type_t type, hsa_signal_t first,
                   hsa_signal_t second, hsa_signal_t completion)
 {
     hsa_barrier_and_packet_t packet = {.header = PACKET_HEADER(type),
                                        .dep_signal = {first, second},
                                        .completion_signal = completion};
-    uint64_t index = reserve_slots(queue.hsa, 1);
-    publish(queue.hsa, index, &packet);
-    ring_doorbell(queue.hsa, index);
+    gpus_submit(queue, &packet);
 }
 
 void gpus_drain(struct gpu_queue queue)

@@ -64,7 +64,7 @@ static float solve()
     for (unsigned tag = 1; tag <= 5; tag++) {
         prof_correlation_push(tag);
         solver::relax<float>
-            <<<dim3(10, 2), dim3(64), 256, stream>>>(job{JOB_MAGIC, tag, nullptr, result, 2000});
+            <<<dim3(10, 2), dim3(64), 256, stream>>>(job{JOB_MAGIC, tag, nullptr, result, 2000, 0});
         prof_correlation_pop();
         expected = JOB_STEP(expected, tag);
     }
