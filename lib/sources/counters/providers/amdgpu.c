@@ -1,4 +1,5 @@
 /* What the amdgpu driver shows to every user in sysfs. */
+#include "base/error.h"
 #include "base/file.h"
 #include "base/isolation.h"
 #include "sources/counters/pci.h"
@@ -71,19 +72,18 @@ static const struct row {
     {"xgmi_write", "KB", "Data written over xGMI", METRIC(XGMI_WRITE), TOTAL, .has_links = true},
 };
 
-/* A key's item is a row, and above that a link or ALL_LINKS. */
+/* A key's item is a row, and above that a link or PROF_AMDGPU_WHOLE_GPU. */
 enum {
     ROWS = sizeof rows / sizeof *rows,
-    LINK_SHIFT = 8,
-    ALL_LINKS = PROF_AMDGPU_XGMI_LINKS
+    LINK_SHIFT = 8
 };
 
 /* One GPU at one moment. Each file that serves several counters is read once, when needed. */
 struct snapshot {
     struct prof_pci_slot slot;
-    bool has_table;
+    bool has_metrics;
     bool is_asleep;
-    struct prof_amdgpu_table table;
+    struct prof_amdgpu_metrics metrics;
     bool has_hwmon;
     char hwmon[32];
     bool has_packets;
@@ -97,34 +97,27 @@ static void read_table(void *argument)
     if (descriptor < 0)
         return;
     /* One call, since each has the firmware fill the table anew. */
-    ssize_t size = read(descriptor, gpu->table.bytes, sizeof gpu->table.bytes);
+    uint8_t table[PROF_AMDGPU_LARGEST_TABLE];
+    ssize_t size = read(descriptor, table, sizeof table);
     gpu->is_asleep = size < 0 && (errno == EPERM || errno == EBUSY);
-    gpu->table.size = size > 0 ? (size_t)size : 0;
     close(descriptor);
+    if (size >= 0)
+        prof_amdgpu_parse_metrics(table, (size_t)size, &gpu->metrics);
 }
 
-static const struct prof_amdgpu_table *table_of(struct snapshot *gpu)
+static const struct prof_amdgpu_metrics *metrics_of(struct snapshot *gpu)
 {
-    if (!gpu->has_table)
+    if (!gpu->has_metrics)
         prof_run_isolated(read_table, gpu);
-    gpu->has_table = true;
-    return &gpu->table;
+    gpu->has_metrics = true;
+    return &gpu->metrics;
 }
 
-static bool read_metric(struct snapshot *gpu, const struct row *row, unsigned link, uint64_t *sum)
+static bool read_metric(struct snapshot *gpu, const struct row *row, unsigned link, uint64_t *count)
 {
-    if (!row->has_links || link != ALL_LINKS)
-        return prof_amdgpu_metric(table_of(gpu), row->metric, row->has_links ? link : 0, sum);
-    bool has_any = false;
-    *sum = 0;
-    for (unsigned each = 0; each < PROF_AMDGPU_XGMI_LINKS; each++) {
-        uint64_t value;
-        if (prof_amdgpu_metric(table_of(gpu), row->metric, each, &value)) {
-            *sum += value;
-            has_any = true;
-        }
-    }
-    return has_any;
+    struct prof_amdgpu_value value = metrics_of(gpu)->values[row->metric][link];
+    *count = value.count;
+    return value.is_known;
 }
 
 static const char *hwmon_of(struct snapshot *gpu)
@@ -174,9 +167,14 @@ static bool read_packets(struct snapshot *gpu, enum packets which, uint64_t *cou
     return end != field && *count != UINT64_MAX;
 }
 
+static const struct row *row_of(const prof_counter_reading *reading)
+{
+    return &rows[prof_pci_key_item(reading->key) % (1 << LINK_SHIFT)];
+}
+
 static void read_counter(struct snapshot *gpu, prof_counter_reading *reading)
 {
-    const struct row *row = &rows[prof_pci_key_item(reading->key) % (1 << LINK_SHIFT)];
+    const struct row *row = row_of(reading);
     unsigned link = prof_pci_key_item(reading->key) >> LINK_SHIFT;
     uint64_t count;
     double real;
@@ -211,7 +209,7 @@ static void list_counter(const struct prof_counter_callback *callback, struct sn
                               .flags = row->flags};
     char name[64];
     char description[128];
-    if (link != ALL_LINKS) {
+    if (link != PROF_AMDGPU_WHOLE_GPU) {
         snprintf(name, sizeof name, "%s_link%u", row->name, link);
         snprintf(description, sizeof description, "%s link %u", row->description, link);
         spec.name = name;
@@ -222,7 +220,9 @@ static void list_counter(const struct prof_counter_callback *callback, struct sn
     } else {
         spec.key = prof_pci_key(gpu->slot, (uint16_t)(index | link << LINK_SHIFT));
         if (!is_supported(gpu, row, spec.key))
-            spec.reason = "this GPU or its driver does not report it";
+            spec.reason = row->metric && gpu->metrics.flaw[0]
+                              ? gpu->metrics.flaw
+                              : "this GPU or its driver does not report it";
     }
     callback->visit(&spec, callback->context);
 }
@@ -231,7 +231,7 @@ static void list_rows(const struct prof_counter_callback *callback, struct snaps
                       const prof_agent_info *agent)
 {
     for (unsigned i = 0; i < ROWS; i++) {
-        list_counter(callback, gpu, agent, i, ALL_LINKS);
+        list_counter(callback, gpu, agent, i, PROF_AMDGPU_WHOLE_GPU);
         for (unsigned link = 0; rows[i].has_links && link < PROF_AMDGPU_XGMI_LINKS; link++)
             list_counter(callback, gpu, agent, i, link);
     }
@@ -253,6 +253,22 @@ static void list_counters(prof_counter_visitor *visit, void *context, void *user
         list_rows(&callback, NULL, NULL);
 }
 
+/* A wildcard leaves out in silence what cannot be read, so a table with a flaw is told here. */
+static int warn_of_flaws(prof_counter_set *set)
+{
+    for (size_t first = 0; first < set->count;) {
+        size_t end = first + prof_pci_count_same_device(&set->readings[first], set->count - first);
+        struct snapshot gpu = {.slot = prof_pci_key_slot(set->readings[first].key)};
+        bool needs_table = false;
+        for (; first < end; first++)
+            needs_table |= row_of(&set->readings[first])->metric != PROF_AMDGPU_NO_METRIC;
+        if (needs_table && metrics_of(&gpu)->flaw[0])
+            prof_warn("%s lacks some amdgpu counters: %s", prof_pci_address(gpu.slot).text,
+                      gpu.metrics.flaw);
+    }
+    return 0;
+}
+
 static void read_counters(prof_counter_set *set)
 {
     for (size_t first = 0; first < set->count;) {
@@ -260,6 +276,8 @@ static void read_counters(prof_counter_set *set)
         struct snapshot gpu = {.slot = prof_pci_key_slot(set->readings[first].key)};
         for (; first < end; first++)
             read_counter(&gpu, &set->readings[first]);
+        if (gpu.metrics.flaw[0])
+            snprintf(set->reason, sizeof set->reason, "%s", gpu.metrics.flaw);
     }
 }
 
@@ -267,5 +285,6 @@ const prof_counter_provider prof_amdgpu_provider = {
     .size = sizeof prof_amdgpu_provider,
     .name = "amdgpu",
     .list = list_counters,
+    .open = warn_of_flaws,
     .read = read_counters,
 };

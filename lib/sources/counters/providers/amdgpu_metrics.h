@@ -1,4 +1,4 @@
-/* The table in amdgpu's file gpu_metrics, in versions 1.1 to 1.8. */
+/* The table in amdgpu's file gpu_metrics, in versions 1.1 to 1.9. */
 #ifndef PROF_SOURCES_COUNTERS_PROVIDERS_AMDGPU_METRICS_H
 #define PROF_SOURCES_COUNTERS_PROVIDERS_AMDGPU_METRICS_H
 
@@ -29,18 +29,22 @@ enum prof_amdgpu_metric {
 };
 
 enum {
-    PROF_AMDGPU_XGMI_LINKS = 8
+    PROF_AMDGPU_XGMI_LINKS = 8,
+    PROF_AMDGPU_WHOLE_GPU = PROF_AMDGPU_XGMI_LINKS, /* in place of a link */
+    PROF_AMDGPU_LARGEST_TABLE = 4096                /* sysfs gives at most a page */
 };
 
-/* The start of the file. No metric lies further in. */
-struct prof_amdgpu_table {
-    uint8_t bytes[512];
-    size_t size;
+/* In the table's own units. */
+struct prof_amdgpu_metrics {
+    struct prof_amdgpu_value {
+        bool is_known;
+        uint64_t count;
+    } values[PROF_AMDGPU_METRICS][PROF_AMDGPU_WHOLE_GPU + 1];
+    char flaw[96]; /* why values that the GPU may have are unknown, or empty */
 };
 
-/* In the table's own unit. False if the table is of another version, too short, or marks the
- * metric as unsupported. */
-bool prof_amdgpu_metric(const struct prof_amdgpu_table *table, enum prof_amdgpu_metric metric,
-                        unsigned link, uint64_t *value);
+/* A table that is short, damaged or of another version gives a flaw and no value. */
+void prof_amdgpu_parse_metrics(const uint8_t *table, size_t size,
+                               struct prof_amdgpu_metrics *metrics);
 
 #endif
