@@ -57,7 +57,8 @@ static void flush(uint64_t timeout_ns, void *user)
                           .time_ns = prof_now(),
                           .count = toy.forgotten,
                           .cause = PROF_LOSS_FULL,
-                          .lost_kind = PROF_KIND_DISPATCH};
+                          .lost_kind = PROF_KIND_DISPATCH,
+                          .detail = "the device's queue was full; raise toy-depth"};
         prof_source_emit(&loss.header);
         prof_source_set_state("toy", PROF_SOURCE_DEGRADED, "the device forgot some launches",
                               "raise toy-depth");

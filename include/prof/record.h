@@ -234,6 +234,7 @@ enum prof_loss_cause {
     PROF_LOSS_NO_MEMORY = 4, /**< an allocation failed */
     PROF_LOSS_LIMIT = 5,     /**< past a documented limit */
     PROF_LOSS_DAMAGED = 6,   /**< stored bytes are missing or wrong; count is a lower bound */
+    PROF_LOSS_INVALID = 7,   /**< what a device or source gave was unusable */
 
     /* From here on, causes do not count as dropped events. */
     PROF_LOSS_EXTRA_END = 32,   /**< an end whose begin was not seen */
@@ -250,7 +251,7 @@ typedef struct prof_loss {
     uint64_t count;
     uint32_t cause;     /**< enum prof_loss_cause */
     uint32_t lost_kind; /**< 0 if unknown or mixed */
-    const char *detail;
+    const char *detail; /**< why, and after a "; " what helps; or NULL */
 } prof_loss;
 
 /* ---- Descriptions ---- */

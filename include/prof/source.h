@@ -106,11 +106,17 @@ typedef struct prof_source_context {
  *  a source that has a `start` function runs. */
 PROF_API int prof_source_get_context(prof_source_context *context);
 
-/** Records an event as it is, or a prof_loss for events that the source could not keep. Unlike
- *  prof_emit(), it takes nothing from the calling thread, and does not add that to the profile.
- *  It may wait for room, as an annotation does. While nothing is recording, it does nothing.
+/** Records an event as it is. Unlike prof_emit(), it takes nothing from the calling thread, and
+ *  does not add that to the profile. It may wait for room, as an annotation does. While nothing is
+ *  recording, it does nothing. Ids in the record are not checked: one that has not been described
+ *  shows without a name.
  *
- *  -EINVAL for a region, a description, a loss whose cause is no drop, or a malformed record. */
+ *  A prof_loss counts events that the source could not keep. Its cause is a drop, but not
+ *  PROF_LOSS_STORE or PROF_LOSS_DAMAGED. Losses are added up by thread, kind, cause and `detail`,
+ *  so leave figures out of that text. The report gives it as the reason and remedy.
+ *
+ *  -EINVAL for a region, a description, a loss of another cause, or a malformed record, which
+ *  counts as dropped with PROF_LOSS_INVALID. */
 PROF_API int prof_source_emit(const prof_record *record);
 
 #ifdef __cplusplus

@@ -52,7 +52,9 @@ int prof_capture_emit(const prof_record *record)
     }
     int error = encode(call.thread, record, &entry);
     if (error) {
-        entry.counted_as.cause = error == -ENOMEM ? PROF_LOSS_NO_MEMORY : PROF_LOSS_LIMIT;
+        entry.counted_as.cause = error == -ENOMEM  ? PROF_LOSS_NO_MEMORY
+                                 : error == -E2BIG ? PROF_LOSS_LIMIT
+                                                   : PROF_LOSS_INVALID;
         prof_ring_count(call.thread, entry.counted_as);
     } else {
         prof_ring_write(call.thread, &entry);

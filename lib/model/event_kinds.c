@@ -232,6 +232,7 @@ static const char *const loss_causes[] = {
     [PROF_LOSS_LIMIT] = "limit",         [PROF_LOSS_DAMAGED] = "damaged",
     [PROF_LOSS_EXTRA_END] = "extra_end", [PROF_LOSS_MISSING_END] = "missing_end",
     [PROF_LOSS_TRUNCATED] = "truncated", [PROF_LOSS_EVICTED] = "evicted",
+    [PROF_LOSS_INVALID] = "invalid",
 };
 
 static const char *label_copy(const prof_record *record)

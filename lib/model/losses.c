@@ -2,34 +2,29 @@
 
 #include "base/clock.h"
 
-static struct prof_loss_total *find(struct prof_losses *losses, uint32_t thread, uint32_t kind,
-                                    uint32_t cause)
+static struct prof_loss_total *find(struct prof_losses *losses, struct prof_loss_total like)
 {
     for (size_t i = 0; i < losses->count; i++) {
         struct prof_loss_total *total = &losses->totals[i];
-        if (total->thread == thread && total->kind == kind && total->cause == cause)
+        if (total->thread == like.thread && total->kind == like.kind &&
+            total->cause == like.cause && total->detail == like.detail)
             return total;
     }
     return NULL;
 }
 
-void prof_losses_add(struct prof_losses *losses, uint32_t thread, uint32_t kind, uint32_t cause,
-                     uint64_t count)
+void prof_losses_add(struct prof_losses *losses, struct prof_loss_total loss)
 {
-    if (!count)
+    if (!loss.count)
         return;
-    struct prof_loss_total *total = find(losses, thread, kind, cause);
-    if (!total && losses->count >= PROF_DETAILED_LOSSES) {
-        thread = 0;
-        kind = 0;
-        total = find(losses, thread, kind, cause);
-    }
-    if (!total) {
-        size_t capacity = sizeof losses->totals / sizeof *losses->totals;
-        total = &losses->totals[losses->count < capacity ? losses->count++ : capacity - 1];
-        *total = (struct prof_loss_total){0, thread, (uint16_t)kind, (uint16_t)cause};
-    }
-    total->count += count;
+    if (losses->count >= PROF_DETAILED_LOSSES && !find(losses, loss))
+        loss = (struct prof_loss_total){.count = loss.count, .cause = loss.cause};
+    const size_t capacity = sizeof losses->totals / sizeof *losses->totals;
+    struct prof_loss_total *total = find(losses, loss);
+    if (total)
+        total->count += loss.count;
+    else
+        losses->totals[losses->count < capacity ? losses->count++ : capacity - 1] = loss;
 }
 
 prof_loss prof_losses_record(const struct prof_losses *losses, size_t index)
@@ -39,7 +34,8 @@ prof_loss prof_losses_record(const struct prof_losses *losses, size_t index)
                        .time_ns = prof_local_now(),
                        .count = total->count,
                        .cause = total->cause,
-                       .lost_kind = total->kind};
+                       .lost_kind = total->kind,
+                       .detail = total->detail};
 }
 
 void prof_stats_add_loss(prof_stats *stats, uint32_t cause, uint64_t count)

@@ -1,4 +1,5 @@
-/* Losses that wait to be reported, added up by thread, kind and cause in a fixed space. */
+/* Losses that wait to be reported, added up by thread, kind, cause and detail in a fixed space.
+ */
 #ifndef PROF_MODEL_LOSSES_H
 #define PROF_MODEL_LOSSES_H
 
@@ -6,9 +7,9 @@
 
 #include <stdbool.h>
 
-/* Past this many combinations, further ones lose their thread and kind, never their count. */
+/* Past this many combinations, further ones keep only their cause and count. */
 #define PROF_DETAILED_LOSSES 22
-#define PROF_LOSS_CAUSES 10
+#define PROF_LOSS_CAUSES 11
 
 struct prof_losses {
     size_t count;
@@ -17,11 +18,11 @@ struct prof_losses {
         uint32_t thread;
         uint16_t kind;
         uint16_t cause;
+        const char *detail; /* lasts for ever, and is compared by address */
     } totals[PROF_DETAILED_LOSSES + PROF_LOSS_CAUSES];
 };
 
-void prof_losses_add(struct prof_losses *losses, uint32_t thread, uint32_t kind, uint32_t cause,
-                     uint64_t count);
+void prof_losses_add(struct prof_losses *losses, struct prof_loss_total loss);
 
 /* The total at `index` as a record, noticed now. */
 prof_loss prof_losses_record(const struct prof_losses *losses, size_t index);

@@ -265,7 +265,8 @@ static void check_head(const struct pass *pass)
         .header = {.size = sizeof loss, .kind = PROF_KIND_LOSS, .thread = assembler->thread},
         .time_ns = prof_local_now(),
         .count = 1,
-        .cause = PROF_LOSS_DAMAGED};
+        .cause = PROF_LOSS_DAMAGED,
+        .detail = "a thread's ring was overwritten"};
     prof_forwarder_add(&pass->drain->forwarder, &loss.header);
     pass->shared->tail = assembler->position = pass->head;
 }

@@ -84,8 +84,8 @@ void prof_forwarder_add(struct prof_forwarder *forwarder, const prof_record *rec
     /* The sink has room only for the causes that there are. */
     prof_loss loss = *(const prof_loss *)record;
     if (!loss.cause || loss.cause > PROF_LOSS_EVICTED ||
-        (loss.cause > PROF_LOSS_DAMAGED && loss.cause < PROF_LOSS_EXTRA_END))
-        loss.cause = PROF_LOSS_DAMAGED;
+        (loss.cause > PROF_LOSS_INVALID && loss.cause < PROF_LOSS_EXTRA_END))
+        loss.cause = PROF_LOSS_INVALID;
     sink->ops->loss(sink, sink_input(forwarder), &loss, NULL);
 }
 

@@ -93,10 +93,13 @@ int prof_local_source_emit(const prof_record *record)
         return -EINVAL;
     if (record->kind == PROF_KIND_LOSS) {
         const prof_loss *loss = (const prof_loss *)record;
-        if (record->size < sizeof *loss || !loss->cause || loss->cause > PROF_LOSS_DAMAGED ||
+        if (record->size < sizeof *loss || !loss->cause || loss->cause > PROF_LOSS_INVALID ||
+            loss->cause == PROF_LOSS_STORE || loss->cause == PROF_LOSS_DAMAGED ||
             !prof_kind_is_event(loss->lost_kind))
-            return PROF_FAIL(EINVAL, "a loss needs the size of a prof_loss, a cause that is a "
-                                     "drop, and a lost_kind that is 0 or that of an event");
+            return PROF_FAIL(
+                EINVAL,
+                "a loss needs the size of a prof_loss, a cause that is a "
+                "drop other than STORE and DAMAGED, and a lost_kind that is 0 or that of an event");
     } else if (!prof_kind_is_event(record->kind) || record->kind == PROF_KIND_REGION) {
         return PROF_FAIL(EINVAL, "a %s record cannot be emitted", schema->name);
     }

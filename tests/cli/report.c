@@ -206,6 +206,44 @@ Test(report, says_what_was_lost)
     ASSERT_TEXT(jq(JSON_OF("report", "--thread", "2"), ".dropped"), "0");
 }
 
+#define DROPS                                                                                      \
+    "[.findings[] | select(.kind == \"dropped_records\") | .message, .remedy // empty] | join(\" " \
+    "\")"
+
+Test(report, gives_the_reasons_that_losses_have)
+{
+    for (int part = 0; part < 2; part++) {
+        prof_writer *writer = open_part_of("job", part, PROF_LAYOUT_AUTO);
+        put_region(writer, "step", 0, 0, 10);
+        PUT(writer, prof_loss, PROF_KIND_LOSS, 0, .count = 2, .cause = PROF_LOSS_FULL,
+            .detail = "the ring overflowed; enlarge it");
+        PUT(writer, prof_loss, PROF_KIND_LOSS, 0, .count = 3, .cause = PROF_LOSS_INVALID,
+            .detail = "bad packet");
+        /* As release 0.1.0 stored invalid samples. */
+        PUT(writer, prof_loss, PROF_KIND_LOSS, 0, .count = 4, .cause = PROF_LOSS_DAMAGED,
+            .lost_kind = PROF_KIND_PC_SAMPLE);
+        close_part(writer);
+    }
+    const char *json = JSON_OF("report");
+    ASSERT_TEXT(jq(json, DROPS),
+                "4 events dropped: the ring overflowed. Enlarge it. "
+                "6 events dropped: bad packet. "
+                "8 events dropped, because what a device or source gave was unusable.");
+    ASSERT_TEXT(jq(JSON_OF("check"), ".damaged"), "false");
+}
+
+Test(report, counts_the_losses_of_too_many_reasons)
+{
+    prof_writer *writer = open_part();
+    put_solver(writer);
+    for (int i = 0; i < 20; i++)
+        PUT(writer, prof_loss, PROF_KIND_LOSS, 0, .count = 1, .cause = PROF_LOSS_LIMIT,
+            .detail = scratch_text("reason %d", 9 - i % 10));
+    close_part(writer);
+    ASSERT_CONTAINS(jq(JSON_OF("report"), DROPS),
+                    "2 events dropped: reason 7. 4 events dropped, because a limit was passed.");
+}
+
 Test(report, takes_the_newest_run_and_says_so)
 {
     const char *const runs[] = {"first", "second"};

@@ -30,7 +30,8 @@ struct seen {
     uint32_t agents, dispatches, thread, node;
     char agent_name[32];
     const char *region;
-    uint64_t correlation, dropped;
+    uint64_t correlation, dropped, losses[PROF_LOSS_EXTRA_END];
+    char detail[32];
 };
 
 static void see(const prof_batch *batch, void *user)
@@ -41,6 +42,7 @@ static void see(const prof_batch *batch, void *user)
         const prof_source_info *source = (const void *)record;
         const prof_agent_info *agent = (const void *)record;
         const prof_dispatch *dispatch = (const void *)record;
+        const prof_loss *loss = (const void *)record;
         if (record->kind == PROF_KIND_SOURCE) {
             seen->state = source->state;
             snprintf(seen->reason, sizeof seen->reason, "%s: %s", source->name,
@@ -49,6 +51,10 @@ static void see(const prof_batch *batch, void *user)
             seen->agents++;
             seen->node = agent->node;
             snprintf(seen->agent_name, sizeof seen->agent_name, "%s", agent->name);
+        } else if (record->kind == PROF_KIND_LOSS && PROF_LOSS_IS_DROP(loss->cause)) {
+            seen->losses[loss->cause] += loss->count;
+            if (loss->detail)
+                snprintf(seen->detail, sizeof seen->detail, "%s", loss->detail);
         } else if (record->kind == PROF_KIND_DISPATCH) {
             seen->dispatches++;
             seen->thread = record->thread;
@@ -469,7 +475,12 @@ Test(source, refuses_bad_records)
 
     prof_loss loss = {.header = {.size = sizeof loss, .kind = PROF_KIND_LOSS}, .count = 7};
     ASSERT_FAILS(prof_source_emit(&loss.header), -EINVAL);
-    loss.cause = PROF_LOSS_FULL;
+    loss.cause = PROF_LOSS_DAMAGED;
+    ASSERT_FAILS(prof_source_emit(&loss.header), -EINVAL);
+    loss.cause = PROF_LOSS_STORE;
+    ASSERT_FAILS(prof_source_emit(&loss.header), -EINVAL);
+    loss.cause = PROF_LOSS_INVALID;
+    loss.detail = "bad packet";
     ASSERT_OK(prof_source_emit(&loss.header));
     prof_dispatch backwards = a_dispatch;
     backwards.start_ns = 1;
@@ -477,6 +488,8 @@ Test(source, refuses_bad_records)
     ASSERT_CONTAINS(prof_last_error(), "before its start");
     ASSERT_OK(prof_session_destroy(seen.session));
     ASSERT_EQ(seen.dropped, 8);
+    ASSERT_EQ(seen.losses[PROF_LOSS_INVALID], 8);
+    ASSERT_TEXT(seen.detail, "bad packet");
     ASSERT_EQ(seen.agents + seen.dispatches, 0);
 }
 

@@ -18,6 +18,9 @@ assert_stored() {
     assert_json "[.kernels[] | [.name, .calls]] == [[\"blur\", $2]] and .dropped == 5 * $2 and
         [.copies[].bytes] == [4096 * $2] and any(.. | objects; .name == \"heat\" and .max == 300)" \
         "$prof" report --format json "$1"
+    assert_json "[.findings[] | select(.kind == \"dropped_records\") | .message, .remedy] ==
+        [\"$((5 * $2)) events dropped: its ring overflowed.\", \"Imagine a larger one.\"]" \
+        "$prof" report --format json "$1"
     "$prof" export --format chrome -o - "$1" >trace
     for text in blur 'Imagined device' 'only queue' 'copy engine' heat; do
         assert_matches trace "$text"
@@ -29,6 +32,9 @@ check_linked() {
     assert_stored s 2
     assert_calls_were 'start plain,stop' "$linked" session=late register destroy
     assert_stored late 1
+    PROF_SUMMARY=on assert_calls_were 'start plain,stop' "$linked" register session=summed destroy
+    assert_json 'any(.findings[]; .remedy == "Imagine a larger one.")' \
+        "$prof" report --format json summed
     PROF_DEVICE=Off assert_calls_were '' "$linked" register session=off mark destroy
     assert_json 'all(.sources[]; .name != "device")' "$prof" info --format json off
 }

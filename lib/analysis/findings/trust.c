@@ -45,6 +45,28 @@ static void find_killed(struct prof_findings *findings, const struct prof_health
                           health->signal, strsignal((int)health->signal), others);
 }
 
+/* Returns how many drops of that cause have no finding yet. */
+static uint64_t find_detailed_drops(struct prof_findings *findings,
+                                    const struct prof_health *health, uint32_t cause,
+                                    struct prof_finding finding)
+{
+    uint64_t left = health->losses[cause];
+    for (size_t i = 0; i < PROF_HEALTH_DETAILS; i++) {
+        const struct prof_detailed_drops *drops = &health->detailed[i];
+        if (!drops->count || drops->why.cause != cause)
+            continue;
+        const char *detail = drops->why.detail;
+        const char *end = strstr(detail, "; ");
+        finding.count = drops->count;
+        finding.remedy = end ? end + 2 : NULL;
+        prof_findings_add(findings, finding, "%s dropped: %.*s",
+                          prof_say_amount(finding.count, "event").text,
+                          end ? (int)(end - detail) : -1, detail);
+        left -= prof_lesser(left, drops->count);
+    }
+    return left;
+}
+
 static void find_drops(struct prof_findings *findings, const struct prof_health *health)
 {
     static const char *const reasons[PROF_LOSS_EXTRA_END] = {
@@ -54,6 +76,7 @@ static void find_drops(struct prof_findings *findings, const struct prof_health 
         [PROF_LOSS_NO_MEMORY] = "memory ran out",
         [PROF_LOSS_LIMIT] = "a limit was passed",
         [PROF_LOSS_DAMAGED] = "the store is damaged",
+        [PROF_LOSS_INVALID] = "what a device or source gave was unusable",
     };
     static const char *const remedies[PROF_LOSS_EXTRA_END] = {
         [PROF_LOSS_FULL] =
@@ -61,12 +84,12 @@ static void find_drops(struct prof_findings *findings, const struct prof_health 
         [PROF_LOSS_STALLED] = "record to a faster disk, or with a longer PROF_TIMEOUT",
     };
     for (uint32_t cause = 0; PROF_LOSS_IS_DROP(cause); cause++) {
-        const struct prof_finding finding = {
+        struct prof_finding finding = {
             .kind = "dropped_records",
             .name = prof_word_for(PROF_KIND_LOSS, "cause", cause),
-            .count = health->losses[cause],
             .remedy = remedies[cause],
         };
+        finding.count = find_detailed_drops(findings, health, cause, finding);
         const char *reason = reasons[cause];
         if (finding.count)
             prof_findings_add(findings, finding, "%s%s dropped, because %s",

@@ -36,6 +36,22 @@ void prof_health_add_exit(struct prof_health *health, const char *ending, int32_
         add_killed(health, 1, (uint32_t)strtoul(ending + strlen(killed), NULL, 10), rank);
 }
 
+static void add_detailed(struct prof_health *health, const struct prof_detailed_drops *drops)
+{
+    for (size_t i = 0; drops->count && i < PROF_HEALTH_DETAILS; i++) {
+        struct prof_detailed_drops *row = &health->detailed[i];
+        const int order = row->count ? memcmp(&drops->why, &row->why, sizeof row->why) : -1;
+        if (order < 0) {
+            memmove(row + 1, row, (PROF_HEALTH_DETAILS - 1 - i) * sizeof *row);
+            *row = *drops;
+        } else if (order == 0) {
+            prof_capped_add(&row->count, drops->count);
+        }
+        if (order <= 0)
+            return;
+    }
+}
+
 void prof_health_add_loss(struct prof_health *health, const prof_loss *loss)
 {
     if (loss->cause < PROF_HEALTH_CAUSES)
@@ -44,6 +60,13 @@ void prof_health_add_loss(struct prof_health *health, const prof_loss *loss)
         health->dropped = prof_capped_sum(health->dropped, loss->count);
     if (loss->cause == PROF_LOSS_DAMAGED && !health->damages++ && loss->detail)
         snprintf(health->first_damage, sizeof health->first_damage, "%s", loss->detail);
+    /* The store's own trouble has its findings. */
+    if (PROF_LOSS_IS_DROP(loss->cause) && loss->cause != PROF_LOSS_DAMAGED &&
+        loss->cause != PROF_LOSS_STORE && loss->detail && *loss->detail) {
+        struct prof_detailed_drops drops = {.why.cause = loss->cause, .count = loss->count};
+        snprintf(drops.why.detail, sizeof drops.why.detail, "%s", loss->detail);
+        add_detailed(health, &drops);
+    }
 }
 
 static const struct prof_packed_type health_type = {.size = sizeof(struct prof_health)};
@@ -63,6 +86,8 @@ void prof_health_absorb(struct prof_health *health, struct prof_unpacking *from)
     prof_add_sums(health->losses, other.losses, sizeof health->losses);
     prof_capped_add(&health->dropped, other.dropped);
     health->damages += other.damages;
+    for (size_t i = 0; i < PROF_HEALTH_DETAILS; i++)
+        add_detailed(health, &other.detailed[i]);
     add_killed(health, other.killed, other.signal, other.killed_rank);
     if (!health->first_damage[0])
         memcpy(health->first_damage, other.first_damage, sizeof other.first_damage - 1);

@@ -9,6 +9,7 @@
 
 enum {
     PROF_HEALTH_CAUSES = 64,
+    PROF_HEALTH_DETAILS = 8,
     PROF_HEALTH_STATES = PROF_PART_UNKNOWN + 1
 };
 
@@ -24,6 +25,15 @@ struct prof_health {
     uint64_t damages;        /**< places where the store is damaged, or could not be read */
     char first_damage[512];  /**< what is wrong at the first of them */
     char first_failure[512]; /**< why writing failed, in the first part where it did */
+    /** Those drops among `losses` that say why. Of too many reasons, the first in sorted order
+     *  are kept, so that the order of the parts does not matter. */
+    struct prof_detailed_drops {
+        struct {
+            uint32_t cause;
+            char detail[252];
+        } why;
+        uint64_t count; /**< 0 in a free row */
+    } detailed[PROF_HEALTH_DETAILS];
 };
 
 void prof_health_add_part(struct prof_health *health, const prof_part_info *part);

@@ -150,20 +150,20 @@ static bool append(struct prof_buffer_state *buffer, const prof_record *record, 
 }
 
 static void count_loss(struct prof_buffer_state *buffer, struct prof_losses *losses,
-                       uint32_t thread, uint32_t kind, uint32_t cause, uint64_t count)
+                       struct prof_loss_total loss)
 {
-    prof_stats_add_loss(&buffer->stats, cause, count);
-    if (PROF_LOSS_IS_DROP(cause))
-        buffer->unreported_drops += count;
+    prof_stats_add_loss(&buffer->stats, loss.cause, loss.count);
+    if (PROF_LOSS_IS_DROP(loss.cause))
+        buffer->unreported_drops += loss.count;
     if (prof_buffer_filter_takes_kind(&buffer->filter, PROF_KIND_LOSS))
-        prof_losses_add(losses, thread, kind, cause, count);
+        prof_losses_add(losses, loss);
 }
 
 static void append_losses(struct prof_buffer_state *buffer, struct prof_losses *losses)
 {
     for (; losses->count; losses->count--) {
         prof_loss loss = prof_losses_record(losses, losses->count - 1);
-        if (!append(buffer, &loss.header, sizeof loss))
+        if (!append(buffer, &loss.header, prof_record_deep_size(&loss.header)))
             return;
     }
 }
@@ -200,11 +200,8 @@ static void report_losses(struct prof_buffer_state *buffer, struct prof_losses *
         append_losses(buffer, losses);
         return;
     }
-    for (; losses->count; losses->count--) {
-        const struct prof_loss_total *total = &losses->totals[losses->count - 1];
-        prof_losses_add(&buffer->postponed.losses, total->thread, total->kind, total->cause,
-                        total->count);
-    }
+    for (; losses->count; losses->count--)
+        prof_losses_add(&buffer->postponed.losses, losses->totals[losses->count - 1]);
 }
 
 /* Takes the buffer's blocks off the runner's queue, and returns them in order. */
@@ -233,7 +230,9 @@ static void drop_events_of(struct prof_block *block, struct prof_losses *losses)
     prof_batch batch = {.records = block->records, .bytes = block->bytes};
     PROF_BATCH_FOREACH (record, &batch) {
         if (prof_kind_is_event(record->kind))
-            count_loss(buffer, losses, record->thread, record->kind, PROF_LOSS_STALLED, 1);
+            count_loss(
+                buffer, losses,
+                (struct prof_loss_total){1, record->thread, record->kind, PROF_LOSS_STALLED, NULL});
         else
             append(buffer, record, record->size);
         if (losses->count == PROF_DETAILED_LOSSES)
@@ -334,7 +333,8 @@ static void take_spans(struct prof_sink *sink, struct prof_sink_input input,
         }
     }
     if (dropped)
-        count_loss(buffer, input.memory, thread, PROF_KIND_REGION, cause, dropped);
+        count_loss(buffer, input.memory,
+                   (struct prof_loss_total){dropped, thread, PROF_KIND_REGION, cause, NULL});
     unlock(buffer);
 }
 
@@ -350,7 +350,8 @@ static void take_event(struct prof_sink *sink, struct prof_sink_input input,
     if (!cause && !append(buffer, record, size))
         cause = PROF_LOSS_NO_MEMORY;
     if (cause)
-        count_loss(buffer, input.memory, record->thread, record->kind, cause, 1);
+        count_loss(buffer, input.memory,
+                   (struct prof_loss_total){1, record->thread, record->kind, cause, NULL});
     unlock(buffer);
 }
 
@@ -360,9 +361,9 @@ static void take_loss(struct prof_sink *sink, struct prof_sink_input input, cons
     struct prof_buffer_state *buffer = (struct prof_buffer_state *)sink;
     if (!prof_buffer_filter_misses(&buffer->filter, loss, category))
         return;
+    const struct prof_loss_total total = prof_sink_loss(loss);
     lock(buffer);
-    count_loss(buffer, input.memory, loss->header.thread, loss->lost_kind, loss->cause,
-               loss->count);
+    count_loss(buffer, input.memory, total);
     unlock(buffer);
 }
 

@@ -7,7 +7,9 @@
 #define PROF_SESSION_SINKS_SINK_H
 
 #include "capture/emit.h"
+#include "capture/thread.h"
 #include "model/assembler.h"
+#include "model/losses.h"
 
 /* Where a thread was at the assembler's position. */
 static inline struct prof_context prof_context_of(const struct prof_assembler *assembler)
@@ -74,5 +76,14 @@ struct prof_sink_ops {
     int (*settle)(struct prof_sink *sink, bool is_stopping);
     void (*destroy)(struct prof_sink *sink);
 };
+
+/* The loss as a sink keeps it. This may take the lock of the names. */
+static inline struct prof_loss_total prof_sink_loss(const prof_loss *loss)
+{
+    bool is_cut = false;
+    return (struct prof_loss_total){loss->count, loss->header.thread, (uint16_t)loss->lost_kind,
+                                    (uint16_t)loss->cause,
+                                    prof_names_add(&prof_process_names, loss->detail, &is_cut)};
+}
 
 #endif

@@ -32,18 +32,18 @@ static struct prof_chunk *chunk_of(struct prof_sink_input input)
     return chunk;
 }
 
-static void count_loss(struct prof_store_queue *queue, struct store_input *input, uint32_t thread,
-                       uint32_t kind, uint32_t cause, uint64_t count)
+static void count_loss(struct prof_store_queue *queue, struct store_input *input,
+                       struct prof_loss_total loss)
 {
     prof_lock(&queue->mutex);
-    prof_stats_add_loss(&queue->stats, cause, count);
+    prof_stats_add_loss(&queue->stats, loss.cause, loss.count);
     prof_unlock(&queue->mutex);
     if (!queue->is_summary) {
-        prof_losses_add(&input->losses, thread, kind, cause, count);
+        prof_losses_add(&input->losses, loss);
         return;
     }
     prof_lock(&queue->summary_mutex);
-    prof_summary_add_loss(&queue->summary, kind, cause, count);
+    prof_summary_add_loss(&queue->summary, loss);
     prof_unlock(&queue->summary_mutex);
 }
 
@@ -54,7 +54,8 @@ static void count_summarised(struct prof_store_queue *queue, struct prof_sink_in
     *(queue->error ? &queue->stats.dropped : &queue->stats.delivered) += count - lost;
     prof_unlock(&queue->mutex);
     if (lost)
-        count_loss(queue, input.memory, 0, 0, PROF_LOSS_NO_MEMORY, lost);
+        count_loss(queue, input.memory,
+                   (struct prof_loss_total){lost, .cause = PROF_LOSS_NO_MEMORY});
 }
 
 static void take_spans(struct prof_sink *sink, struct prof_sink_input input,
@@ -89,8 +90,7 @@ static void take_loss(struct prof_sink *sink, struct prof_sink_input input, cons
                       const char *category)
 {
     (void)category;
-    count_loss(queue_of(sink), input.memory, loss->header.thread, loss->lost_kind, loss->cause,
-               loss->count);
+    count_loss(queue_of(sink), input.memory, prof_sink_loss(loss));
 }
 
 /* The chunk, the losses and the thread's stack as one frame. NULL if memory ran out. */
@@ -157,7 +157,9 @@ static bool pass_on(struct prof_sink *sink, struct prof_sink_input input,
     }
     if (cause) {
         free(frame);
-        count_loss(queue, own, input.origin->thread, only_kind(held.kinds), cause, held.events);
+        count_loss(queue, own,
+                   (struct prof_loss_total){held.events, input.origin->thread,
+                                            only_kind(held.kinds), cause, NULL});
         return false;
     }
     own->losses.count = 0;

@@ -161,7 +161,12 @@ static void add_record(prof_cursor *cursor, const prof_record *record)
     if (!(cursor->query.kinds & PROF_KIND_BIT(record->kind)))
         return;
     size_t size = prof_record_deep_size(record);
-    prof_record_deep_copy(record, size, cursor->records.data + cursor->records.size);
+    prof_loss *copy = (void *)(cursor->records.data + cursor->records.size);
+    prof_record_deep_copy(record, size, copy);
+    /* Release 0.1.0 stored the samples that a GPU marked as invalid as damage. */
+    if (record->kind == PROF_KIND_LOSS && copy->cause == PROF_LOSS_DAMAGED &&
+        copy->lost_kind == PROF_KIND_PC_SAMPLE)
+        copy->cause = PROF_LOSS_INVALID;
     cursor->records.size += size;
     cursor->batch.count++;
 }

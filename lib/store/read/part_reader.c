@@ -262,7 +262,7 @@ static void note_status(struct prof_part_reader *reader)
         return;
     note_growth(reader, PROF_LOSS_EVICTED, status->evicted_events, &reported->evicted_events, NULL);
     note_growth(reader, PROF_LOSS_FULL, status->evicted_drops, &reported->evicted_drops,
-                "dropped in a stretch that has been evicted");
+                "the reason was in a stretch that has since been evicted");
 
     uint64_t accounted = reader->events_accounted + status->evicted_events;
     if (reader->detail_count && status->events > accounted) {

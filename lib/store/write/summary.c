@@ -79,11 +79,11 @@ size_t prof_summary_add_event(struct prof_summary_table *table, const prof_recor
     return 0;
 }
 
-void prof_summary_add_loss(struct prof_summary_table *table, uint32_t kind, uint32_t cause,
-                           uint64_t count)
+void prof_summary_add_loss(struct prof_summary_table *table, struct prof_loss_total loss)
 {
-    prof_losses_add(&table->losses, 0, kind, cause, count);
-    table->changed |= count > 0;
+    loss.thread = 0;
+    prof_losses_add(&table->losses, loss);
+    table->changed |= loss.count > 0;
 }
 
 static prof_summary summary_of(const struct prof_summary_table *table, uint32_t index)

@@ -24,8 +24,7 @@ size_t prof_summary_add_spans(struct prof_summary_table *table, const struct pro
                               size_t count, const struct prof_open_region *stack);
 size_t prof_summary_add_event(struct prof_summary_table *table, const prof_record *record,
                               const struct prof_open_region *stack);
-void prof_summary_add_loss(struct prof_summary_table *table, uint32_t kind, uint32_t cause,
-                           uint64_t count);
+void prof_summary_add_loss(struct prof_summary_table *table, struct prof_loss_total loss);
 
 /* All totals so far, or NULL if out of memory. */
 struct prof_frame *prof_summary_snapshot(struct prof_summary_table *table);

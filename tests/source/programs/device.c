@@ -74,7 +74,8 @@ static void emit(const char *occasion)
                             .time_ns = now_ns,
                             .count = 5,
                             .cause = PROF_LOSS_FULL,
-                            .lost_kind = PROF_KIND_DISPATCH};
+                            .lost_kind = PROF_KIND_DISPATCH,
+                            .detail = "its ring overflowed; imagine a larger one"};
     require(prof_source_emit(&dispatch.header));
     require(prof_source_emit(&copy.header));
     require(prof_source_emit(&value.header));

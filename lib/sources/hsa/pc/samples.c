@@ -54,6 +54,6 @@ void prof_hsa_emit_samples(const struct prof_hsa_raw_sample *samples, size_t cou
         resolve_and_emit(raw, &sample);
     }
     prof_hsa_executables_unlock();
-    prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, agent, PROF_LOSS_DAMAGED, invalid,
+    prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, agent, PROF_LOSS_INVALID, invalid,
                        "the GPU marked them as invalid");
 }

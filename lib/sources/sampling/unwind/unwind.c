@@ -96,5 +96,5 @@ prof_loss prof_sample_loss(uint32_t thread, uint64_t count)
         .count = count,
         .cause = PROF_LOSS_FULL,
         .lost_kind = PROF_KIND_CPU_SAMPLE,
-        .detail = "the thread's sample buffer was full"};
+        .detail = "the thread's sample buffer was full; sample at a lower rate"};
 }
