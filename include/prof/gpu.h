@@ -88,7 +88,40 @@ typedef struct prof_dispatch_counter {
     uint32_t kernel;
     const char *region;
     uint64_t correlation;
+    /** Above 1 if the counters did not fit the hardware at once, so that this one is read for only
+     *  one in so many of the kernel's dispatches. */
+    uint64_t passes;
 } prof_dispatch_counter;
+
+/** A piece of what one shader engine wrote while a dispatch ran, as AMD's decoder takes it. The
+ *  pieces of a trace come in order. */
+typedef struct prof_thread_trace {
+    prof_record header;
+    uint64_t time_ns;
+    const char *name;  /**< of the kernel */
+    uint64_t dispatch; /**< its id */
+    uint32_t kernel;
+    uint32_t shader_engine;
+    uint64_t offset;
+    uint64_t total_bytes; /**< of all the pieces */
+    const void *data;
+    uint64_t bytes;
+    const char *region;
+    uint64_t correlation;
+} prof_thread_trace;
+
+/** A piece of a code object's ELF file. A session gets each file once, before the first thread
+ *  trace of one of its kernels. The trace knows the file by the id `code_object`. */
+typedef struct prof_code_image {
+    prof_record header;
+    uint64_t time_ns;
+    uint32_t code_object;
+    uint32_t reserved;
+    uint64_t offset;
+    uint64_t total_bytes;
+    const void *data;
+    uint64_t bytes;
+} prof_code_image;
 
 /* ---- Descriptions ---- */
 

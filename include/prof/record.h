@@ -38,6 +38,8 @@ enum prof_kind {
     PROF_KIND_MESSAGE = 13,
     PROF_KIND_CAUSAL_EXPERIMENT = 15,
     PROF_KIND_CAUSAL_PRESENCE = 16,
+    PROF_KIND_THREAD_TRACE = 17,
+    PROF_KIND_CODE_IMAGE = 18,
 
     PROF_KIND_SUMMARY = 38,
     PROF_KIND_LOSS = 39,
@@ -393,7 +395,8 @@ enum prof_field_type {
     PROF_FIELD_NAME = 5, /**< const char *, one of few distinct strings */
     PROF_FIELD_TEXT = 6, /**< const char * */
     PROF_FIELD_ARGS = 7, /**< const prof_arg *, then a uint64_t count */
-    PROF_FIELD_U64S = 8  /**< const uint64_t *, then a uint64_t count */
+    PROF_FIELD_U64S = 8, /**< const uint64_t *, then a uint64_t count */
+    PROF_FIELD_BYTES = 9 /**< const void *, then a uint64_t size */
 };
 
 typedef struct prof_field {

@@ -116,6 +116,10 @@ static void encode_payload(struct prof_bytes *output, const prof_record *record,
         prof_bytes_put_varint(output, 0);
         return;
     }
+    if (field->type == PROF_FIELD_BYTES) {
+        prof_bytes_put_section(output, list.items, list.count);
+        return;
+    }
     /* Against the word before last, which suits both lists of addresses and lists of pairs. */
     const uint64_t *words = list.items;
     prof_bytes_put_varint(output, list.count);
@@ -213,6 +217,12 @@ static struct prof_field_list decode_list(struct prof_input *input, const prof_f
                                           const struct prof_names *names,
                                           struct prof_bytes *scratch)
 {
+    if (field->type == PROF_FIELD_BYTES) {
+        const struct prof_input bytes = prof_input_section(input);
+        if (bytes.left > PROF_MAX_PAYLOAD)
+            prof_input_fail(input);
+        return (struct prof_field_list){bytes.left ? bytes.at : NULL, bytes.left};
+    }
     bool is_args = field->type == PROF_FIELD_ARGS;
     uint64_t count = is_args ? PROF_MAX_ARGS : prof_input_varint(input);
     prof_bytes_clear(scratch);

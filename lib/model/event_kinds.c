@@ -123,6 +123,28 @@ static const prof_field dispatch_counter_fields[] = {
     REFERENCE(prof_dispatch_counter, kernel, KERNEL),
     FIELD(prof_dispatch_counter, region, NAME),
     FIELD(prof_dispatch_counter, correlation, U64),
+    FIELD(prof_dispatch_counter, passes, U64),
+};
+
+static const prof_field thread_trace_fields[] = {
+    FIELD(prof_thread_trace, time_ns, TIME),
+    FIELD(prof_thread_trace, name, NAME),
+    FIELD(prof_thread_trace, dispatch, U64),
+    REFERENCE(prof_thread_trace, kernel, KERNEL),
+    FIELD(prof_thread_trace, shader_engine, U32),
+    FIELD(prof_thread_trace, offset, U64),
+    FIELD(prof_thread_trace, total_bytes, U64),
+    FIELD(prof_thread_trace, data, BYTES),
+    FIELD(prof_thread_trace, region, NAME),
+    FIELD(prof_thread_trace, correlation, U64),
+};
+
+static const prof_field code_image_fields[] = {
+    FIELD(prof_code_image, time_ns, TIME),
+    REFERENCE(prof_code_image, code_object, CODE_OBJECT),
+    FIELD(prof_code_image, offset, U64),
+    FIELD(prof_code_image, total_bytes, U64),
+    FIELD(prof_code_image, data, BYTES),
 };
 
 static const prof_field cpu_sample_fields[] = {
@@ -319,6 +341,10 @@ const struct prof_kind_row prof_event_kinds[PROF_KIND_NODE] = {
     [PROF_KIND_CAUSAL_PRESENCE] = {SCHEMA(causal_presence, prof_causal_presence),
         .shape = PROF_SHAPE_PERIOD, ROLES(prof_causal_presence, name),
         .enums = {WORDS(target_type, target_types)}},
+    [PROF_KIND_THREAD_TRACE] = {SCHEMA(thread_trace, prof_thread_trace), .shape = PROF_SHAPE_DATA,
+        ROLES(prof_thread_trace, name, kernel, bytes, region, correlation)},
+    [PROF_KIND_CODE_IMAGE] = {SCHEMA(code_image, prof_code_image), .shape = PROF_SHAPE_DATA,
+        ROLES(prof_code_image, bytes)},
     [PROF_KIND_SUMMARY] = {SCHEMA(summary, prof_summary), ROLES(prof_summary, name, category),
         .enums = {KINDS(of_kind)}},
     [PROF_KIND_LOSS] = {SCHEMA(loss, prof_loss), .caption = caption_loss, .plural = "losses",

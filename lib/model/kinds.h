@@ -22,7 +22,8 @@ enum prof_shape {
     PROF_SHAPE_VALUE,         /* a counter at an instant */
     PROF_SHAPE_KERNEL_VALUE,  /* a counter over one dispatch */
     PROF_SHAPE_SAMPLE,        /* a prof_cpu_sample, with its stack */
-    PROF_SHAPE_MESSAGE        /* a prof_message_record */
+    PROF_SHAPE_MESSAGE,       /* a prof_message_record */
+    PROF_SHAPE_DATA           /* a piece of a file, which no timeline shows */
 };
 
 /* The offsets of the members that consumers know by these names; 0 where a kind has none. */

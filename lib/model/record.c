@@ -12,19 +12,22 @@ static size_t round_to_words(size_t size)
     return (size + 7) & ~(size_t)7;
 }
 
+static size_t item_size(const prof_field *field)
+{
+    if (field->type == PROF_FIELD_ARGS)
+        return sizeof(prof_arg);
+    return field->type == PROF_FIELD_BYTES ? 1 : sizeof(uint64_t);
+}
+
 /* The bytes that a field points to and that a deep copy takes along. */
 static size_t payload_size(const prof_record *record, const prof_field *field)
 {
     if (field->type == PROF_FIELD_TEXT)
         return round_to_words(text_size(prof_field_string(record, field)));
-    if (field->type == PROF_FIELD_U64S)
-        return prof_field_list(record, field).count * sizeof(uint64_t);
-    if (field->type != PROF_FIELD_ARGS)
-        return 0;
     struct prof_field_list list = prof_field_list(record, field);
     const prof_arg *args = list.items;
-    size_t size = list.count * sizeof *args;
-    for (size_t i = 0; i < list.count; i++)
+    size_t size = list.count * item_size(field);
+    for (size_t i = 0; field->type == PROF_FIELD_ARGS && i < list.count; i++)
         if (args[i].type == PROF_ARG_STRING)
             size += text_size(args[i].value.s);
     return round_to_words(size);
@@ -53,8 +56,7 @@ static inline void link_payload(prof_record *copy, bool fills)
             continue;
         const uint64_t count =
             field->type == PROF_FIELD_TEXT ? 0 : prof_field_list(copy, field).count;
-        size_t size =
-            count * (field->type == PROF_FIELD_ARGS ? sizeof(prof_arg) : sizeof(uint64_t));
+        size_t size = count * item_size(field);
         if (field->type == PROF_FIELD_TEXT)
             size = text_size(fills ? source : payload);
         if (fills)
@@ -160,7 +162,7 @@ static int import_list(const struct import *import, const prof_field *field)
         error = PROF_FAIL(EINVAL, "%s.%s is NULL, but its count is not 0", kind, field->name);
     else if (field->type == PROF_FIELD_ARGS)
         error = import_args(import, field, &list);
-    else if (list.count > PROF_MAX_PAYLOAD / sizeof(uint64_t))
+    else if (list.count > PROF_MAX_PAYLOAD / item_size(field))
         error = PROF_FAIL(E2BIG, "%s.%s is larger than 256 KiB", kind, field->name);
     PROF_FIELD_SET(import->record, field, list);
     return error;
@@ -168,7 +170,7 @@ static int import_list(const struct import *import, const prof_field *field)
 
 static int import_field(const struct import *import, const prof_field *field)
 {
-    if (field->type == PROF_FIELD_ARGS || field->type == PROF_FIELD_U64S)
+    if (field->type >= PROF_FIELD_ARGS)
         return import_list(import, field);
     if (field->type == PROF_FIELD_TEXT)
         return check_text(import, field, prof_field_string(import->record, field));

@@ -35,7 +35,7 @@ union prof_any_record {
     uint64_t words[PROF_MAX_STRUCT / 8];
 };
 
-/* What a PROF_FIELD_ARGS or PROF_FIELD_U64S field holds. */
+/* What a field of the type PROF_FIELD_ARGS, _U64S or _BYTES holds. */
 struct prof_field_list {
     const void *items;
     uint64_t count;

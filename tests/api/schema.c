@@ -15,6 +15,8 @@ static const uint32_t struct_sizes[TALLY_KINDS] = {
     [PROF_KIND_CPU_SAMPLE] = sizeof(prof_cpu_sample),
     [PROF_KIND_THREAD_CREATE] = sizeof(prof_thread_create_record),
     [PROF_KIND_CAUSAL_EXPERIMENT] = sizeof(prof_causal_experiment),
+    [PROF_KIND_THREAD_TRACE] = sizeof(prof_thread_trace),
+    [PROF_KIND_CODE_IMAGE] = sizeof(prof_code_image),
     [PROF_KIND_CAUSAL_PRESENCE] = sizeof(prof_causal_presence),
     [PROF_KIND_MESSAGE] = sizeof(prof_message_record),
     [PROF_KIND_COMMUNICATOR] = sizeof(prof_communicator_info),
@@ -40,7 +42,7 @@ static size_t field_size(const prof_field *field)
 {
     if (field->type == PROF_FIELD_U32)
         return sizeof(uint32_t);
-    bool counted = field->type == PROF_FIELD_ARGS || field->type == PROF_FIELD_U64S;
+    bool counted = field->type >= PROF_FIELD_ARGS;
     return counted ? 2 * sizeof(uint64_t) : sizeof(uint64_t);
 }
 
@@ -52,6 +54,7 @@ static bool may_be_left_out(uint32_t kind, size_t offset)
            (kind == PROF_KIND_REGION && word == offsetof(prof_region, site)) ||
            (kind == PROF_KIND_SUMMARY && word == offsetof(prof_summary, reserved)) ||
            (kind == PROF_KIND_DISPATCH && word == offsetof(prof_dispatch, reserved)) ||
+           (kind == PROF_KIND_CODE_IMAGE && word == offsetof(prof_code_image, reserved)) ||
            (kind == PROF_KIND_MESSAGE && word == offsetof(prof_message_record, reserved)) ||
            (kind == PROF_KIND_CLOCK_OFFSET && word == offsetof(prof_clock_offset_info, reserved));
 }

@@ -123,7 +123,7 @@ static void put_filled_in(prof_writer *writer, uint32_t kind, bool with_referenc
             memcpy(at, &(double){7}, sizeof(double));
         else if (field->type == PROF_FIELD_NAME || field->type == PROF_FIELD_TEXT)
             memcpy(at, &field->name, sizeof(const char *));
-        else if (field->type == PROF_FIELD_U64S)
+        else if (field->type == PROF_FIELD_U64S || field->type == PROF_FIELD_BYTES)
             memcpy(at, (uint64_t[]){(uintptr_t)numbers, COUNT_OF(numbers)}, 2 * sizeof(uint64_t));
     }
     int err = prof_writer_put(writer, (const prof_record *)record);

@@ -74,6 +74,10 @@ static void mix_field(struct fingerprint *print, const prof_record *record, cons
         for (uint64_t i = 0; i < words[1]; i++)
             mix(&print->values, (*(const uint64_t *const *)value)[i]);
         break;
+    case PROF_FIELD_BYTES:
+        for (uint64_t i = 0; i < words[1]; i++)
+            mix(&print->values, (*(const uint8_t *const *)value)[i]);
+        break;
     default:
         mix(&print->values, words[0]);
         break;

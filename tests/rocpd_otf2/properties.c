@@ -82,6 +82,7 @@ static void fill_field(struct rng *rng, char *at, const prof_field *field, bool 
         memcpy(at, &items, sizeof items);
         break;
     case PROF_FIELD_U64S:
+    case PROF_FIELD_BYTES:
         memcpy(at, &items, sizeof items);
         break;
     case PROF_FIELD_U32:

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* How PROF_FIELD_ARGS and PROF_FIELD_U64S lie in a record. */
+/* How PROF_FIELD_ARGS, _U64S and _BYTES lie in a record. */
 struct list {
     const void *items;
     uint64_t count;
@@ -102,6 +102,8 @@ prof_record *record_clone(const prof_record *record)
             list->items = clone_args(list->items, list->count);
         else if (type == PROF_FIELD_U64S)
             list->items = clone_bytes(list->items, list->count * sizeof(uint64_t));
+        else if (type == PROF_FIELD_BYTES)
+            list->items = clone_bytes(list->items, list->count);
     }
     return copy;
 }
@@ -128,6 +130,12 @@ static void assert_same_numbers(const struct list *actual, const struct list *ex
         ASSERT_EQ(((const uint64_t *)actual->items)[i], ((const uint64_t *)expected->items)[i]);
 }
 
+static void assert_same_bytes(const struct list *actual, const struct list *expected)
+{
+    ASSERT_EQ(actual->count, expected->count);
+    ASSERT_EQ(expected->count && memcmp(actual->items, expected->items, expected->count) != 0, false);
+}
+
 static void assert_same_field(const prof_record *actual, const prof_record *expected,
                               const prof_field *field)
 {
@@ -140,6 +148,8 @@ static void assert_same_field(const prof_record *actual, const prof_record *expe
         assert_same_args(got, wanted);
     else if (field->type == PROF_FIELD_U64S)
         assert_same_numbers(got, wanted);
+    else if (field->type == PROF_FIELD_BYTES)
+        assert_same_bytes(got, wanted);
     else
         check_equal(field_get(actual, field), field_get(expected, field), field->name, kind, 0);
 }

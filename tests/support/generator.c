@@ -66,7 +66,7 @@ static void fill_field(struct generator *generator, prof_record *record, const p
         *(const char **)address = random_text_or_null(rng);
     else if (field->type == PROF_FIELD_ARGS)
         fill_args(rng, address);
-    else if (field->type == PROF_FIELD_U64S)
+    else if (field->type == PROF_FIELD_U64S || field->type == PROF_FIELD_BYTES)
         fill_number_pairs(rng, address);
     else if (strcmp(field->name, "reserved") != 0)
         field_set(record, field, rng_one_in(rng, 4) ? 0 : rng_extreme(rng));

@@ -224,6 +224,9 @@ static int put_field(struct csv *csv, struct prof_scan *part, const prof_record 
     case PROF_FIELD_ARGS:
     case PROF_FIELD_U64S:
         return put_list(csv, part, record, field);
+    case PROF_FIELD_BYTES:
+        prof_append_unsigned(&csv->job->out, prof_field_list(record, field).count);
+        return 0;
     case PROF_FIELD_TIME:
         put_time(&csv->job->out, part->run, record, field);
         return 0;
