@@ -85,9 +85,10 @@ typedef struct prof_resolved_event {
 /** A result other than 0 ends the scan, which returns it. */
 typedef int prof_event_callback(const prof_resolved_event *event, void *user);
 
-/** Passes on the selected events and losses of these PROF_KIND_BIT()s, or for 0 of all kinds. They
- *  come part by part, and within a part by their starts. Memory does not grow with the run: sorting
- *  uses files in TMPDIR. Of the analysis, a callback may only ask for descriptions. */
+/** Passes on the selected events and losses of these PROF_KIND_BIT()s, or for 0 of all kinds but
+ *  thread traces and code images. They come part by part, and within a part by their starts. Memory
+ *  does not grow with the run: sorting uses files in TMPDIR. Of the analysis, a callback may only
+ *  ask for descriptions. */
 PROF_API int prof_analysis_scan(prof_analysis *analysis, uint64_t kinds,
                                 prof_event_callback *callback, void *user);
 

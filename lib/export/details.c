@@ -21,7 +21,8 @@ static bool is_shown(uint32_t kind, const prof_field *field)
 {
     static const char *const drawn[] = {"category", "site", "depth", "track", "kernel", NULL};
     static const char *const place[] = {"file", "line", NULL};
-    if (field->type == PROF_FIELD_TIME || field->type >= PROF_FIELD_ARGS || is_among(field->name, drawn))
+    if (field->type == PROF_FIELD_TIME || field->type >= PROF_FIELD_ARGS ||
+        is_among(field->name, drawn))
         return false;
     const struct prof_kind_row *row = prof_kind_row(kind);
     if (field->offset == row->at.name)

@@ -127,23 +127,16 @@ static const prof_field dispatch_counter_fields[] = {
 };
 
 static const prof_field thread_trace_fields[] = {
-    FIELD(prof_thread_trace, time_ns, TIME),
-    FIELD(prof_thread_trace, name, NAME),
-    FIELD(prof_thread_trace, dispatch, U64),
-    REFERENCE(prof_thread_trace, kernel, KERNEL),
-    FIELD(prof_thread_trace, shader_engine, U32),
-    FIELD(prof_thread_trace, offset, U64),
-    FIELD(prof_thread_trace, total_bytes, U64),
-    FIELD(prof_thread_trace, data, BYTES),
-    FIELD(prof_thread_trace, region, NAME),
-    FIELD(prof_thread_trace, correlation, U64),
+    FIELD(prof_thread_trace, time_ns, TIME),      FIELD(prof_thread_trace, name, NAME),
+    FIELD(prof_thread_trace, dispatch, U64),      REFERENCE(prof_thread_trace, kernel, KERNEL),
+    FIELD(prof_thread_trace, shader_engine, U32), FIELD(prof_thread_trace, offset, U64),
+    FIELD(prof_thread_trace, total_bytes, U64),   FIELD(prof_thread_trace, data, BYTES),
+    FIELD(prof_thread_trace, region, NAME),       FIELD(prof_thread_trace, correlation, U64),
 };
 
 static const prof_field code_image_fields[] = {
-    FIELD(prof_code_image, time_ns, TIME),
-    REFERENCE(prof_code_image, code_object, CODE_OBJECT),
-    FIELD(prof_code_image, offset, U64),
-    FIELD(prof_code_image, total_bytes, U64),
+    FIELD(prof_code_image, time_ns, TIME), REFERENCE(prof_code_image, code_object, CODE_OBJECT),
+    FIELD(prof_code_image, offset, U64),   FIELD(prof_code_image, total_bytes, U64),
     FIELD(prof_code_image, data, BYTES),
 };
 

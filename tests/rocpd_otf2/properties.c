@@ -138,6 +138,8 @@ Test(properties, any_records_make_a_valid_file_and_none_is_lost)
         uint64_t events = 0;
         for (int kind = 0; kind < PROF_KIND_NODE; kind++)
             events += taken[kind];
+        /* The pieces of files have an export of their own. */
+        events -= taken[PROF_KIND_THREAD_TRACE] + taken[PROF_KIND_CODE_IMAGE];
         const uint64_t values = taken[PROF_KIND_COUNTER_VALUE] + taken[PROF_KIND_DISPATCH_COUNTER];
         const uint64_t samples = taken[PROF_KIND_CPU_SAMPLE] + taken[PROF_KIND_PC_SAMPLE];
         ASSERT_LE(200, events);

@@ -133,7 +133,8 @@ static void assert_same_numbers(const struct list *actual, const struct list *ex
 static void assert_same_bytes(const struct list *actual, const struct list *expected)
 {
     ASSERT_EQ(actual->count, expected->count);
-    ASSERT_EQ(expected->count && memcmp(actual->items, expected->items, expected->count) != 0, false);
+    ASSERT_EQ(expected->count && memcmp(actual->items, expected->items, expected->count) != 0,
+              false);
 }
 
 static void assert_same_field(const prof_record *actual, const prof_record *expected,

@@ -30,6 +30,12 @@ struct prof_records_visitor {
     int (*end_part)(struct prof_scan *scan, void *user);
 };
 
+/** All kinds but those that have no place on a timeline: summaries, and the pieces of files. */
+static inline uint64_t prof_kinds_in_time(void)
+{
+    return ~(PROF_KIND_BIT(PROF_KIND_SUMMARY) | prof_kinds_of_shapes(PROF_SHAPE_BIT(DATA)));
+}
+
 /** What a visit met. */
 struct prof_record_counts {
     struct prof_health health;

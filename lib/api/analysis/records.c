@@ -91,7 +91,7 @@ int prof_analysis_scan(prof_analysis *analysis, uint64_t kinds, prof_event_callb
 {
     const uint64_t all = PROF_KINDS_EVENTS | PROF_KIND_BIT(PROF_KIND_LOSS);
     const struct prof_records_visitor visitor = {
-        .kinds = kinds ? kinds & all : all,
+        .kinds = (kinds ? kinds : prof_kinds_in_time()) & all,
         .order = PROF_ORDER_BY_TIME,
         .pairs_messages = true,
         .record = pass_on,

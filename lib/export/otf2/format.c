@@ -48,8 +48,8 @@ static int finish(struct conversion *conversion)
 
 static int convert(struct prof_export_job *job, const struct prof_otf2_survey *survey)
 {
-    static const struct prof_records_visitor visitor = {
-        .kinds = ~PROF_KIND_BIT(PROF_KIND_SUMMARY),
+    const struct prof_records_visitor visitor = {
+        .kinds = prof_kinds_in_time(),
         .order = PROF_ORDER_BY_THREAD,
         .at_launch = true,
         .record = take_record,

@@ -34,8 +34,8 @@ static int end_part(struct prof_scan *part, void *user)
 
 static int write_rocpd(struct prof_export_job *job)
 {
-    static const struct prof_records_visitor visitor = {
-        .kinds = ~PROF_KIND_BIT(PROF_KIND_SUMMARY),
+    const struct prof_records_visitor visitor = {
+        .kinds = prof_kinds_in_time(),
         .order = PROF_ORDER_BY_THREAD,
         .at_launch = true,
         .begin_part = begin_part,

@@ -294,8 +294,8 @@ static int end_part(struct prof_scan *part, void *user)
 int prof_write_track_events(struct prof_export_job *job, const struct prof_track_writer *writer,
                             void *user)
 {
-    static const struct prof_records_visitor visitor = {
-        .kinds = ~PROF_KIND_BIT(PROF_KIND_SUMMARY),
+    const struct prof_records_visitor visitor = {
+        .kinds = prof_kinds_in_time(),
         .order = PROF_ORDER_BY_TIME,
         .pairs_messages = true,
         .record = draw,
