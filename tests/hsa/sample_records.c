@@ -1,4 +1,4 @@
-/* Decoding the runtime's 64-byte samples. No runtime that runs on the simulated device gives
+/* Decoding the runtime's 64-byte samples. Only ROCr 7, which few machines have, gives
  * stochastic ones, so these are put together here, by the offsets of perf_sample_snapshot_v1_t in
  * hsa_ven_amd_pc_sampling.h and the bits of gfx9's snapshot registers. */
 #include "sources/hsa/pc/decode.h"

@@ -1,4 +1,5 @@
 /* PC sampling, through the runtime's own sampling threads and buffers. */
+#include "helpers/models.h"
 #include "helpers/rig.h"
 
 #include <dlfcn.h>
@@ -8,6 +9,12 @@ GPU_SUITE(sampling);
 static bool runtime_can_sample(void)
 {
     return dlsym(RTLD_DEFAULT, "hsa_ven_amd_pcs_create") != NULL;
+}
+
+/* This function came with ROCm 7. */
+static bool runtime_can_sample_stochastically(void)
+{
+    return dlsym(RTLD_DEFAULT, "hsa_amd_portable_export_dmabuf_v2") != NULL;
 }
 
 static const prof_agent_info *gpu_numbered(uint32_t number)
@@ -35,9 +42,8 @@ static void simulate_samplers(const char *letters)
     setenv(SIMULATED_SAMPLING, letters, 1);
 }
 
-static struct trace *sample_each_gpu(const char *settings, unsigned microseconds)
+static void run_on_each_gpu(unsigned microseconds)
 {
-    struct recording recording = record_with(settings);
     rig_open(1);
     for (unsigned gpu = 0; gpu < gpus_count(); gpu++) {
         struct gpu_queue queue = gpus_queue(gpu, DEFAULT_QUEUE_SLOTS);
@@ -50,6 +56,12 @@ static struct trace *sample_each_gpu(const char *settings, unsigned microseconds
         }
         gpus_drain(queue);
     }
+}
+
+static struct trace *sample_each_gpu(const char *settings, unsigned microseconds)
+{
+    struct recording recording = record_with(settings);
+    run_on_each_gpu(microseconds);
     return recording_finish(recording);
 }
 
@@ -122,7 +134,10 @@ Test(sampling, configurations_are_listed_for_each_agent)
 /* ROCr 6 passes on the driver's offer and accepts such a session, but has no buffer for it. */
 Test(sampling, falls_back_to_host_trap_where_the_runtime_cannot_do_stochastic)
 {
-    simulate_samplers("ss");
+    if (runtime_can_sample_stochastically())
+        cr_skip_test("this runtime can sample stochastically");
+    need_sampling();
+    simulate_model("gfx942");
     struct trace *trace = sample_each_gpu("gpu-pc-sample; gpu-pc-interval = 100us", 1000);
     ASSERT_EQ(trace_count(trace, PROF_KIND_PC_SAMPLE), 2 * (10 + 20 + 30));
 }
@@ -212,6 +227,21 @@ static const prof_pc_sample *nth_sample_of(struct trace *samples, uint64_t tag, 
     return NULL;
 }
 
+static void assert_as_taken(const prof_pc_sample *sample, const struct journal_entry *truth,
+                            struct trace *kernels)
+{
+    const uint64_t number = truth->amount;
+    const prof_kernel_info *kernel = trace_description(kernels, PROF_KIND_KERNEL, sample->kernel);
+    ASSERT_EQ(kernel->address + sample->offset, truth->address);
+    assert_true_time(sample->time_ns, truth->start_ns);
+    ASSERT_EQ(sample->count, 1);
+    ASSERT_EQ(sample->execution_mask, SIMULATED_EXECUTION_MASK(number));
+    ASSERT_EQ(sample->wave, SIMULATED_WAVE(number));
+    ASSERT_EQ(sample->hardware_id, SIMULATED_HARDWARE_ID(number));
+    for (uint32_t axis = 0; axis < 3; axis++)
+        ASSERT_EQ(sample->workgroup[axis], SIMULATED_WORKGROUP(number, axis));
+}
+
 Test(sampling, every_sample_arrives_as_the_device_took_it)
 {
     simulate_samplers("hh");
@@ -224,21 +254,74 @@ Test(sampling, every_sample_arrives_as_the_device_took_it)
 
     for (size_t i = 0; i < taken.count; i++) {
         const struct journal_entry *truth = &taken.entries[i];
-        const uint64_t number = truth->amount;
-        const prof_pc_sample *sample = nth_sample_of(samples, truth->tag, number);
-        const prof_kernel_info *kernel =
-            trace_description(kernels, PROF_KIND_KERNEL, sample->kernel);
-        ASSERT_EQ(kernel->address + sample->offset, truth->address);
-        assert_true_time(sample->time_ns, truth->start_ns);
-        ASSERT_EQ(sample->count, 1);
-        ASSERT_EQ(sample->execution_mask, SIMULATED_EXECUTION_MASK(number));
-        ASSERT_EQ(sample->wave, SIMULATED_WAVE(number));
-        ASSERT_EQ(sample->hardware_id, SIMULATED_HARDWARE_ID(number));
-        for (uint32_t axis = 0; axis < 3; axis++)
-            ASSERT_EQ(sample->workgroup[axis], SIMULATED_WORKGROUP(number, axis));
+        const prof_pc_sample *sample = nth_sample_of(samples, truth->tag, truth->amount);
+        assert_as_taken(sample, truth, kernels);
         ASSERT_EQ(sample->issue, PROF_ISSUE_UNKNOWN);
         ASSERT_TEXT(sample->stall_reason, NULL);
     }
+}
+
+static void assert_snapshot(const prof_pc_sample *sample, uint64_t number)
+{
+    static const char *const types[] = {"vector ALU", "matrix", "scalar", "texture", "LDS", "flat"};
+    static const char *const reasons[] = {
+        "no instruction", "ALU dependency",   "wait count",      "internal instruction",
+        "barrier",        "lost arbitration", "execution stall", "other wait"};
+    bool has_issued = SIMULATED_HAS_ISSUED(number);
+    ASSERT_EQ(sample->issue, has_issued ? PROF_ISSUE_ISSUED : PROF_ISSUE_STALLED);
+    ASSERT_TEXT(sample->instruction_type,
+                has_issued ? types[SIMULATED_INSTRUCTION_TYPE(number)] : NULL);
+    ASSERT_TEXT(sample->stall_reason, has_issued ? NULL : reasons[SIMULATED_STALL_REASON(number)]);
+    ASSERT_EQ(sample->wave_count, SIMULATED_WAVE_COUNT(number));
+}
+
+Test(sampling, stochastic_samples_say_what_each_wave_did_and_invalid_ones_are_counted)
+{
+    if (!runtime_can_sample_stochastically())
+        cr_skip_test("stochastic sampling takes ROCr 7: name a ROCm in PROF_TEST_ROCM");
+    simulate_model("gfx942");
+    prof_session *session =
+        create_session(SESSION_OPTS(.store = the_store(),
+                                    .settings = "gpu-pc-sample; gpu-pc-interval = 65536 cycles"));
+    ASSERT_OK(prof_session_start(session));
+    run_on_each_gpu(2000);
+    ASSERT_OK(prof_session_destroy(session));
+
+    struct trace *trace = trace_of_store(the_store(), NULL);
+    struct trace *samples = RECORDS(trace, PC_SAMPLE);
+    struct trace *kernels = RECORDS(trace, KERNEL);
+    struct journal taken = journal_of(JOURNAL_SAMPLE);
+    ASSERT_EQ(taken.count, 2 * (51 + 103 + 155));
+    assert_all_belong(trace);
+
+    uint64_t invalid_of_job[2 * KERNEL_COUNT + 1] = {0};
+    uint64_t invalid = 0;
+    for (size_t i = 0; i < taken.count; i++) {
+        const struct journal_entry *truth = &taken.entries[i];
+        if (!SIMULATED_IS_VALID(truth->amount)) {
+            invalid_of_job[truth->tag]++;
+            invalid++;
+            continue;
+        }
+        const prof_pc_sample *sample =
+            nth_sample_of(samples, truth->tag, truth->amount - invalid_of_job[truth->tag]);
+        assert_as_taken(sample, truth, kernels);
+        assert_snapshot(sample, truth->amount);
+    }
+    ASSERT_EQ(trace_length(samples), taken.count - invalid);
+    ASSERT_EQ(tally_store(the_store()).dropped, invalid);
+}
+
+Test(sampling, by_host_trap_can_be_chosen_on_a_gfx942)
+{
+    need_sampling();
+    simulate_model("gfx942");
+    struct trace *trace =
+        sample_each_gpu("gpu-pc-sample = host-trap; gpu-pc-interval = 100us", 1000);
+    ASSERT_EQ(trace_count(trace, PROF_KIND_PC_SAMPLE), 2 * (10 + 20 + 30));
+    ASSERT_EQ(((const prof_pc_sample *)trace_at(RECORDS(trace, PC_SAMPLE), 0))->issue,
+              PROF_ISSUE_UNKNOWN);
+    assert_all_belong(trace);
 }
 
 /* Against LLVM's own reading of the debug information. */

@@ -90,7 +90,7 @@ void counters_begin_kernel(struct execution *execution);
 void counters_end_kernel(const struct execution *execution);
 /** The event that a unit's 16-bit streaming counter is set to, or -1. */
 int counters_streamed_event(uint32_t gpu, const struct counter_block *block,
-                            struct simulated_unit unit, uint32_t counter);
+                            struct simulated_unit place, uint32_t counter);
 
 /* thread_trace.c */
 void trace_write(struct bank bank, uint32_t address, uint32_t value);

@@ -170,6 +170,13 @@ THUNK_CALL hsaKmtCreateQueueExt(HSAuint32 node, HSA_QUEUE_TYPE type, HSAuint32 p
                              resource);
 }
 
+/* Takes the place of the store, when the runtime has opened this library as libdtif.so. */
+THUNK_CALL hsaKmtQueueRingDoorbell(HSA_QUEUEID id)
+{
+    STORE_RELEASE(&doorbells[(struct queue *)id - queues], 0);
+    return HSAKMT_STATUS_SUCCESS;
+}
+
 THUNK_CALL hsaKmtDestroyQueue(HSA_QUEUEID id)
 {
     struct queue *queue = (struct queue *)id;

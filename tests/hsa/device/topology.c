@@ -165,6 +165,13 @@ THUNK_CALL hsaKmtGetXNACKMode(HSAint32 *enabled)
     return HSAKMT_STATUS_SUCCESS;
 }
 
+/* That is AMD's own simulator. */
+THUNK_CALL hsaKmtModelEnabled(bool *is_enabled)
+{
+    *is_enabled = false;
+    return HSAKMT_STATUS_SUCCESS;
+}
+
 THUNK_CALL hsaKmtGetRuntimeCapabilities(HSAuint32 *capabilities)
 {
     *capabilities = 0;
