@@ -30,6 +30,8 @@ struct prof_command {
     int (*run)(const struct prof_arguments *arguments); /**< gives the exit status */
     /** In place of `run`, for a command that parses its own words, and so answers --help itself. */
     int (*run_words)(char *const *words);
+    /** For such a command: gives a copy of it that has `options`, for help and the manual. */
+    const struct prof_command *(*with_options)(void);
 };
 
 /** A command line, with the values as they were typed. */
@@ -47,12 +49,9 @@ int prof_arguments_parse(const struct prof_command *command, char *const *words,
 /** NULL if the option was not given, and "" for one that takes no value. */
 const char *prof_argument(const struct prof_arguments *arguments, const struct prof_option *option);
 
-/** The list ends with NULL. */
+/* These write to standard output. A list of commands ends with NULL. */
 void prof_help_overview(const struct prof_command *const *commands);
 void prof_help_command(const struct prof_command *command);
-
-/** Hands commands to `show` from now on, in place of writing their help. This also reaches one
- *  that lists its options only when it is asked for --help. */
-void prof_help_divert(void (*show)(const struct prof_command *command));
+void prof_help_manual(const struct prof_command *const *commands);
 
 #endif

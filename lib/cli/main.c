@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/manual.h"
 #include "cli/spelling.h"
 #include "export/cleanup.h"
 
@@ -58,26 +57,18 @@ static int show_help(const char *topic)
     const struct prof_command *command = find_command(topic);
     if (!command)
         return PROF_EXIT_USAGE;
-    if (command->run_words)
-        return command->run_words((char *[]){"--help", NULL});
     prof_help_command(command);
-    return PROF_EXIT_DONE;
-}
-
-static int show_manual(void)
-{
-    prof_help_divert(prof_manual_put_command);
-    prof_manual_begin(commands);
-    for (const struct prof_command *const *command = commands; *command; command++)
-        show_help((*command)->name);
-    prof_manual_end();
     return PROF_EXIT_DONE;
 }
 
 static int run(char *const *words)
 {
-    if (prof_same_word(words[0], "help") || strcmp(words[0], "-h") == 0)
-        return words[1] && prof_same_word(words[1], "man") ? show_manual() : show_help(words[1]);
+    if (prof_same_word(words[0], "help") || strcmp(words[0], "-h") == 0) {
+        if (!words[1] || !prof_same_word(words[1], "man"))
+            return show_help(words[1]);
+        prof_help_manual(commands);
+        return PROF_EXIT_DONE;
+    }
     if (prof_same_word(words[0], "version") || strcmp(words[0], "-V") == 0) {
         prof_print("prof %d.%d.%d\n", PROF_VERSION_MAJOR, PROF_VERSION_MINOR, PROF_VERSION_PATCH);
         return PROF_EXIT_DONE;

@@ -1,5 +1,5 @@
 /* The manual page, in the macros of man(7), from the tables that --help is made of. */
-#include "cli/manual.h"
+#include "cli/command.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,8 +73,9 @@ static void put_option(const struct prof_option *option)
     put_prose(option->help);
 }
 
-void prof_manual_put_command(const struct prof_command *command)
+static void put_command(const struct prof_command *command)
 {
+    command = command->with_options ? command->with_options() : command;
     prof_print(".SS prof %s\n\\fBprof %s\\fR [\\fIOPTIONS\\fR]", command->name, command->name);
     for (size_t i = 0; i < PROF_MAX_OPERANDS && command->operands[i]; i++) {
         prof_put(" \\fI");
@@ -107,7 +108,7 @@ static void put_title(void)
                PROF_VERSION_MINOR, PROF_VERSION_PATCH);
 }
 
-void prof_manual_begin(const struct prof_command *const *commands)
+void prof_help_manual(const struct prof_command *const *commands)
 {
     put_title();
     prof_put(".nh\n.ad l\n"
@@ -122,13 +123,12 @@ void prof_manual_begin(const struct prof_command *const *commands)
     prof_put(".PP\n");
     put_prose("Options are written --name value or --name=value, and -- ends them. Times are "
               "written like 250ms, 1.5s or 2min. Every command takes --help.");
-    for (; *commands; commands++)
-        put_term((*commands)->name, (*commands)->summary);
+    for (size_t i = 0; commands[i]; i++)
+        put_term(commands[i]->name, commands[i]->summary);
     prof_put(".SH COMMANDS\n");
-}
+    for (size_t i = 0; commands[i]; i++)
+        put_command(commands[i]);
 
-void prof_manual_end(void)
-{
     prof_put(".SH ENVIRONMENT\n");
     put_term("PROF_OPTION", "Each setting among the options of prof run is also a variable, as in "
                             "PROF_CPU_SAMPLE=1000, for any program that records.");

@@ -5,7 +5,6 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,14 +22,9 @@ static const char *launchers_module(void)
 
 static int load_module(const struct prof_team_module **module)
 {
-    char path[PATH_MAX] = "";
-    char *neighbour = prof_run_find_preload();
-    const char *const files[] = {launchers_module(), PROF_TEAM_MODULE_FILE};
-    for (size_t i = 0; neighbour && i < 2 && access(path, F_OK) != 0; i++)
-        snprintf(path, sizeof path, "%.*s/%s", (int)(strrchr(neighbour, '/') - neighbour),
-                 neighbour, files[i]);
-    free(neighbour);
-    if (access(path, F_OK) != 0)
+    char path[PATH_MAX];
+    if (!prof_run_find_library(launchers_module(), path) &&
+        !prof_run_find_library(PROF_TEAM_MODULE_FILE, path))
         return prof_fail("--mpi needs " PROF_TEAM_MODULE_FILE ", which this prof lacks: build it "
                          "with an MPI installed (-DPROF_WITH_MPI=ON), or leave out --mpi");
     /* Global, because the plug-ins of some MPIs expect to find their library's symbols. */

@@ -2,7 +2,7 @@
 #ifndef PROF_CLI_SPELLING_H
 #define PROF_CLI_SPELLING_H
 
-#include "report/text/units.h"
+#include "analysis/findings/phrases.h"
 
 #include <stddef.h>
 

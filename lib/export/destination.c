@@ -82,17 +82,18 @@ static int keep_out_of_store(const struct prof_destination *destination, const c
     return 0;
 }
 
-static bool is_empty(const char *folder)
+bool prof_folder_holds_only(const char *folder, bool (*belongs)(const char *name))
 {
+    /* Not prof_list_directory(), which leaves out hidden files. */
     DIR *listing = opendir(folder);
-    if (!listing)
-        return false;
-    const struct dirent *entry = readdir(listing);
-    while (entry && (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0))
-        entry = readdir(listing);
-    bool has_entry = entry != NULL;
-    closedir(listing);
-    return !has_entry;
+    bool holds = listing != NULL;
+    for (const struct dirent *entry; holds && (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        holds = strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || (belongs && belongs(name));
+    }
+    if (listing)
+        closedir(listing);
+    return holds;
 }
 
 static int check_replaceable(const struct prof_destination *destination)
@@ -109,7 +110,7 @@ static int check_replaceable(const struct prof_destination *destination)
                          destination->name);
     if (access(place, W_OK) != 0)
         return fail(destination, errno);
-    if (S_ISDIR(found.st_mode) && !is_empty(place) &&
+    if (S_ISDIR(found.st_mode) && !prof_folder_holds_only(place, NULL) &&
         !(rules->may_replace && rules->may_replace(place)))
         return PROF_FAIL(ENOTEMPTY,
                          "cannot write %s: that folder holds other things than an earlier export",
@@ -125,11 +126,9 @@ static int open_directly(struct prof_destination *destination, int stream)
                          destination->name,
                          destination->rules.type == PROF_DESTINATION_FILE ? "file" : "folder");
     snprintf(destination->scratch, PATH_MAX, "%s", prof_scratch_folder());
-    if (stream >= 0) {
-        destination->descriptor = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        return destination->descriptor < 0 ? fail(destination, errno) : 0;
-    }
-    destination->descriptor = open(destination->name, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+    destination->descriptor = stream >= 0
+                                  ? fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                                  : open(destination->name, O_WRONLY | O_NOCTTY | O_CLOEXEC);
     return destination->descriptor < 0 ? fail(destination, errno) : 0;
 }
 

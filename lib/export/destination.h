@@ -47,4 +47,7 @@ int prof_destination_commit(struct prof_destination *destination);
 /** Discards what has not been committed. */
 void prof_destination_close(struct prof_destination *destination);
 
+/** Whether `belongs` accepts each name in a folder. With NULL, whether the folder is empty. */
+bool prof_folder_holds_only(const char *folder, bool (*belongs)(const char *name));
+
 #endif

@@ -74,53 +74,48 @@ static prof_arg value_of(struct prof_scan *part, const prof_record *record,
     return (prof_arg){shown->key, PROF_ARG_UINT, {.u = value}};
 }
 
-static int add(struct prof_details *details, prof_arg value)
+static void add(struct prof_details *details, prof_arg arg)
 {
-    prof_arg *arg = prof_list_append(&details->args, sizeof *arg);
-    if (!arg)
-        return -ENOMEM;
-    *arg = value;
-    return 0;
+    if (!prof_list_push(&details->args, &arg, sizeof arg))
+        details->err = -ENOMEM;
 }
 
-int prof_details_add(struct prof_details *details, struct prof_strings *strings, prof_arg arg)
+void prof_details_add(struct prof_details *details, prof_arg arg)
 {
-    if (arg.type == PROF_ARG_STRING && !arg.value.s)
-        return 0;
-    return prof_strings_keep(strings, arg.key, &arg.key) ? -ENOMEM : add(details, arg);
+    if (prof_strings_keep(&details->run->strings, arg.key, &arg.key))
+        details->err = -ENOMEM;
+    else if (arg.type != PROF_ARG_STRING || arg.value.s)
+        add(details, arg);
 }
 
-static int add_flag(struct prof_details *details, struct prof_strings *strings, const char *name)
+void prof_details_add_time(struct prof_details *details, const char *key, uint64_t ns)
 {
-    return prof_details_add(details, strings, prof_number_arg(name, 1));
+    prof_details_add(details,
+                     (prof_arg){key, PROF_ARG_INT, {.i = prof_run_since_origin(details->run, ns)}});
 }
 
-int prof_details_add_time(struct prof_details *details, struct prof_run *run, const char *key,
-                          uint64_t ns)
+void prof_details_of(struct prof_details *details, struct prof_scan *part,
+                     const prof_record *record)
 {
-    const prof_arg time = {key, PROF_ARG_INT, {.i = prof_run_since_origin(run, ns)}};
-    return prof_details_add(details, &run->strings, time);
-}
-
-int prof_details_of(struct prof_details *details, struct prof_scan *part, const prof_record *record)
-{
-    struct prof_strings *strings = &part->run->strings;
     struct prof_list *fields = &details->shown_fields[record->kind];
-    int err = fields->count ? 0 : list_fields(fields, strings, record->kind);
+    if (!fields->count && list_fields(fields, &part->run->strings, record->kind))
+        details->err = -ENOMEM;
+    details->run = part->run;
     details->args.count = 0;
 
     const struct prof_field_list own = prof_record_args(record);
-    for (uint64_t i = 0; i < own.count && !err; i++)
-        err = add(details, ((const prof_arg *)own.items)[i]);
-    for (uint32_t i = 0; i < fields->count && !err; i++) {
-        prof_arg value = value_of(part, record, (const struct shown_field *)fields->items + i);
-        err = value.type ? add(details, value) : 0;
+    for (uint64_t i = 0; i < own.count; i++)
+        add(details, ((const prof_arg *)own.items)[i]);
+    for (uint32_t i = 0; i < fields->count && !details->err; i++) {
+        const prof_arg value =
+            value_of(part, record, (const struct shown_field *)fields->items + i);
+        if (value.type)
+            add(details, value);
     }
-    if (!err && record->flags & PROF_RECORD_OPEN)
-        err = add_flag(details, strings, "open");
-    if (!err && record->flags & PROF_RECORD_CLIPPED)
-        err = add_flag(details, strings, "clipped");
-    return err;
+    if (record->flags & PROF_RECORD_OPEN)
+        prof_details_add(details, prof_number_arg("open", 1));
+    if (record->flags & PROF_RECORD_CLIPPED)
+        prof_details_add(details, prof_number_arg("clipped", 1));
 }
 
 void prof_details_free(struct prof_details *details)

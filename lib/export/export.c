@@ -1,14 +1,7 @@
 #include "export/export.h"
 
-#include "base/error.h"
-
+#include <errno.h>
 #include <unistd.h>
-
-struct scan {
-    struct prof_export_job *job;
-    const struct prof_records_visitor *visitor;
-    void *user;
-};
 
 int prof_export(struct prof_run *run, const struct prof_export_format *format, const char *output,
                 const char *store, struct prof_record_counts *counts)
@@ -35,36 +28,6 @@ int prof_export(struct prof_run *run, const struct prof_export_format *format, c
     prof_bytes_free(&job.out);
     *counts = job.counts;
     return err;
-}
-
-static int begin_part(struct prof_scan *part, void *user)
-{
-    const struct scan *scan = user;
-    return scan->visitor->begin_part ? scan->visitor->begin_part(part, scan->user) : 0;
-}
-
-static int take_record(struct prof_scan *part, const prof_record *record, void *user)
-{
-    const struct scan *scan = user;
-    const int err = scan->visitor->record(part, record, scan->user);
-    return err ? err : prof_export_flush_if_full(scan->job);
-}
-
-static int end_part(struct prof_scan *part, void *user)
-{
-    const struct scan *scan = user;
-    return scan->visitor->end_part ? scan->visitor->end_part(part, scan->user) : 0;
-}
-
-int prof_export_scan(struct prof_export_job *job, const struct prof_records_visitor *visitor,
-                     void *user)
-{
-    struct prof_records_visitor flushing = *visitor;
-    flushing.begin_part = begin_part;
-    flushing.record = take_record;
-    flushing.end_part = end_part;
-    return prof_records_visit(job->run, &flushing, &(struct scan){job, visitor, user},
-                              &job->counts);
 }
 
 int prof_export_flush(struct prof_export_job *job)

@@ -28,7 +28,7 @@ struct prof_export_job {
     struct prof_run *run;
     const struct prof_destination *destination; /**< unless it is a stream, write to its `path` */
 
-    /** A stream format appends here. It is written out between records, and at the end. */
+    /** A stream format appends here. What is left at the end is written out. */
     struct prof_bytes out;
     struct prof_record_counts counts; /**< of the latest scan */
 };
@@ -41,13 +41,15 @@ int prof_export_format_named(const char *name, const struct prof_export_format *
 int prof_export(struct prof_run *run, const struct prof_export_format *format, const char *output,
                 const char *store, struct prof_record_counts *counts);
 
-/** As prof_records_visit(), and writes out `out` as it fills. */
-int prof_export_scan(struct prof_export_job *job, const struct prof_records_visitor *visitor,
-                     void *user);
+static inline int prof_export_scan(struct prof_export_job *job,
+                                   const struct prof_records_visitor *visitor, void *user)
+{
+    return prof_records_visit(job->run, visitor, user, &job->counts);
+}
 
 int prof_export_flush(struct prof_export_job *job);
 
-/** For a format that writes much outside a scan. */
+/** A stream format calls this between records. */
 static inline int prof_export_flush_if_full(struct prof_export_job *job)
 {
     return job->out.size >= (size_t)256 * 1024 || job->out.failed ? prof_export_flush(job) : 0;

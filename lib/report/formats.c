@@ -1,9 +1,9 @@
 /* The report as text, CSV and JSON. */
+#include "analysis/findings/phrases.h"
 #include "analysis/run/scan.h"
 #include "report/report.h"
 #include "report/sections/clock_table.h"
 #include "report/text/escape.h"
-#include "report/text/units.h"
 
 #include <stdio.h>
 

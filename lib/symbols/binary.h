@@ -49,7 +49,7 @@ struct prof_symbols {
     struct prof_keyed_list parts;
     struct prof_keyed_list binaries;  /**< by identity */
     struct prof_map binary_by_module; /**< its index plus 1; module 0 is generated code */
-    struct prof_list problems;
+    struct prof_strings problems;
 };
 
 static inline struct prof_binary *prof_binary_at(const struct prof_symbols *symbols, uint64_t index)
@@ -63,5 +63,9 @@ static inline struct prof_binary *prof_binary_obtain(struct prof_symbols *symbol
     return prof_keyed_match(&symbols->binaries, &identity, sizeof identity,
                             sizeof(struct prof_binary));
 }
+
+/** Takes the frames in the run's saved names as resolved. 0, also if there is no such file;
+ *  -ENOMEM; or another negative errno value if it cannot be read or is damaged. */
+int prof_saved_names_load(struct prof_symbols *symbols);
 
 #endif

@@ -1,8 +1,7 @@
-#include "symbols/saved_names.h"
-
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/file.h"
+#include "symbols/binary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -152,9 +151,7 @@ static int parse(struct prof_symbols *symbols, const uint8_t *data, size_t size)
 int prof_saved_names_load(struct prof_symbols *symbols)
 {
     char *path = prof_path_join(symbols->run_folder, PROF_SAVED_NAMES_FILE);
-    if (!path)
-        return -ENOMEM;
-    const int descriptor = prof_open(path, O_RDONLY);
+    const int descriptor = path ? prof_open(path, O_RDONLY) : -ENOMEM;
     free(path);
     if (descriptor < 0)
         return descriptor == -ENOENT ? 0 : descriptor;

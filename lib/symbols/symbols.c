@@ -1,14 +1,14 @@
 #include "symbols/symbols.h"
 
+#include "base/arithmetic.h"
 #include "base/module_copy.h"
 #include "base/text.h"
+#include "symbols/binary.h"
 #include "symbols/core/object.h"
-#include "symbols/saved_names.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 #include <unistd.h>
 
 /* File times are coarse, a part starts after its process, and a killed one ends before it. */
@@ -44,36 +44,28 @@ void prof_symbols_destroy(struct prof_symbols *symbols)
     prof_keyed_free(&symbols->binaries);
     prof_keyed_free(&symbols->parts);
     prof_map_free(&symbols->binary_by_module);
-    prof_list_free(&symbols->problems);
+    prof_strings_free(&symbols->problems);
     prof_strings_free(&symbols->strings);
     free(symbols);
 }
 
 int prof_symbols_add_problem(struct prof_symbols *symbols, const char *text)
 {
-    const char *kept;
-    if (prof_strings_keep(&symbols->strings, text, &kept))
-        return -ENOMEM;
-    for (uint32_t i = 0; i < symbols->problems.count; i++)
-        if (prof_symbols_problem(symbols, i) == kept)
-            return 0;
-    const char **place = prof_list_append(&symbols->problems, sizeof *place);
-    if (place)
-        *place = kept;
-    return place ? 0 : -ENOMEM;
+    return prof_strings_keep(&symbols->problems, text, &text);
 }
 
 const char *prof_symbols_problem(const struct prof_symbols *symbols, size_t index)
 {
-    return index < symbols->problems.count ? ((const char **)symbols->problems.items)[index] : NULL;
+    const struct prof_strings *problems = &symbols->problems;
+    return index < prof_strings_count(problems) ? prof_strings_text(problems, (uint32_t)index + 1)
+                                                : NULL;
 }
 
 static int note_problem(struct prof_symbols *symbols, const char *subject, const char *why)
 {
     const char *text;
-    int err = prof_strings_print(&symbols->strings, &text, "no function names%s%.2000s: %s",
-                                 *subject ? " for " : "", subject, why);
-    return err ? err : prof_symbols_add_problem(symbols, text);
+    return prof_strings_print(&symbols->problems, &text, "no function names%s%.2000s: %s",
+                              *subject ? " for " : "", subject, why);
 }
 
 int prof_symbols_add_part(struct prof_symbols *symbols, uint32_t part, const prof_part_info *info)
@@ -81,7 +73,7 @@ int prof_symbols_add_part(struct prof_symbols *symbols, uint32_t part, const pro
     struct part *known = prof_keyed_obtain(&symbols->parts, part, sizeof *known);
     if (!known)
         return -ENOMEM;
-    const uint64_t length = info->last_ns > info->start_ns ? info->last_ns - info->start_ns : 0;
+    const uint64_t length = prof_floored_difference(info->last_ns, info->start_ns);
     *known = (struct part){.pid = info->pid,
                            .start_unix_ns = info->start_unix_ns,
                            .end_unix_ns = info->start_unix_ns + length};
@@ -210,12 +202,11 @@ static int locate_in_file(struct prof_symbols *symbols, struct prof_binary *bina
     }
     const char *problem = binary->file ? prof_elf_file_problem(binary->file) : NULL;
     if (problem && !binary->problem &&
-        (prof_strings_print(
-             &symbols->strings, &binary->problem,
-             "lines or inlined functions are missing for %.2000s, whose debug information cannot "
-             "be read: %s",
-             binary->identity.path, problem) ||
-         prof_symbols_add_problem(symbols, binary->problem)))
+        prof_strings_print(
+            &symbols->problems, &binary->problem,
+            "lines or inlined functions are missing for %.2000s, whose debug information cannot "
+            "be read: %s",
+            binary->identity.path, problem))
         return -ENOMEM;
     return count;
 }
@@ -248,12 +239,9 @@ static int load_saved_names(struct prof_symbols *symbols)
     if (!err || err == -ENOMEM)
         return err;
     const char *text;
-    return prof_strings_print(&symbols->strings, &text,
-                              "the names in %s/" PROF_SAVED_NAMES_FILE " are not used: %s",
-                              symbols->run_folder,
-                              err == -EBADMSG ? "the file is damaged" : strerror(-err))
-               ? -ENOMEM
-               : prof_symbols_add_problem(symbols, text);
+    return prof_strings_print(
+        &symbols->problems, &text, "the names in %s/" PROF_SAVED_NAMES_FILE " are not used: %s",
+        symbols->run_folder, err == -EBADMSG ? "the file is damaged" : strerror(-err));
 }
 
 int prof_symbols_resolve(struct prof_symbols *symbols, uint32_t part, uint64_t frame,

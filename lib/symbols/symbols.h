@@ -12,6 +12,9 @@
 #include <prof/reader.h>
 #include <prof/sampling.h>
 
+/** The file in a run's folder that carries the names of its frames. docs/format.md describes it. */
+#define PROF_SAVED_NAMES_FILE "names"
+
 struct prof_symbols;
 
 /** NULL if out of memory. PROF_SYMBOL_PATH names further folders to search, split by colons. */

@@ -1,6 +1,6 @@
 #include "job.h"
 
-#include "analysis/clocks/survey.h"
+#include "analysis/clocks/timeline.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

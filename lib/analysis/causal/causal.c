@@ -49,11 +49,6 @@ static struct target *obtain_target(struct reading *reading, const char *name, u
     return target;
 }
 
-static const struct target *target_at(const struct reading *reading, uint32_t number)
-{
-    return (const struct target *)reading->targets.list.items + number - 1;
-}
-
 const struct prof_causal_level *prof_causal_level(const struct prof_causal_row *row,
                                                   uint32_t speedup_percent)
 {
@@ -157,14 +152,13 @@ static int add_source(struct prof_causal_profile *profile, const prof_source_inf
     profile->was_asked_for = true;
     if (source->state == PROF_SOURCE_AVAILABLE || !source->reason)
         return 0;
-    uint32_t reason = 0;
-    if (prof_strings_number(&profile->strings, source->reason, &reason))
-        return -ENOMEM;
+    const char *reason = NULL;
     struct prof_causal_problem *problem =
-        prof_keyed_obtain(&profile->problems, reason, sizeof *problem);
+        prof_strings_keep(&profile->strings, source->reason, &reason)
+            ? NULL
+            : prof_keyed_match(&profile->problems, &reason, sizeof reason, sizeof *problem);
     if (!problem)
         return -ENOMEM;
-    problem->reason = prof_strings_text(&profile->strings, reason);
     problem->parts++;
     return prof_strings_keep(&profile->strings, source->remedy, &problem->remedy);
 }
@@ -212,7 +206,8 @@ static int read_part(struct prof_scan *scan, void *user)
 /* A target is tried only while it runs, so its gain holds only for that part of the run. */
 static void conclude(const struct reading *reading, struct prof_causal_row *row)
 {
-    const struct target *target = target_at(reading, row->target);
+    const struct target *target =
+        (const struct target *)reading->targets.list.items + row->target - 1;
     row->name = target->name;
     row->target_type = target->type;
     row->presence = target->present_ns > 0 ? fmin(target->present_ns / reading->watched_ns, 1) : 1;

@@ -27,10 +27,7 @@ int prof_alignment_add(struct prof_alignment *alignment, uint64_t own_ns, uint64
     const uint32_t count = alignment->points.count;
     if (count && !follows_from(point_at(alignment, count - 1, false), point))
         return 0;
-    struct prof_alignment_point *added = prof_list_append(&alignment->points, sizeof *added);
-    if (added)
-        *added = point;
-    return added ? 0 : -ENOMEM;
+    return prof_list_push(&alignment->points, &point, sizeof point) ? 0 : -ENOMEM;
 }
 
 void prof_alignment_thin(struct prof_alignment *alignment, uint32_t most)
@@ -108,4 +105,18 @@ uint64_t prof_alignment_apply(const struct prof_alignment *alignment, uint64_t n
 uint64_t prof_unalign(const struct prof_alignment *alignment, uint64_t ns)
 {
     return alignment->points.count ? map(alignment, ns, true) : ns;
+}
+
+static const struct prof_packed_type point_type = {.size = sizeof(struct prof_alignment_point)};
+
+void prof_alignment_pack(const struct prof_alignment *alignment, struct prof_bytes *bytes)
+{
+    prof_pack_items(bytes, NULL, &point_type, &alignment->points);
+}
+
+void prof_alignment_unpack(struct prof_alignment *alignment, struct prof_unpacking *from)
+{
+    prof_alignment_free(alignment);
+    for (struct prof_alignment_point point; prof_unpack_item(from, &point_type, &point);)
+        prof_unpack_check(from, prof_list_push(&alignment->points, &point, sizeof point));
 }

@@ -2,8 +2,8 @@
 #ifndef PROF_ANALYSIS_CLOCKS_ALIGNMENT_H
 #define PROF_ANALYSIS_CLOCKS_ALIGNMENT_H
 
+#include "analysis/profile/packing.h"
 #include "base/arithmetic.h"
-#include "base/list.h"
 
 #include <stdbool.h>
 
@@ -42,7 +42,18 @@ static inline uint64_t prof_align(const struct prof_alignment *alignment, uint64
     return alignment->points.count ? prof_alignment_apply(alignment, ns) : ns;
 }
 
+/** The same for a time of which 0 means that it is unknown. */
+static inline uint64_t prof_align_if_known(const struct prof_alignment *alignment, uint64_t ns)
+{
+    return ns ? prof_align(alignment, ns) : 0;
+}
+
 /** The way back, within a nanosecond or two. */
 uint64_t prof_unalign(const struct prof_alignment *alignment, uint64_t ns);
+
+void prof_alignment_pack(const struct prof_alignment *alignment, struct prof_bytes *bytes);
+
+/** Replaces the points. */
+void prof_alignment_unpack(struct prof_alignment *alignment, struct prof_unpacking *from);
 
 #endif

@@ -240,7 +240,7 @@ static int note_arrival(const struct prof_endpoint *arrival, void *user)
 /* Member 0 gets the first failure of any member's files. */
 static int gather(struct prof_exchanges *exchanges, const struct prof_team *team)
 {
-    int err = prof_endpoints_gather(&exchanges->sides, team);
+    int err = prof_endpoints_share_out(&exchanges->sides, team, 1);
     exchanges->sides.sorter.repeats = true;
     if (!err && exchanges->sides.error == -ENOMEM)
         err = -ENOMEM;
@@ -273,13 +273,9 @@ int prof_exchanges_read(struct prof_exchanges *exchanges, const struct prof_time
 static int append_side(const struct prof_exchanges *exchanges, struct prof_list *sides,
                        struct prof_side side)
 {
-    struct prof_side *added = prof_list_append(sides, sizeof *added);
-    if (!added)
-        return -ENOMEM;
-    *added = side;
-    if (exchanges->stand_ins)
-        added->clock = exchanges->stand_ins[side.clock];
-    return 0;
+    if (exchanges->twins)
+        side.clock = prof_timeline_clock(exchanges->twins, side.clock)->twin;
+    return prof_list_push(sides, &side, sizeof side) ? 0 : -ENOMEM;
 }
 
 static int load_sides(const struct prof_exchanges *exchanges, const struct prof_endpoint *stored,
@@ -353,9 +349,4 @@ int prof_exchanges_visit_bounds(struct prof_exchanges *exchanges, prof_bound_vis
                                 void *user)
 {
     return prof_exchanges_visit(exchanges, visit_pairs, &(struct bound_visit){visit, user});
-}
-
-void prof_exchanges_free(struct prof_exchanges *exchanges)
-{
-    prof_endpoints_free(&exchanges->sides);
 }

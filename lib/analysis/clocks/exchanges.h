@@ -27,11 +27,11 @@ struct prof_exchange {
     uint32_t count;
 };
 
-/** Any number, in bounded memory. Starts as all zero. */
+/** Any number, in bounded memory. Starts as all zero; free `sides`. */
 struct prof_exchanges {
     struct prof_endpoints sides;
-    /** Unless it is NULL: for each clock, the one that stands for it. */
-    const uint32_t *stand_ins;
+    /** Unless it is NULL, each clock is shown as its twin there. */
+    const struct prof_timeline *twins;
     int file_error; /**< a negative errno value once the file for sorting has failed */
 };
 
@@ -64,7 +64,5 @@ static inline int64_t prof_slack_of(const struct prof_timeline *timeline,
     return end_ns >= begin_ns ? (int64_t)prof_lesser(end_ns - begin_ns, INT64_MAX)
                               : -(int64_t)prof_lesser(begin_ns - end_ns, INT64_MAX);
 }
-
-void prof_exchanges_free(struct prof_exchanges *exchanges);
 
 #endif

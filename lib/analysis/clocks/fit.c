@@ -1,10 +1,8 @@
 /* A clock's clues are cut into short stretches, each gets a line, and neighbours are joined for as
  * long as one line serves as well as two. So steady drift gives one line from all the messages, and
  * changing drift as many as it needs. */
-#include "analysis/clocks/fit.h"
-
 #include "analysis/clocks/line.h"
-#include "analysis/clocks/links.h"
+#include "analysis/clocks/refine.h"
 
 #include <errno.h>
 #include <math.h>
@@ -123,10 +121,8 @@ static void halve_clues(struct fitting *fitting)
 
 static int keep_best(struct fitting *fitting, int kind)
 {
-    struct prof_clue *kept = prof_list_append(&fitting->clues, sizeof *kept);
-    if (!kept)
+    if (!prof_list_push(&fitting->clues, &fitting->best[kind], sizeof *fitting->best))
         return -ENOMEM;
-    *kept = fitting->best[kind];
     fitting->seen[kind] = 0;
     if (fitting->clues.count == fitting->most_clues)
         halve_clues(fitting);

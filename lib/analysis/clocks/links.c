@@ -1,4 +1,4 @@
-#include "analysis/clocks/links.h"
+#include "analysis/clocks/refine.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,9 +1,6 @@
 /* Places clocks by a run's messages; see prof_timeline_refine(). A team shares the reading and the
  * matching, and member 0 does the rest. */
-#include "analysis/clocks/fit.h"
-#include "analysis/clocks/links.h"
-#include "analysis/clocks/repair.h"
-#include "analysis/clocks/survey.h"
+#include "analysis/clocks/refine.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -74,11 +71,8 @@ static void merge_twins(struct prof_timeline *timeline)
 static int place_by_messages(struct prof_timeline *timeline, struct prof_exchanges *exchanges)
 {
     struct prof_links links = {0};
-    uint32_t *stand_ins = calloc(timeline->clocks.count, sizeof *stand_ins);
-    int err = stand_ins ? refute_twins(timeline, exchanges) : -ENOMEM;
-    for (uint32_t i = 0; i < timeline->clocks.count && !err; i++)
-        stand_ins[i] = prof_timeline_clock(timeline, i)->twin;
-    exchanges->stand_ins = stand_ins;
+    int err = refute_twins(timeline, exchanges);
+    exchanges->twins = timeline;
     if (!err)
         err = prof_links_find(&links, timeline, exchanges);
     if (!err && links.links.list.count) {
@@ -88,9 +82,7 @@ static int place_by_messages(struct prof_timeline *timeline, struct prof_exchang
         if (!err)
             err = prof_links_bound_errors(&links, timeline, exchanges);
     }
-    exchanges->stand_ins = NULL;
     prof_links_free(&links);
-    free(stand_ins);
     return err;
 }
 
@@ -123,7 +115,7 @@ static int read_and_place(struct prof_timeline *timeline, prof_reader *reader,
     if (!err && !team->member && !exchanges.file_error)
         err = place_by_messages(timeline, &exchanges);
     timeline->file_error = exchanges.file_error;
-    prof_exchanges_free(&exchanges);
+    prof_endpoints_free(&exchanges.sides);
     return err || team->size == 1 ? err : share_placement(timeline, team);
 }
 

@@ -1,9 +1,7 @@
 /* Each round goes through all exchanges, keeps those with the least slack in memory, and lifts the
  * clocks to satisfy them. The next round finds out whether that has upset any of the others. */
-#include "analysis/clocks/repair.h"
-
 #include "analysis/clocks/lifts.h"
-#include "analysis/clocks/links.h"
+#include "analysis/clocks/refine.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -43,11 +41,10 @@ static int add_tie(struct round *round, const struct prof_side *giver,
     const int64_t slack_ns = prof_slack_of(round->timeline, giver, taker);
     if (slack_ns < round->floor_ns || slack_ns >= round->ceiling_ns)
         return 0;
-    struct prof_tie *tie = prof_list_append(&round->ties, sizeof *tie);
-    if (!tie)
+    const struct prof_tie tie = {
+        {giver->clock, taker->clock}, {giver->begin_ns, taker->end_ns}, slack_ns};
+    if (!prof_list_push(&round->ties, &tie, sizeof tie))
         return -ENOMEM;
-    *tie =
-        (struct prof_tie){{giver->clock, taker->clock}, {giver->begin_ns, taker->end_ns}, slack_ns};
     round->least_slack_ns = slack_ns < round->least_slack_ns ? slack_ns : round->least_slack_ns;
     if (round->ties.count == MOST_TIES) {
         struct prof_tie *ties = round->ties.items;

@@ -1,8 +1,9 @@
-/* The calendar time less the monotonic time is the same for all processes on one clock, since the
+/* Which parts of a run share a clock; see prof_timeline_survey().
+ *
+ * The calendar time less the monotonic time is the same for all processes on one clock, since the
  * kernel slews both alike. On one host it differs only by a time namespace, a step of the calendar,
  * or a process that lost the CPU between reading the two. */
-#include "analysis/clocks/survey.h"
-
+#include "analysis/clocks/timeline.h"
 #include "analysis/run/scan.h"
 
 #include <errno.h>
@@ -31,27 +32,9 @@ struct part {
     uint32_t similar;
 };
 
-void prof_alignment_pack(const struct prof_alignment *alignment, struct prof_bytes *bytes)
-{
-    const struct prof_alignment_point *points = alignment->points.items;
-    prof_bytes_put_varint(bytes, alignment->points.count);
-    for (uint32_t i = 0; i < alignment->points.count; i++) {
-        prof_bytes_put_varint(bytes, points[i].own_ns);
-        prof_bytes_put_varint(bytes, points[i].run_ns);
-    }
-}
-
-void prof_alignment_unpack(struct prof_alignment *alignment, struct prof_unpacking *from)
-{
-    prof_alignment_free(alignment);
-    for (uint64_t left = prof_unpack_number(from); prof_unpack_more(from, &left);) {
-        struct prof_alignment_point *point = prof_list_append(&alignment->points, sizeof *point);
-        if (!prof_unpack_check(from, point))
-            return;
-        point->own_ns = prof_unpack_number(from);
-        point->run_ns = prof_unpack_number(from);
-    }
-}
+static const struct prof_packed_type part_type = {
+    sizeof(struct part),
+    .texts = {PROF_PACKED(struct part, machine), PROF_PACKED(struct part, host)}};
 
 static int add_measurements(const struct prof_catalog *catalog, struct part *part)
 {
@@ -65,23 +48,21 @@ static int add_measurements(const struct prof_catalog *catalog, struct part *par
     return err;
 }
 
-static void pack_clock(const struct prof_scan *scan, const struct part *part,
-                       struct prof_bytes *bytes)
+static void pack_clock(const struct prof_scan *scan, struct part *part, struct prof_bytes *bytes)
 {
-    const char *machine = scan->info.hostname;
-    int64_t calendar_ns = (int64_t)(scan->info.start_unix_ns - scan->info.start_ns);
+    part->index = scan->index;
+    part->rank = prof_catalog_rank_of(&scan->catalog, 0);
+    part->machine = scan->info.hostname;
+    part->calendar_ns = (int64_t)(scan->info.start_unix_ns - scan->info.start_ns);
     const char *saved = prof_catalog_metadata(&scan->catalog, PROF_SAVED_CLOCK_KEY);
     if (saved) {
         char *rest = NULL;
-        calendar_ns = strtoll(saved, &rest, 10);
-        machine = rest + (*rest == ' ');
+        part->calendar_ns = strtoll(saved, &rest, 10);
+        part->machine = rest + (*rest == ' ');
     }
     const prof_node_info *node = prof_catalog_at(&scan->catalog, PROF_KIND_NODE, 0);
-    prof_pack_text(bytes, machine);
-    prof_pack_text(bytes, node && node->hostname && *node->hostname ? node->hostname : machine);
-    prof_bytes_put_varint(bytes, (uint64_t)calendar_ns);
-    prof_bytes_put_varint(bytes, (uint64_t)(prof_catalog_rank_of(&scan->catalog, 0) + 1));
-    prof_bytes_put_varint(bytes, part->error_ns);
+    part->host = node && node->hostname && *node->hostname ? node->hostname : part->machine;
+    prof_pack_item(bytes, NULL, &part_type, part);
     prof_alignment_pack(&part->measured, bytes);
 }
 
@@ -124,12 +105,8 @@ static int read_parts(struct prof_timeline *timeline, prof_reader *reader,
         err = prof_team_concatenate(team, &bytes);
     struct prof_unpacking from = {prof_input_of(bytes.data, bytes.size), &timeline->hosts, false};
     for (uint32_t i = 0; i < count && !err; i++) {
-        parts[i].index = i;
-        parts[i].machine = prof_unpack_text(&from);
-        parts[i].host = prof_unpack_text(&from);
-        parts[i].calendar_ns = (int64_t)prof_unpack_number(&from);
-        parts[i].rank = (int64_t)prof_unpack_number(&from) - 1;
-        parts[i].error_ns = prof_unpack_number(&from);
+        prof_unpack_item(&from, &part_type, &parts[i]);
+        parts[i].measured = (struct prof_alignment){0}; /* its points were the sender's */
         prof_alignment_unpack(&parts[i].measured, &from);
     }
     if (!err)

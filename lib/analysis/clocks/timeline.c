@@ -58,17 +58,13 @@ int prof_timeline_origin(const struct prof_timeline *timeline, prof_reader *read
     return 0;
 }
 
-static int64_t offset_at(const struct prof_clock *clock, uint64_t own_ns)
-{
-    return (int64_t)(prof_align(&clock->alignment, own_ns) - own_ns);
-}
-
 int64_t prof_clock_offset_ns(const struct prof_clock *clock)
 {
     const struct prof_alignment_point *first = clock->alignment.points.items;
-    if (clock->span.start_ns <= clock->span.end_ns)
-        return offset_at(clock, clock->span.start_ns);
-    return clock->alignment.points.count ? offset_at(clock, first->own_ns) : 0;
+    uint64_t own_ns = clock->span.start_ns;
+    if (own_ns > clock->span.end_ns)
+        own_ns = clock->alignment.points.count ? first->own_ns : 0;
+    return (int64_t)(prof_align(&clock->alignment, own_ns) - own_ns);
 }
 
 bool prof_clock_drift(const struct prof_clock *clock, double *drift)

@@ -12,6 +12,10 @@
 #include <prof/reader.h>
 #include <stdbool.h>
 
+/** Metadata of a part that is a copy: the original's calendar time less its own time, in
+ *  nanoseconds, then a space and its host name. */
+#define PROF_SAVED_CLOCK_KEY "prof.saved_clock"
+
 /** How a clock was put on the timeline, from best to worst. */
 enum prof_clock_method {
     PROF_CLOCK_REFERENCE,

@@ -77,7 +77,7 @@ static uint64_t claim(struct launcher *launcher, uint32_t first,
     for (uint32_t i = first; i < launcher->waiting; i++) {
         const struct prof_launch launch = launcher->launches[i];
         if (launch.region == call->name && launch.time_ns <= call->end_ns) {
-            gpu_ns = prof_capped_sum(gpu_ns, launch.gpu_ns);
+            prof_capped_add(&gpu_ns, launch.gpu_ns);
             launcher->latest_claimed_ns = prof_greater(launcher->latest_claimed_ns, launch.time_ns);
             launcher->has_claimed = true;
         } else {
@@ -159,7 +159,7 @@ static int place_unclaimed(struct prof_call_tree *tree, struct launcher *launche
         if (!index)
             return -ENOMEM;
         struct prof_call_node *node = prof_call_tree_node(tree, index);
-        node->gpu_ns = prof_capped_sum(node->gpu_ns, launcher->launches[i].gpu_ns);
+        prof_capped_add(&node->gpu_ns, launcher->launches[i].gpu_ns);
     }
     return 0;
 }

@@ -65,10 +65,8 @@ int prof_curves_add(struct prof_curves *curves, struct prof_curve *curve, uint64
         return 0;
     }
 
-    struct prof_point *point = prof_list_append(&curve->points, sizeof *point);
-    if (!point)
+    if (!prof_list_push(&curve->points, &reading, sizeof reading))
         return -ENOMEM;
-    *point = reading;
     const uint32_t limit = (uint32_t)prof_greater(
         prof_lesser(SHARED_POINTS / curves->curves.count, PROF_MAX_CURVE_POINTS), 256);
     if (curve->points.count > limit)

@@ -1,9 +1,10 @@
 /* Picks the parts to draw, and reads them. */
-#include "analysis/overview/part.h"
+#include "analysis/overview/overview.h"
 #include "analysis/run/scan.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum standing {
     LEFT_OUT,
@@ -16,6 +17,30 @@ struct reading {
     uint64_t drawn_kinds;
     enum standing *standings;
 };
+
+enum {
+    MAX_NAME_BYTES = 8 << 20,
+    BYTES_BESIDE_A_TEXT = 48 /* its slot, key, pointer and heap header */
+};
+
+uint32_t prof_overview_name(struct prof_overview_names *names, const char *name)
+{
+    struct prof_strings *strings = &names->strings;
+    uint32_t number = 0;
+    if (!prof_strings_count(strings) && prof_strings_number(strings, "(name left out)", &number))
+        return 0;
+    if (!name)
+        name = PROF_UNNAMED;
+    if (names->bytes >= MAX_NAME_BYTES && !prof_strings_find(strings, name))
+        return PROF_NAME_LEFT_OUT;
+
+    const uint32_t known = prof_strings_count(strings);
+    if (prof_strings_number(strings, name, &number))
+        return 0;
+    if (number > known)
+        names->bytes += strlen(name) + BYTES_BESIDE_A_TEXT;
+    return number;
+}
 
 /* The regions, and what else has a table. A kernel's counters have no place in time. */
 static uint64_t drawn_kinds(void)

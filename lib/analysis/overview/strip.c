@@ -81,13 +81,9 @@ int prof_strip_add(struct prof_strip *strip, struct prof_period span, uint32_t n
 {
     const uint64_t ns = span.end_ns - span.start_ns;
     const struct prof_strip_block block = {span, 1, ns, {name}, {(float)ns + 1}};
-    if (merge_into_last(strip, &block))
-        return 0;
-    struct prof_strip_block *added = prof_list_append(&strip->blocks, sizeof *added);
-    if (!added)
-        return -ENOMEM;
-    *added = block;
-    return 0;
+    return merge_into_last(strip, &block) || prof_list_push(&strip->blocks, &block, sizeof block)
+               ? 0
+               : -ENOMEM;
 }
 
 static bool leaves_more_than(const struct prof_strip *strip, uint32_t limit)

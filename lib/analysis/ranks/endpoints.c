@@ -87,9 +87,8 @@ static int deliver(const struct prof_team *team, uint32_t owners, struct prof_by
     return err;
 }
 
-/* The first `owners` members get them all. */
-static int share_out(struct prof_endpoints *endpoints, const struct prof_team *team,
-                     uint32_t owners)
+int prof_endpoints_share_out(struct prof_endpoints *endpoints, const struct prof_team *team,
+                             uint32_t owners)
 {
     if (team->size == 1)
         return 0;
@@ -114,16 +113,6 @@ static int share_out(struct prof_endpoints *endpoints, const struct prof_team *t
     if (earlier_error)
         endpoints->error = earlier_error;
     return err;
-}
-
-int prof_endpoints_share_out(struct prof_endpoints *endpoints, const struct prof_team *team)
-{
-    return share_out(endpoints, team, team->size);
-}
-
-int prof_endpoints_gather(struct prof_endpoints *endpoints, const struct prof_team *team)
-{
-    return share_out(endpoints, team, 1);
 }
 
 int prof_endpoints_free(struct prof_endpoints *endpoints)

@@ -32,11 +32,9 @@ void prof_endpoints_add(struct prof_endpoints *endpoints, const struct prof_endp
  */
 bool prof_endpoints_next(struct prof_endpoints *endpoints, struct prof_endpoint *endpoint);
 
-/** Moves all of one key to one member. 0 or -ENOMEM. */
-int prof_endpoints_share_out(struct prof_endpoints *endpoints, const struct prof_team *team);
-
-/** Moves all to member 0. 0 or -ENOMEM. */
-int prof_endpoints_gather(struct prof_endpoints *endpoints, const struct prof_team *team);
+/** Moves all of one key to one of the first `owners` members. 0 or -ENOMEM. */
+int prof_endpoints_share_out(struct prof_endpoints *endpoints, const struct prof_team *team,
+                             uint32_t owners);
 
 /** Makes it as new, and gives the failure that it had, or 0. */
 int prof_endpoints_free(struct prof_endpoints *endpoints);

@@ -83,14 +83,6 @@ static int compare_ranks(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static int share_void_ranks(struct prof_bytes *ranks, const struct prof_team *team)
-{
-    const int err = prof_team_concatenate(team, ranks);
-    if (!err && ranks->size)
-        qsort(ranks->data, ranks->size / sizeof(uint32_t), sizeof(uint32_t), compare_ranks);
-    return err;
-}
-
 static bool next_valid(const struct prof_matching *matching, struct prof_endpoints *endpoints,
                        struct prof_endpoint *endpoint)
 {
@@ -152,11 +144,14 @@ static int note_wait(struct prof_matching *matching, struct prof_ranks *ranks,
 static int pair_messages(struct prof_matching *matching, const struct prof_team *team,
                          prof_pair_visitor *visit, void *user)
 {
-    int err = share_void_ranks(&matching->void_ranks, team);
+    struct prof_bytes *ranks = &matching->void_ranks;
+    int err = prof_team_concatenate(team, ranks);
+    if (!err && ranks->size)
+        qsort(ranks->data, ranks->size / sizeof(uint32_t), sizeof(uint32_t), compare_ranks);
     if (!err)
-        err = prof_endpoints_share_out(&matching->sends, team);
+        err = prof_endpoints_share_out(&matching->sends, team, team->size);
     if (!err)
-        err = prof_endpoints_share_out(&matching->receives, team);
+        err = prof_endpoints_share_out(&matching->receives, team, team->size);
     struct prof_endpoint send;
     struct prof_endpoint receive;
     bool has_send = !err && next_valid(matching, &matching->sends, &send);
@@ -174,6 +169,7 @@ static int pair_messages(struct prof_matching *matching, const struct prof_team 
 struct waiting {
     struct prof_matching *matching;
     struct prof_ranks *ranks;
+    struct prof_endpoint last; /* to arrive at the present collective */
 };
 
 static int note_late_sender(const struct prof_endpoint *send, const struct prof_endpoint *receive,
@@ -191,18 +187,14 @@ static int note_late_sender(const struct prof_endpoint *send, const struct prof_
 }
 
 /* The first of each key is the last to arrive. */
-static int match_collectives(struct prof_matching *matching, struct prof_ranks *ranks)
+static int note_arrival(const struct prof_endpoint *arrival, void *user)
 {
-    struct prof_endpoint last = {.order = NOT_AWAITED};
-    struct prof_endpoint arrival;
-    int err = 0;
-    while (!err && next_valid(matching, &matching->arrivals, &arrival)) {
-        if (arrival.key != last.key || last.order == NOT_AWAITED)
-            last = arrival;
-        else
-            err = note_wait(matching, ranks, arrival, last.rank, ~last.order);
-    }
-    return err;
+    struct waiting *waiting = user;
+    const struct prof_endpoint *last = &waiting->last;
+    if (arrival->key == last->key && last->flags & AWAITED)
+        return note_wait(waiting->matching, waiting->ranks, *arrival, last->rank, last->order);
+    waiting->last = *arrival;
+    return 0;
 }
 
 /* The first of each key is the longest in its call. */
@@ -233,16 +225,11 @@ int prof_matching_finish(struct prof_matching *matching, const struct prof_team 
                          struct prof_ranks *ranks)
 {
     int *file_error = &ranks->matching.error;
-    int err = pair_messages(matching, team, note_late_sender, &(struct waiting){matching, ranks});
-    err = release(&matching->sends, file_error, err);
-    err = release(&matching->receives, file_error, err);
+    struct waiting waiting = {.matching = matching, .ranks = ranks};
+    const struct prof_match_visitor visitor = {note_late_sender, note_arrival, &waiting};
+    int err = prof_matching_visit(matching, team, &visitor, file_error);
     if (!err)
-        err = prof_endpoints_share_out(&matching->arrivals, team);
-    if (!err)
-        err = match_collectives(matching, ranks);
-    err = release(&matching->arrivals, file_error, err);
-    if (!err)
-        err = prof_endpoints_share_out(&matching->delays, team);
+        err = prof_endpoints_share_out(&matching->delays, team, team->size);
     if (!err)
         err = count_shared_calls(matching, ranks);
     return release(&matching->delays, file_error, err);
@@ -255,10 +242,10 @@ int prof_matching_visit(struct prof_matching *matching, const struct prof_team *
     err = release(&matching->sends, file_error, err);
     err = release(&matching->receives, file_error, err);
     if (!err)
-        err = prof_endpoints_share_out(&matching->arrivals, team);
+        err = prof_endpoints_share_out(&matching->arrivals, team, team->size);
     struct prof_endpoint arrival;
     while (!err && next_valid(matching, &matching->arrivals, &arrival)) {
-        arrival.order = arrival.order == NOT_AWAITED ? arrival.start_ns : ~arrival.order;
+        arrival.order = arrival.flags & AWAITED ? ~arrival.order : arrival.start_ns;
         err = visitor->arrival(&arrival, visitor->user);
     }
     return release(&matching->arrivals, file_error, err);

@@ -8,7 +8,7 @@
 
 #include <prof/message.h>
 
-/** Starts as all zero. */
+/** Starts as all zero; free `ends`. */
 struct prof_message_pairs {
     uint64_t count;
     struct prof_sorter ends; /**< by part, and by the place among its selected messages */
@@ -24,10 +24,5 @@ int prof_message_pairs_find(struct prof_message_pairs *pairs, struct prof_run *r
  *  *number to that of the message's pair, or to 0. */
 int prof_message_pairs_take(struct prof_message_pairs *pairs, const struct prof_scan *scan,
                             uint64_t place, const prof_message_record *message, uint32_t *number);
-
-static inline void prof_message_pairs_free(struct prof_message_pairs *pairs)
-{
-    prof_sorter_free(&pairs->ends);
-}
 
 #endif

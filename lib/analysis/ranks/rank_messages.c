@@ -1,4 +1,6 @@
 #include "analysis/ranks/rank_messages.h"
+#include "analysis/regions/nesting.h"
+#include "analysis/run/scan.h"
 
 #include <errno.h>
 
@@ -6,6 +8,27 @@ enum {
     /* Requests that are freed never complete. Past this many, posting times are not kept. */
     MOST_POSTED = 1 << 20
 };
+
+static enum prof_message_gap gap_of(const prof_loss *loss)
+{
+    /* A message is part of its call's region until it is stored, and is lost with it. */
+    if (!prof_loss_leaves_gap(loss) || (loss->lost_kind && loss->lost_kind != PROF_KIND_REGION &&
+                                        loss->lost_kind != PROF_KIND_MESSAGE))
+        return PROF_GAP_NONE;
+    /* The reader tells of these at the end of the part, not where they are. */
+    return loss->cause == PROF_LOSS_DAMAGED || loss->cause == PROF_LOSS_EVICTED ? PROF_GAP_ANYWHERE
+                                                                                : PROF_GAP_IN_PLACE;
+}
+
+static int note_gaps(const prof_batch *batch, void *user)
+{
+    enum prof_message_gap *worst = user;
+    PROF_BATCH_FOREACH (record, batch) {
+        const enum prof_message_gap gap = gap_of((const prof_loss *)record);
+        *worst = gap > *worst ? gap : *worst;
+    }
+    return 0;
+}
 
 int prof_rank_messages_query(const struct prof_scan *scan, prof_query *query,
                              enum prof_message_gap *gap)
@@ -15,9 +38,12 @@ int prof_rank_messages_query(const struct prof_scan *scan, prof_query *query,
                  PROF_KIND_BIT(PROF_KIND_COMMUNICATOR) | PROF_KIND_BIT(PROF_KIND_PROCESS) |
                  PROF_KIND_BIT(PROF_KIND_THREAD),
     };
-    const int err = prof_message_gap_in(scan->run->reader, scan->index, gap);
+    *gap = PROF_GAP_NONE;
+    const prof_query losses = {.kinds = PROF_KIND_BIT(PROF_KIND_LOSS)};
+    const int err = prof_scan_part(scan->run->reader, scan->index, losses, note_gaps, gap);
+    /* The reader tells of lost regions in their place only where regions are asked for. */
     if (*gap)
-        query->kinds |= PROF_KINDS_WITH_GAPS;
+        query->kinds |= PROF_KIND_BIT(PROF_KIND_REGION);
     return err;
 }
 
@@ -25,7 +51,7 @@ void prof_rank_messages_note(struct prof_rank_messages *messages, const prof_rec
 {
     if (record->kind != PROF_KIND_LOSS)
         return;
-    const enum prof_message_gap gap = prof_message_gap_of((const prof_loss *)record);
+    const enum prof_message_gap gap = gap_of((const prof_loss *)record);
     messages->has_gap |= gap != PROF_GAP_NONE;
     messages->is_void |= gap == PROF_GAP_ANYWHERE;
 }

@@ -4,8 +4,14 @@
 #define PROF_ANALYSIS_RANKS_RANK_MESSAGES_H
 
 #include "analysis/ranks/matching.h"
-#include "analysis/ranks/message_gaps.h"
 #include "analysis/run/scan.h"
+
+/** Messages are paired by counting, so those after a lost one would meet wrong partners. */
+enum prof_message_gap {
+    PROF_GAP_NONE,
+    PROF_GAP_IN_PLACE, /**< the messages that are stored before the loss are sound */
+    PROF_GAP_ANYWHERE
+};
 
 /** Set the first two members, and the rest to zero. */
 struct prof_rank_messages {

@@ -17,18 +17,11 @@ struct prof_rank_reading prof_rank_reading_begin(struct prof_profile *profile,
 
 static uint32_t state_of_part(uint32_t state)
 {
-    switch (state) {
-    case PROF_PART_COMPLETE:
-        return PROF_RANK_COMPLETE;
-    case PROF_PART_RUNNING:
-        return PROF_RANK_RUNNING;
-    case PROF_PART_INTERRUPTED:
-        return PROF_RANK_INTERRUPTED;
-    case PROF_PART_FAILED:
-        return PROF_RANK_FAILED;
-    default:
-        return PROF_RANK_DAMAGED;
-    }
+    static const uint32_t states[] = {[PROF_PART_COMPLETE] = PROF_RANK_COMPLETE,
+                                      [PROF_PART_RUNNING] = PROF_RANK_RUNNING,
+                                      [PROF_PART_INTERRUPTED] = PROF_RANK_INTERRUPTED,
+                                      [PROF_PART_FAILED] = PROF_RANK_FAILED};
+    return state && state <= PROF_PART_FAILED ? states[state] : PROF_RANK_DAMAGED;
 }
 
 int prof_rank_reading_begin_part(struct prof_rank_reading *reading, const struct prof_scan *scan)
@@ -65,15 +58,6 @@ static struct prof_traffic traffic_of(const prof_message_record *message)
     };
 }
 
-static void add_traffic(struct prof_traffic *into, const struct prof_traffic *from)
-{
-    into->sent_messages += from->sent_messages;
-    prof_capped_add(&into->sent_bytes, from->sent_bytes);
-    into->received_messages += from->received_messages;
-    prof_capped_add(&into->received_bytes, from->received_bytes);
-    into->collectives += from->collectives;
-}
-
 /* Its key is a hash of its names, so all members of a team agree on it. NULL without memory. */
 static struct prof_call_site *site_of(struct prof_profile *profile,
                                       const prof_message_record *message)
@@ -101,8 +85,8 @@ static int count_message(struct prof_rank_reading *reading, const prof_message_r
         return -ENOMEM;
     *site_key = site->key;
     const struct prof_traffic traffic = traffic_of(message);
-    add_traffic(&site->traffic, &traffic);
-    add_traffic(&row->traffic, &traffic);
+    prof_add_sums(&site->traffic, &traffic, sizeof traffic);
+    prof_add_sums(&row->traffic, &traffic, sizeof traffic);
 
     struct prof_rank_pair pair = {reading->messages.rank, message->peer, 1, traffic.sent_bytes};
     if (message->operation == PROF_MESSAGE_GET && traffic.received_messages)

@@ -30,7 +30,7 @@ static void merge_spread(struct prof_spread *into, const struct prof_spread *fro
     prof_capped_add(&into->sum_ns, from->sum_ns);
 }
 
-int prof_ranks_add_spread(struct prof_ranks *ranks, const struct prof_region_spread *from)
+static int add_spread(struct prof_ranks *ranks, const struct prof_region_spread *from)
 {
     struct prof_region_spread *into = prof_keyed_obtain(&ranks->spreads, from->name, sizeof *into);
     if (!into)
@@ -65,7 +65,7 @@ int prof_ranks_add_regions(struct prof_ranks *ranks, uint32_t rank,
             .self = {row->self_ns, row->self_ns, row->self_ns, rank},
         };
         const struct prof_rank_region kept = {rank, row->name, row->self_ns};
-        if (prof_ranks_add_spread(ranks, &spread) ||
+        if (add_spread(ranks, &spread) ||
             (ranks->keeps_regions && !prof_list_push(&ranks->regions, &kept, sizeof kept)))
             return -ENOMEM;
     }
@@ -108,7 +108,8 @@ static int add_to_cell(struct prof_message_matrix *matrix, struct prof_rank_pair
     return 0;
 }
 
-int prof_message_matrix_coarsen(struct prof_message_matrix *matrix)
+/* Takes twice as many ranks together. */
+static int coarsen(struct prof_message_matrix *matrix)
 {
     struct prof_message_matrix coarser = {.shift = matrix->shift + 1};
     const struct prof_rank_pair *pairs = matrix->pairs.list.items;
@@ -125,47 +126,122 @@ int prof_message_matrix_add(struct prof_message_matrix *matrix, struct prof_rank
 {
     int err = add_to_cell(matrix, pair);
     while (!err && matrix->pairs.list.count >= PROF_MOST_RANK_PAIRS)
-        err = prof_message_matrix_coarsen(matrix);
+        err = coarsen(matrix);
     return err;
 }
 
-struct place {
-    uint64_t key;
-    uint32_t index;
-};
+/* ---- As bytes; see packing.h ---- */
 
-static int compare_places(const void *left, const void *right)
+static const struct prof_packed_type row_type = {
+    sizeof(struct prof_rank_row), .texts = {PROF_PACKED(struct prof_rank_row, host)}};
+static const struct prof_packed_type spread_type = {
+    sizeof(struct prof_region_spread), .name = PROF_PACKED(struct prof_region_spread, name)};
+static const struct prof_packed_type region_type = {
+    sizeof(struct prof_rank_region), .name = PROF_PACKED(struct prof_rank_region, name)};
+static const struct prof_packed_type site_type = {
+    sizeof(struct prof_call_site), .texts = {PROF_PACKED(struct prof_call_site, call),
+                                             PROF_PACKED(struct prof_call_site, region)}};
+static const struct prof_packed_type pair_type = {.size = sizeof(struct prof_rank_pair)};
+static const struct prof_packed_type health_type = {.size = sizeof(struct prof_matching_health)};
+
+void prof_ranks_pack(const struct prof_ranks *ranks, const struct prof_strings *strings,
+                     struct prof_bytes *bytes)
 {
-    const struct place *a = left;
-    const struct place *b = right;
-    return (a->key > b->key) - (a->key < b->key);
+    prof_pack_items(bytes, strings, &row_type, &ranks->rows.list);
+    prof_pack_items(bytes, strings, &spread_type, &ranks->spreads.list);
+    prof_pack_items(bytes, strings, &region_type, &ranks->regions);
+    prof_pack_items(bytes, strings, &site_type, &ranks->sites.list);
+    prof_bytes_put_varint(bytes, ranks->matrix.shift);
+    prof_pack_items(bytes, strings, &pair_type, &ranks->matrix.pairs.list);
+    prof_pack_item(bytes, strings, &health_type, &ranks->matching);
+}
+
+/* One member has read the rank; the rows of the others hold only waiting. */
+static bool merge_row(struct prof_ranks *ranks, const struct prof_rank_row *other)
+{
+    struct prof_rank_row *row = prof_ranks_row(ranks, other->rank);
+    if (!row)
+        return false;
+    row->parts += other->parts;
+    row->state = (uint32_t)prof_greater(row->state, other->state);
+    row->is_unmatched |= other->is_unmatched;
+    row->host = other->host ? other->host : row->host;
+    prof_add_sums(&row->events, &other->events,
+                  sizeof *row - offsetof(struct prof_rank_row, events));
+    return true;
+}
+
+/* A member that has only matched a site's messages knows it by its key alone. */
+static bool merge_site(struct prof_ranks *ranks, const struct prof_call_site *other)
+{
+    struct prof_call_site *site = prof_ranks_site(ranks, other->key);
+    if (!site)
+        return false;
+    if (!site->call) {
+        site->call = other->call;
+        site->region = other->region;
+    }
+    prof_add_sums(&site->traffic, &other->traffic, sizeof site->traffic);
+    prof_add_sums(&site->waiting, &other->waiting, sizeof site->waiting);
+    return true;
+}
+
+void prof_ranks_absorb(struct prof_ranks *ranks, struct prof_unpacking *from)
+{
+    for (struct prof_rank_row row; prof_unpack_item(from, &row_type, &row);)
+        prof_unpack_check(from, merge_row(ranks, &row));
+    for (struct prof_region_spread spread; prof_unpack_item(from, &spread_type, &spread);)
+        prof_unpack_check(from, !add_spread(ranks, &spread));
+    for (struct prof_rank_region region; prof_unpack_item(from, &region_type, &region);)
+        prof_unpack_check(from, prof_list_push(&ranks->regions, &region, sizeof region));
+    for (struct prof_call_site site; prof_unpack_item(from, &site_type, &site);)
+        prof_unpack_check(from, merge_site(ranks, &site));
+
+    for (uint64_t shift = prof_unpack_number(from) % 32; ranks->matrix.shift < shift;)
+        prof_unpack_check(from, !coarsen(&ranks->matrix));
+    for (struct prof_rank_pair pair; prof_unpack_item(from, &pair_type, &pair);)
+        prof_unpack_check(from, !prof_message_matrix_add(&ranks->matrix, pair));
+
+    struct prof_matching_health other = {0};
+    prof_unpack_item(from, &health_type, &other);
+    ranks->matching.unmatched_receives += other.unmatched_receives;
+    ranks->matching.early_receives += other.early_receives;
+    ranks->matching.ranks_with_gaps += other.ranks_with_gaps;
+    if (!ranks->matching.error)
+        ranks->matching.error = other.error;
+}
+
+/* ---- The final order ---- */
+
+static int compare_keys(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left;
+    const uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
 }
 
 /* `is_kept` may be NULL for all. */
 static int sort_by_key(struct prof_keyed_list *keyed, size_t item_size,
                        bool (*is_kept)(const void *item))
 {
+    /* Items are found through the map, so the old list does not miss the order of its keys. */
+    uint64_t *keys = keyed->keys.items;
     const uint32_t count = keyed->list.count;
-    struct place *places = calloc((size_t)count + 1, sizeof *places);
-    if (!places)
-        return -ENOMEM;
-    for (uint32_t i = 0; i < count; i++)
-        places[i] = (struct place){((const uint64_t *)keyed->keys.items)[i], i};
-    qsort(places, count, sizeof *places, compare_places);
+    if (count)
+        qsort(keys, count, sizeof *keys, compare_keys);
 
     struct prof_keyed_list sorted = {0};
     int err = 0;
     for (uint32_t i = 0; i < count && !err; i++) {
-        const char *item = (const char *)keyed->list.items + places[i].index * item_size;
+        const void *item = prof_keyed_find(keyed, keys[i], item_size);
         if (is_kept && !is_kept(item))
             continue;
-        void *copy = prof_keyed_obtain(&sorted, places[i].key, item_size);
+        void *copy = prof_keyed_obtain(&sorted, keys[i], item_size);
         if (copy)
             memcpy(copy, item, item_size);
         else
             err = -ENOMEM;
     }
-    free(places);
     prof_keyed_free(keyed);
     *keyed = sorted;
     return err;

@@ -14,15 +14,10 @@ struct prof_call_site *prof_ranks_site(struct prof_ranks *ranks, uint64_t key);
 int prof_ranks_add_regions(struct prof_ranks *ranks, uint32_t rank,
                            const struct prof_region_rows *regions);
 
-int prof_ranks_add_spread(struct prof_ranks *ranks, const struct prof_region_spread *from);
-
 int prof_ranks_add_waiting(struct prof_ranks *ranks, uint32_t rank, uint64_t site,
                            uint32_t awaited_rank, const struct prof_waiting *waiting);
 
 int prof_message_matrix_add(struct prof_message_matrix *matrix, struct prof_rank_pair pair);
-
-/** Takes twice as many ranks together. */
-int prof_message_matrix_coarsen(struct prof_message_matrix *matrix);
 
 void prof_ranks_pack(const struct prof_ranks *ranks, const struct prof_strings *strings,
                      struct prof_bytes *bytes);

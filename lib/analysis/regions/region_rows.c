@@ -62,16 +62,16 @@ static int enter(struct walk *walk, struct prof_call_node *node)
         row->depth = row->parent ? rows[row->parent - 1].depth + 1 : 0;
         walk->parent_row = (uint32_t)(row - rows) + 1;
         if (!row->parent)
-            walk->top_ns = prof_capped_sum(walk->top_ns, node->durations.sum_ns);
+            prof_capped_add(&walk->top_ns, node->durations.sum_ns);
     }
 
     uint64_t self_ns = self_time(walk->tree, node);
-    walk->self_ns = prof_capped_sum(walk->self_ns, self_ns);
+    prof_capped_add(&walk->self_ns, self_ns);
     row->name = node->name;
-    row->self_ns = prof_capped_sum(row->self_ns, self_ns);
+    prof_capped_add(&row->self_ns, self_ns);
     row->open += node->open;
     if (!recursive) {
-        row->total_ns = prof_capped_sum(row->total_ns, node->durations.sum_ns);
+        prof_capped_add(&row->total_ns, node->durations.sum_ns);
         row->gpu_ns_on_entry = walk->gpu_ns;
     }
     prof_capped_add(&row->gpu_self_ns, node->gpu_ns);

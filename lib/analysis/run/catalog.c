@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <prof/gpu.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 struct entry {
@@ -65,10 +64,8 @@ static int label_agent(struct prof_catalog *catalog, struct entry *entry)
         entry->label = agent->pci_address;
     if (agent->pci_address || (agent->type != PROF_AGENT_CPU && agent->type != PROF_AGENT_GPU))
         return 0;
-    char numbered[32];
-    snprintf(numbered, sizeof numbered, "%s%" PRIu32,
-             prof_word_for(PROF_KIND_AGENT, "type", agent->type), agent->index);
-    return prof_strings_keep(catalog->strings, numbered, &entry->label);
+    return prof_strings_print(catalog->strings, &entry->label, "%s%" PRIu32,
+                              prof_word_for(PROF_KIND_AGENT, "type", agent->type), agent->index);
 }
 
 static int label(struct prof_catalog *catalog, struct entry *entry)

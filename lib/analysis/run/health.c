@@ -55,9 +55,9 @@ static void add_detailed(struct prof_health *health, const struct prof_detailed_
 void prof_health_add_loss(struct prof_health *health, const prof_loss *loss)
 {
     if (loss->cause < PROF_HEALTH_CAUSES)
-        health->losses[loss->cause] = prof_capped_sum(health->losses[loss->cause], loss->count);
+        prof_capped_add(&health->losses[loss->cause], loss->count);
     if (PROF_LOSS_IS_DROP(loss->cause))
-        health->dropped = prof_capped_sum(health->dropped, loss->count);
+        prof_capped_add(&health->dropped, loss->count);
     if (loss->cause == PROF_LOSS_DAMAGED && !health->damages++ && loss->detail)
         snprintf(health->first_damage, sizeof health->first_damage, "%s", loss->detail);
     /* The store's own trouble has its findings. */

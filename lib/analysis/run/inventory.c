@@ -1,7 +1,7 @@
 #include "analysis/run/inventory.h"
 
 #include "base/module_copy.h"
-#include "symbols/saved_names.h"
+#include "symbols/symbols.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -44,11 +44,9 @@ static int add_fact(struct count *count, const prof_metadata_info *metadata)
 
 static void add_events(struct count *count, uint32_t kind, uint64_t events)
 {
-    count->part->events = prof_capped_sum(count->part->events, events);
-    if (kind < PROF_KIND_LIMIT) {
-        uint64_t *of_kind = &count->inventory->events_of_kind[kind];
-        *of_kind = prof_capped_sum(*of_kind, events);
-    }
+    prof_capped_add(&count->part->events, events);
+    if (kind < PROF_KIND_LIMIT)
+        prof_capped_add(&count->inventory->events_of_kind[kind], events);
 }
 
 static int add_creation(struct count *count, const prof_thread_create_record *creation)
@@ -89,7 +87,7 @@ static int add_record(struct count *count, const prof_record *record)
         const prof_loss *loss = (const prof_loss *)record;
         prof_health_add_loss(&count->inventory->health, loss);
         if (PROF_LOSS_IS_DROP(loss->cause))
-            count->part->dropped = prof_capped_sum(count->part->dropped, loss->count);
+            prof_capped_add(&count->part->dropped, loss->count);
         return 0;
     }
     case PROF_KIND_METADATA:
@@ -123,12 +121,6 @@ static int visit_record(struct prof_scan *scan, const prof_record *record, void 
                : prof_stored_texts_add_record(&count->inventory->stored, record);
 }
 
-/* 0 stands for an unknown time. */
-static uint64_t aligned_if_known(uint64_t ns, const struct prof_alignment *alignment)
-{
-    return ns ? prof_align(alignment, ns) : 0;
-}
-
 static int list_threads_of(const struct count *count)
 {
     const struct prof_scan *scan = count->scan;
@@ -147,8 +139,8 @@ static int list_threads_of(const struct count *count)
             .created_in = notes ? notes->created_in : NULL,
             .events = notes ? notes->events : 0,
         };
-        thread->description.start_ns = aligned_if_known(info->start_ns, &scan->alignment);
-        thread->description.end_ns = aligned_if_known(info->end_ns, &scan->alignment);
+        thread->description.start_ns = prof_align_if_known(&scan->alignment, info->start_ns);
+        thread->description.end_ns = prof_align_if_known(&scan->alignment, info->end_ns);
         if (notes && !info->parent)
             thread->description.parent = notes->creator;
     }
@@ -168,7 +160,7 @@ static void add_to_run(const struct count *count)
     /* Some process wrote the part, even if it did not describe itself. */
     inventory->process_count += prof_greater(prof_catalog_count(catalog, PROF_KIND_PROCESS), 1);
     inventory->thread_count += part->threads;
-    inventory->events = prof_capped_sum(inventory->events, part->events);
+    prof_capped_add(&inventory->events, part->events);
     inventory->bytes += part->info.bytes;
     if (count->span.start_ns <= count->span.end_ns)
         prof_period_cover(&inventory->span,

@@ -23,9 +23,8 @@ struct siblings {
 
 static bool is_plain(const prof_region *region)
 {
-    return !(region->header.flags | region->header.agent | region->track | region->correlation |
-             region->arg_count | region->depth >> DEPTH_BITS) &&
-           region->site && region->site <= PROF_OVERFLOW_ID;
+    return prof_region_is_plain(region) && !(region->depth >> DEPTH_BITS) && region->site &&
+           region->site <= PROF_OVERFLOW_ID;
 }
 
 static int keep_site(struct prof_ordering *ordering, const prof_region *region)
@@ -55,12 +54,10 @@ static int rank_region(struct prof_ordering *ordering, const prof_region *region
     uint64_t first = ordering->region_count++;
     while (waiting->count && levels[waiting->count - 1].depth > region->depth)
         first = levels[--waiting->count].first;
-    if (!waiting->count || levels[waiting->count - 1].depth < region->depth) {
-        struct siblings *level = prof_list_append(waiting, sizeof *level);
-        if (!level)
-            return -ENOMEM;
-        *level = (struct siblings){first, region->depth};
-    }
+    const struct siblings level = {first, region->depth};
+    if ((!waiting->count || levels[waiting->count - 1].depth < region->depth) &&
+        !prof_list_push(waiting, &level, sizeof level))
+        return -ENOMEM;
     *rank =
         (first << DEPTH_BITS | prof_lesser(region->depth, (1U << DEPTH_BITS) - 1)) & ~AFTER_REGIONS;
     return 0;
@@ -93,17 +90,10 @@ static int pass_on(const struct prof_ordering *ordering, const struct prof_sort_
     }
     const struct plain_region *plain = payload;
     const struct prof_site *site = (const struct prof_site *)ordering->sites.items + plain->site;
-    prof_region region = {
-        .header = {.size = sizeof region, .kind = PROF_KIND_REGION, .thread = plain->thread},
-        .start_ns = key->middle,
-        .end_ns = plain->end_ns,
-        .name = site->name,
-        .category = site->category,
-        .file = site->file,
-        .line = (uint32_t)site->line,
-        .site = plain->site,
-        .depth = key->minor & ((1U << DEPTH_BITS) - 1),
-    };
+    const struct prof_span span = {key->middle, plain->end_ns, plain->site,
+                                   key->minor & ((1U << DEPTH_BITS) - 1)};
+    prof_region region = {0};
+    prof_span_expand(&span, site, plain->thread, &region);
     return ordering->visit(&region.header, ordering->user);
 }
 

@@ -211,14 +211,11 @@ static int visit_part(struct prof_scan *scan, void *user)
         .at_launch = visitor->at_launch,
         .sorter.folder = scan->run->scratch,
     };
-    if (visitor->begin_part)
-        err = visitor->begin_part(scan, visit->user);
-    if (!err)
-        err = deliver_descriptions(visit);
+    err = deliver_descriptions(visit);
     if (!err && visit->kinds & ~PROF_KINDS_DESCRIPTIONS)
         err = read_events(visit);
     if (!err && visitor->end_part)
-        err = visitor->end_part(scan, visit->user);
+        err = visitor->end_part(visit->user);
     prof_ordering_free(&visit->ordering);
     return err;
 }
@@ -240,6 +237,6 @@ int prof_records_visit(struct prof_run *run, const struct prof_records_visitor *
         err = prof_message_pairs_find(&visit.pairs, run);
     if (!err)
         err = prof_scan_parts(run, &run->strings, visit_part, &visit);
-    prof_message_pairs_free(&visit.pairs);
+    prof_sorter_free(&visit.pairs.ends);
     return err;
 }

@@ -24,10 +24,8 @@ struct prof_records_visitor {
     bool at_launch;
     bool pairs_messages; /**< see prof_pair_number() */
 
-    /* All but `record` may be NULL. end_part is skipped after a failure. */
-    int (*begin_part)(struct prof_scan *scan, void *user);
     prof_record_visitor *record;
-    int (*end_part)(struct prof_scan *scan, void *user);
+    int (*end_part)(void *user); /**< may be NULL; is skipped after a failure */
 };
 
 /** All kinds but those that have no place on a timeline: summaries, and the pieces of files. */

@@ -25,11 +25,7 @@ static int find_described_ranks(struct prof_scan *scan, struct prof_keyed_list *
         prof_catalog_has_rank(catalog) ? prof_catalog_count(catalog, PROF_KIND_PROCESS) : 0;
     for (uint32_t i = 0; i < count && !err; i++) {
         const prof_process_info *process = prof_catalog_at(catalog, PROF_KIND_PROCESS, i);
-        const uint32_t rank = process->rank;
-        uint32_t *known = prof_keyed_obtain(ranks, rank, sizeof *known);
-        if (known)
-            *known = rank;
-        else
+        if (!prof_keyed_match(ranks, &process->rank, sizeof process->rank, sizeof(uint32_t)))
             err = -ENOMEM;
     }
     return err;
@@ -79,13 +75,9 @@ int prof_roster_check_same_run(const struct prof_run *run)
     const struct prof_team *team = prof_run_team(run);
     const prof_run_info info = prof_scan_selected_run(run->reader, NULL);
     const uint64_t own = prof_key_of_bytes(info.name, strlen(info.name)) + info.part_count;
-    struct prof_bytes first = {0};
-    prof_bytes_put(&first, &own, sizeof own);
-    int err = prof_team_broadcast(team, &first);
-    if (!err && memcmp(first.data, &own, sizeof own) != 0)
-        err = -ESTALE;
-    prof_bytes_free(&first);
-    return err;
+    uint64_t first = own;
+    const int err = prof_team_broadcast_number(team, &first);
+    return !err && first != own ? -ESTALE : err;
 }
 
 int prof_roster_make(struct prof_roster *roster, struct prof_run *run)

@@ -8,14 +8,7 @@
 static int share_origin(struct prof_run *run, const struct prof_team *team)
 {
     int err = team->member ? 0 : prof_timeline_origin(&run->timeline, run->reader, &run->origin_ns);
-    struct prof_bytes bytes = {0};
-    prof_bytes_put(&bytes, &run->origin_ns, sizeof run->origin_ns);
-    if (!err)
-        err = prof_team_broadcast(team, &bytes);
-    if (!err)
-        memcpy(&run->origin_ns, bytes.data, sizeof run->origin_ns);
-    prof_bytes_free(&bytes);
-    return err;
+    return err ? err : prof_team_broadcast_number(team, &run->origin_ns);
 }
 
 int prof_run_place(struct prof_run *run, enum prof_placement placement)

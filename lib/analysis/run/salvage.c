@@ -1,13 +1,19 @@
 #include "analysis/run/salvage.h"
 
-#include "analysis/clocks/survey.h"
+#include "analysis/clocks/timeline.h"
 #include "analysis/run/scan.h"
+#include "base/file.h"
+#include "base/module_copy.h"
+#include "symbols/symbols.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int put(struct prof_salvage *salvage, const prof_record *record)
 {
@@ -91,10 +97,6 @@ static int put_clock(struct prof_salvage *salvage, const prof_part_info *origina
 int prof_salvage_begin(struct prof_salvage *salvage, const char *store, const char *run,
                        const prof_part_info *original, const char *original_state)
 {
-    /* Readers name a run with this in front of the name that its writers gave. */
-    static const char prefix[] = "run-";
-    if (strncmp(run, prefix, strlen(prefix)) == 0)
-        run += strlen(prefix);
 
     *salvage = (struct prof_salvage){0};
     const prof_writer_opts opts = {.size = sizeof opts, .store = store, .run = run};
@@ -122,4 +124,47 @@ int prof_salvage_end(struct prof_salvage *salvage)
     int close_err = prof_writer_close(salvage->writer);
     salvage->writer = NULL;
     return err ? err : close_err;
+}
+
+/* The file `name` of the folder `from`/`up`. One that `to` has already is left as it is. */
+static int copy_file(const char *from, const char *up, const char *to, const char *name)
+{
+    char source[PATH_MAX];
+    char target[PATH_MAX];
+    if (snprintf(source, sizeof source, "%s/%s/%s", from, up, name) >= PATH_MAX ||
+        snprintf(target, sizeof target, "%s/%s", to, name) >= PATH_MAX)
+        return -ENAMETOOLONG;
+    const int input = prof_open(source, O_RDONLY);
+    if (input < 0)
+        return 0;
+    const int output = prof_open(target, O_WRONLY | O_CREAT | O_EXCL);
+    int err = output >= 0 || output == -EEXIST ? 0 : output;
+    char block[64 * 1024];
+    ssize_t size;
+    for (uint64_t at = 0;
+         output >= 0 && !err && (size = prof_read_at(input, block, sizeof block, at)) > 0;
+         at += (uint64_t)size)
+        err = prof_write_at(output, block, (size_t)size, at);
+    if (output >= 0)
+        close(output);
+    close(input);
+    return err;
+}
+
+int prof_salvage_copy_names(const char *store, const char *folder, const char *original_part)
+{
+    char run_folder[PATH_MAX];
+    if (snprintf(run_folder, sizeof run_folder, "%s/%s", store, folder) >= PATH_MAX)
+        return -ENAMETOOLONG;
+    char *old_store = prof_path_join(original_part, "../..");
+    int err =
+        old_store ? copy_file(original_part, "..", run_folder, PROF_SAVED_NAMES_FILE) : -ENOMEM;
+    struct prof_listing copies = {0};
+    if (!err && prof_list_directory(old_store, PROF_MODULE_COPY_PREFIX, &copies) == -ENOMEM)
+        err = -ENOMEM;
+    for (size_t i = 0; i < copies.count && !err; i++)
+        err = copy_file(old_store, ".", store, copies.names[i]);
+    prof_listing_free(&copies);
+    free(old_store);
+    return err;
 }

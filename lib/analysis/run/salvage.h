@@ -15,7 +15,8 @@ struct prof_salvage {
 
 /* Each gives 0, -ENOMEM, or an error of the writer, which prof_last_error() names. */
 
-/** The metadata of the new part says where it came from. Call the end even if this fails. */
+/** The metadata of the new part says where it came from. `run` is its name for a writer. Call
+ *  the end even if this fails. */
 int prof_salvage_begin(struct prof_salvage *salvage, const char *store, const char *run,
                        const prof_part_info *original, const char *original_state);
 
@@ -24,5 +25,10 @@ int prof_salvage_begin(struct prof_salvage *salvage, const char *store, const ch
 int prof_salvage_put(struct prof_salvage *salvage, const prof_record *record);
 
 int prof_salvage_end(struct prof_salvage *salvage);
+
+/** Copies the files that name the original run's frames: its saved names into the run's `folder`
+ *  of `store`, and its store's copies of deleted modules. Files that cannot be read are left
+ *  behind. A failure has no message. */
+int prof_salvage_copy_names(const char *store, const char *folder, const char *original_part);
 
 #endif

@@ -47,6 +47,17 @@ int prof_team_broadcast(const struct prof_team *team, struct prof_bytes *bytes)
     return err;
 }
 
+int prof_team_broadcast_number(const struct prof_team *team, uint64_t *number)
+{
+    struct prof_bytes bytes = {0};
+    prof_bytes_put(&bytes, number, sizeof *number);
+    const int err = prof_team_broadcast(team, &bytes);
+    if (!err)
+        memcpy(number, bytes.data, sizeof *number);
+    prof_bytes_free(&bytes);
+    return err;
+}
+
 int prof_team_concatenate(const struct prof_team *team, struct prof_bytes *bytes)
 {
     int err = 0;

@@ -23,6 +23,7 @@ int prof_team_swap(const struct prof_team *team, uint32_t to, const struct prof_
 
 /** Afterwards all have the bytes of member 0. */
 int prof_team_broadcast(const struct prof_team *team, struct prof_bytes *bytes);
+int prof_team_broadcast_number(const struct prof_team *team, uint64_t *number);
 
 /** Afterwards all have the bytes of all, in the order of the members. */
 int prof_team_concatenate(const struct prof_team *team, struct prof_bytes *bytes);

@@ -1,12 +1,12 @@
-#include "analysis/run/carried_files.h"
+#include "analysis/findings/phrases.h"
 #include "analysis/run/salvage.h"
 #include "analysis/run/scan.h"
 #include "base/arithmetic.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "cli/common_options.h"
 #include "report/text/escape.h"
 #include "report/text/progress.h"
-#include "report/text/units.h"
 #include "store/job.h"
 
 #include <errno.h>
@@ -68,10 +68,10 @@ static int visit_batch(const prof_batch *batch, void *user)
 {
     struct check *check = user;
     PROF_BATCH_FOREACH (record, batch) {
-        check->part_events = prof_capped_sum(check->part_events, prof_events_in(record));
+        prof_capped_add(&check->part_events, prof_events_in(record));
         const prof_loss *loss = (const prof_loss *)record;
         if (record->kind == PROF_KIND_LOSS && loss->cause == PROF_LOSS_DAMAGED) {
-            check->lost = prof_capped_sum(check->lost, loss->count);
+            prof_capped_add(&check->lost, loss->count);
             put_damage(check, loss->detail);
         }
         int err = check->output ? prof_salvage_put(&check->salvage, record) : 0;
@@ -102,6 +102,12 @@ static int fail_to_save(const struct check *check, int err)
     return prof_fail("cannot save to %s: %s", check->output, prof_last_error());
 }
 
+/* Readers name a run with a prefix in front of the name that its writers gave. */
+static const char *writers_name(const char *run)
+{
+    return prof_starts_with(run, PROF_RUN_PREFIX) ? run + strlen(PROF_RUN_PREFIX) : run;
+}
+
 static int check_part(struct check *check, prof_reader *reader, uint32_t index)
 {
     prof_part_info part = prof_scan_part_info(reader, index);
@@ -112,12 +118,12 @@ static int check_part(struct check *check, prof_reader *reader, uint32_t index)
 
     int err = 0;
     if (check->output)
-        err = prof_salvage_begin(&check->salvage, check->output, check->run, &part,
+        err = prof_salvage_begin(&check->salvage, check->output, writers_name(check->run), &part,
                                  prof_say_part_state(part.state));
     if (!err)
         err = prof_scan_part(reader, index, (prof_query){0}, visit_batch, check);
     int status = err ? fail_to_save(check, err) : PROF_EXIT_DONE;
-    check->events = prof_capped_sum(check->events, check->part_events);
+    prof_capped_add(&check->events, check->part_events);
     if (check->output) {
         err = prof_salvage_end(&check->salvage);
         if (err && !status)
@@ -125,17 +131,6 @@ static int check_part(struct check *check, prof_reader *reader, uint32_t index)
         check->saved += check->part_events - check->salvage.refused;
     }
     return status;
-}
-
-/* The saved run's folder is named as a writer names it, which a renamed run's was not. */
-static int copy_carried_files(const struct check *check, prof_reader *reader)
-{
-    const size_t skipped = strlen(PROF_RUN_PREFIX);
-    char key[PROF_RUN_KEY_SIZE];
-    prof_run_key(check->run + (strncmp(check->run, PROF_RUN_PREFIX, skipped) ? 0 : skipped), key);
-    char folder[sizeof PROF_RUN_PREFIX + sizeof key];
-    snprintf(folder, sizeof folder, PROF_RUN_PREFIX "%s", key);
-    return prof_carried_files_copy(prof_scan_part_info(reader, 0).path, check->output, folder);
 }
 
 static int check_run(struct check *check, prof_reader *store, const prof_run_info *run)
@@ -161,8 +156,12 @@ static int check_run(struct check *check, prof_reader *store, const prof_run_inf
     uint32_t part_count = prof_scan_selected_run(reader, NULL).part_count;
     for (uint32_t i = 0; i < part_count && !status; i++)
         status = check_part(check, reader, i);
-    if (!status && part_count && check->output)
-        err = copy_carried_files(check, reader);
+    if (!status && part_count && check->output) {
+        /* The saved run's folder is named as a writer names it, which a renamed run's was not. */
+        char folder[sizeof PROF_RUN_PREFIX + PROF_RUN_KEY_SIZE] = PROF_RUN_PREFIX;
+        prof_run_key(writers_name(run->name), folder + strlen(PROF_RUN_PREFIX));
+        err = prof_salvage_copy_names(check->output, folder, prof_scan_part_info(reader, 0).path);
+    }
     if (err)
         status = prof_fail("cannot save to %s: %s", check->output, strerror(-err));
     if (reader != store)

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "base/string_pool.h"
 #include "cli/common_options.h"
 #include "report/text/escape.h"
 
@@ -7,7 +8,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -21,10 +21,20 @@ static const struct prof_option agents_option = {
 
 /* ---- JSON: a row for each counter of each agent ---- */
 
+static void begin_json(struct prof_json *json)
+{
+    if (json->depth)
+        return;
+    prof_json_begin_object(json, NULL);
+    prof_json_begin_array(json, "counters");
+}
+
+/* Nothing is written before the first row, so that a wrong name leaves no half of an object. */
 static void put_json_row(const prof_counter_spec *counter, void *context)
 {
     struct prof_json *json = context;
     const prof_agent_info *agent = counter->agent;
+    begin_json(json);
     prof_json_begin_row(json);
     prof_json_text(json, "name", counter->name);
     prof_json_text(json, "unit", counter->unit);
@@ -41,25 +51,10 @@ static void put_json_row(const prof_counter_spec *counter, void *context)
     prof_json_end_row(json);
 }
 
-static void begin_json(struct prof_json *json)
-{
-    if (json->depth)
-        return;
-    prof_json_begin_object(json, NULL);
-    prof_json_begin_array(json, "counters");
-}
-
-/* Nothing is written before the first row, so that a wrong name leaves no half of an object. */
-static void visit_for_json(const prof_counter_spec *counter, void *json)
-{
-    begin_json(json);
-    put_json_row(counter, json);
-}
-
 static int put_json(const char *names, const char *agents)
 {
     struct prof_json json = prof_output_json();
-    int err = prof_counter_list(names, agents, visit_for_json, &json);
+    int err = prof_counter_list(names, agents, put_json_row, &json);
     if (err)
         return err;
     begin_json(&json);
@@ -71,62 +66,29 @@ static int put_json(const char *names, const char *agents)
 /* ---- Text: each counter once with its agents, and each reason once with its counters ---- */
 
 struct entry {
-    char *heading;
-    char *explanation;
-    char *members; /* separated by ", " */
-};
-
-struct entries {
-    struct entry *items;
-    size_t count;
+    const char *heading;
+    const char *explanation;
+    struct prof_strings members;
 };
 
 struct listing {
-    struct entries counters;
-    struct entries obstacles;
+    struct prof_strings strings;
+    struct prof_keyed_list counters; /* both by the address of the heading */
+    struct prof_keyed_list obstacles;
     bool is_out_of_memory;
 };
 
-static struct entry *find_or_add(struct entries *entries, const char *heading,
-                                 const char *explanation)
+/* False without memory. */
+static bool add(struct prof_strings *strings, struct prof_keyed_list *entries, const char *heading,
+                const char *explanation, const char *member)
 {
-    for (size_t i = entries->count; i-- > 0;)
-        if (strcmp(entries->items[i].heading, heading) == 0)
-            return &entries->items[i];
-    struct entry *items = realloc(entries->items, (entries->count + 1) * sizeof *items);
-    if (!items)
-        return NULL;
-    entries->items = items;
-    struct entry entry = {strdup(heading), strdup(explanation ? explanation : ""), strdup("")};
-    if (entry.heading && entry.explanation && entry.members) {
-        items[entries->count] = entry;
-        return &items[entries->count++];
-    }
-    free(entry.heading);
-    free(entry.explanation);
-    free(entry.members);
-    return NULL;
-}
-
-static bool has_member(const struct entry *entry, const char *member)
-{
-    size_t length = strlen(member);
-    for (const char *at = entry->members; (at = strstr(at, member)); at++)
-        if ((at == entry->members || at[-1] == ' ') && (at[length] == ',' || !at[length]))
-            return true;
-    return false;
-}
-
-static bool add_member(struct entry *entry, const char *member)
-{
-    if (!*member || has_member(entry, member))
-        return true;
-    char *members;
-    if (asprintf(&members, "%s%s%s", entry->members, *entry->members ? ", " : "", member) < 0)
+    struct entry *entry = prof_strings_keep(strings, heading, &heading)
+                              ? NULL
+                              : prof_keyed_match(entries, &heading, sizeof heading, sizeof *entry);
+    if (!entry || (!entry->explanation &&
+                   prof_strings_keep(strings, explanation ? explanation : "", &entry->explanation)))
         return false;
-    free(entry->members);
-    entry->members = members;
-    return true;
+    return !*member || !prof_strings_keep(&entry->members, member, &member);
 }
 
 static void name_agent(const prof_agent_info *agent, char *text, size_t size)
@@ -146,20 +108,19 @@ static void visit_for_text(const prof_counter_spec *counter, void *context)
     if (counter->agent)
         name_agent(counter->agent, agent, sizeof agent);
 
-    struct entry *entry;
     if (counter->reason) {
         snprintf(heading, sizeof heading, "Unavailable%s%s: %s", *agent ? " on " : "", agent,
                  counter->reason);
-        entry = find_or_add(&listing->obstacles, heading, counter->remedy);
+        listing->is_out_of_memory |=
+            !add(&listing->strings, &listing->obstacles, heading, counter->remedy, counter->name);
     } else {
         snprintf(heading, sizeof heading, "%s  [%s%s%s]", counter->name,
                  counter->unit ? counter->unit : "no unit",
                  counter->flags & PROF_COUNTER_CUMULATIVE ? ", cumulative" : "",
                  counter->flags & PROF_COUNTER_OPT_IN ? ", opt-in" : "");
-        entry = find_or_add(&listing->counters, heading, counter->description);
+        listing->is_out_of_memory |=
+            !add(&listing->strings, &listing->counters, heading, counter->description, agent);
     }
-    if (!entry || !add_member(entry, counter->reason ? counter->name : agent))
-        listing->is_out_of_memory = true;
 }
 
 static void put_detail(const char *label, const char *text)
@@ -171,44 +132,52 @@ static void put_detail(const char *label, const char *text)
     prof_put_paragraph(text, INDENT + strlen(label));
 }
 
-static void put_listing(const struct listing *listing)
+static int put_entry(const struct entry *entry, const char *explanation_label,
+                     const char *members_label)
 {
-    for (size_t i = 0; i < listing->counters.count; i++) {
-        const struct entry *counter = &listing->counters.items[i];
-        prof_put_paragraph(counter->heading, 0);
-        put_detail("", counter->explanation);
-        put_detail("Agents: ", counter->members);
-    }
-    for (size_t i = 0; i < listing->obstacles.count; i++) {
-        const struct entry *obstacle = &listing->obstacles.items[i];
-        if (i || listing->counters.count)
-            prof_put("\n");
-        prof_put_paragraph(obstacle->heading, 0);
-        put_detail("Remedy: ", obstacle->explanation);
-        put_detail("", obstacle->members);
-    }
+    struct prof_bytes members = {0};
+    for (uint32_t number = 1; number <= prof_strings_count(&entry->members); number++)
+        prof_append_format(&members, "%s%s", number > 1 ? ", " : "",
+                           prof_strings_text(&entry->members, number));
+    prof_put_paragraph(entry->heading, 0);
+    put_detail(explanation_label, entry->explanation);
+    put_detail(members_label, prof_bytes_as_text(&members));
+    const int err = members.failed ? -ENOMEM : 0;
+    prof_bytes_free(&members);
+    return err;
 }
 
-static void free_entries(struct entries *entries)
+static int put_listing(const struct listing *listing)
 {
-    for (size_t i = 0; i < entries->count; i++) {
-        free(entries->items[i].heading);
-        free(entries->items[i].explanation);
-        free(entries->items[i].members);
+    const struct entry *counters = listing->counters.list.items;
+    const struct entry *obstacles = listing->obstacles.list.items;
+    int err = 0;
+    for (uint32_t i = 0; i < listing->counters.list.count && !err; i++)
+        err = put_entry(&counters[i], "", "Agents: ");
+    for (uint32_t i = 0; i < listing->obstacles.list.count && !err; i++) {
+        if (i || listing->counters.list.count)
+            prof_put("\n");
+        err = put_entry(&obstacles[i], "Remedy: ", "");
     }
-    free(entries->items);
+    return err;
+}
+
+static void free_entries(struct prof_keyed_list *entries)
+{
+    for (uint32_t i = 0; i < entries->list.count; i++)
+        prof_strings_free(&((struct entry *)entries->list.items)[i].members);
+    prof_keyed_free(entries);
 }
 
 static int put_text(const char *names, const char *agents)
 {
     struct listing listing = {0};
     int err = prof_counter_list(names, agents, visit_for_text, &listing);
-    if (!err && listing.is_out_of_memory)
-        err = -ENOMEM;
     if (!err)
-        put_listing(&listing);
+        err = listing.is_out_of_memory ? -ENOMEM : put_listing(&listing);
     free_entries(&listing.counters);
     free_entries(&listing.obstacles);
+    prof_strings_free(&listing.strings);
     return err;
 }
 

@@ -4,8 +4,8 @@
 
 #include "analysis/compare/comparison.h"
 #include "analysis/findings/findings.h"
+#include "analysis/findings/phrases.h"
 #include "report/tables/table.h"
-#include "report/text/units.h"
 
 /** What is kept of a run besides its rows. */
 struct prof_diff_run {

@@ -17,40 +17,26 @@ enum {
     TEXT_COLUMN = 25
 };
 
-static void put_json(struct prof_json *json, const char *name,
-                     const struct prof_source_status *status)
+/* As text without `json`. */
+static void put(struct prof_json *json, const char *name, const struct prof_source_status *status)
 {
-    prof_json_begin_row(json);
-    prof_json_text(json, "name", name);
-    prof_json_text(json, "state", prof_word_for(PROF_KIND_SOURCE, "state", status->state));
-    prof_json_text(json, "reason", status->reason[0] ? status->reason : NULL);
-    prof_json_text(json, "remedy", status->remedy[0] ? status->remedy : NULL);
-    prof_json_end_row(json);
-}
-
-static void put_text(const char *name, const struct prof_source_status *status)
-{
-    prof_print("%-*s", STATE_COLUMN, name);
-    if (status->reason[0]) {
-        prof_print("%-*s", TEXT_COLUMN - STATE_COLUMN,
-                   prof_word_for(PROF_KIND_SOURCE, "state", status->state));
-        prof_put_paragraph(status->reason, TEXT_COLUMN);
-    } else {
-        prof_print("%s\n", prof_word_for(PROF_KIND_SOURCE, "state", status->state));
+    const char *state = prof_word_for(PROF_KIND_SOURCE, "state", status->state);
+    if (json) {
+        prof_json_begin_row(json);
+        prof_json_text(json, "name", name);
+        prof_json_text(json, "state", state);
+        prof_json_text(json, "reason", status->reason[0] ? status->reason : NULL);
+        prof_json_text(json, "remedy", status->remedy[0] ? status->remedy : NULL);
+        prof_json_end_row(json);
+        return;
     }
+    prof_print("%-*s%-*s", STATE_COLUMN, name, status->reason[0] ? TEXT_COLUMN - STATE_COLUMN : 0,
+               state);
+    prof_put_paragraph(status->reason, TEXT_COLUMN);
     if (status->remedy[0]) {
         prof_print("%-*s%-*s", STATE_COLUMN, "", TEXT_COLUMN - STATE_COLUMN, "remedy:");
         prof_put_paragraph(status->remedy, TEXT_COLUMN);
     }
-}
-
-/* As text without `json`. */
-static void put(struct prof_json *json, const char *name, const struct prof_source_status *status)
-{
-    if (json)
-        put_json(json, name, status);
-    else
-        put_text(name, status);
 }
 
 static void examine_source(struct prof_json *json, const struct prof_source *source)

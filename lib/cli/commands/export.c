@@ -17,12 +17,7 @@ static const struct prof_option output_option = {
     "output", 'o', "FILE",
     "Where to write: a file, for otf2 a folder, or - for standard output. Required."};
 
-struct request {
-    const struct prof_export_format *format;
-    const char *output;
-};
-
-static int read_format(const struct prof_arguments *arguments, struct request *request)
+static int read_format(const struct prof_arguments *arguments, size_t *index)
 {
     const char *given = prof_argument(arguments, &format_option);
     uint64_t ns = 0;
@@ -37,23 +32,14 @@ static int read_format(const struct prof_arguments *arguments, struct request *r
     const char *names[MOST_FORMATS + 1] = {0};
     for (size_t i = 0; i < MOST_FORMATS && prof_export_formats[i]; i++)
         names[i] = prof_export_formats[i]->name;
-    size_t index = 0;
-    int status = prof_value_word(arguments, &format_option, names, &index);
-    request->format = prof_export_formats[index];
-    return status;
+    return prof_value_word(arguments, &format_option, names, index);
 }
 
-static int read_request(const struct prof_arguments *arguments, struct request *request)
+static int check_output(const struct prof_export_format *format, const char *output)
 {
-    int status = read_format(arguments, request);
-    if (status || !request->format)
-        return PROF_EXIT_USAGE;
-
-    const struct prof_export_format *format = request->format;
-    request->output = prof_argument(arguments, &output_option);
-    if (!request->output)
+    if (!output)
         return prof_misuse("export needs -o FILE; see prof export --help");
-    bool to_standard_output = strcmp(request->output, "-") == 0;
+    bool to_standard_output = strcmp(output, "-") == 0;
     if (to_standard_output && format->output.type != PROF_DESTINATION_STREAM)
         return prof_misuse("%s cannot go to standard output; give -o a path", format->name);
     if (to_standard_output && format->is_binary && prof_output_is_terminal())
@@ -61,9 +47,9 @@ static int read_request(const struct prof_arguments *arguments, struct request *
     return PROF_EXIT_DONE;
 }
 
-static int export_run(prof_analysis *analysis, const struct request *request)
+static int export_run(prof_analysis *analysis, const char *format, const char *output)
 {
-    const int err = prof_analysis_export(analysis, request->format->name, request->output);
+    const int err = prof_analysis_export(analysis, format, output);
     for (uint32_t i = 0; !err && prof_analysis_note_at(analysis, i); i++)
         prof_note(PROF_NOTES_ON_STDERR, "%s", prof_analysis_note_at(analysis, i));
     return !err || err == -EPIPE ? PROF_EXIT_DONE : prof_fail("%s", prof_last_error());
@@ -71,13 +57,16 @@ static int export_run(prof_analysis *analysis, const struct request *request)
 
 static int run_export(const struct prof_arguments *arguments)
 {
-    struct request request = {0};
+    const char *output = prof_argument(arguments, &output_option);
+    size_t format = 0;
     prof_analysis *analysis = NULL;
-    int status = read_request(arguments, &request);
+    int status = read_format(arguments, &format);
+    if (!status)
+        status = check_output(prof_export_formats[format], output);
     if (!status)
         status = prof_option_open_analysis(arguments, &analysis);
     if (!status)
-        status = export_run(analysis, &request);
+        status = export_run(analysis, prof_export_formats[format]->name, output);
     prof_analysis_close(analysis);
     return status;
 }

@@ -40,19 +40,9 @@ static void put_option(const struct prof_option *option)
     prof_put_paragraph(option->help, OPTION_COLUMN);
 }
 
-static void (*diversion)(const struct prof_command *command);
-
-void prof_help_divert(void (*show)(const struct prof_command *command))
-{
-    diversion = show;
-}
-
 void prof_help_command(const struct prof_command *command)
 {
-    if (diversion) {
-        diversion(command);
-        return;
-    }
+    command = command->with_options ? command->with_options() : command;
     prof_print("Usage: prof %s [OPTIONS]", command->name);
     for (size_t i = 0; i < PROF_MAX_OPERANDS && command->operands[i]; i++)
         prof_print(" %s", command->operands[i]);

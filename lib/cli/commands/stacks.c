@@ -1,16 +1,15 @@
+#include "analysis/findings/phrases.h"
 #include "analysis/regions/open_regions.h"
-
 #include "analysis/run/scan.h"
 #include "base/arithmetic.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "cli/common_options.h"
 #include "report/notes.h"
 #include "report/text/escape.h"
-#include "report/text/units.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 enum {
     MAX_INDENTED_DEPTH = 8,
@@ -67,9 +66,8 @@ static void put_text_frame(const prof_part_info *part, const prof_region *frame,
                           prof_greater(prof_floored_difference(line_width, used), SHORTEST_NAME));
 
     if (frame->file) {
-        const char *slash = strrchr(frame->file, '/');
         char place[256];
-        snprintf(place, sizeof place, "  (%.200s:%" PRIu32 ")", slash ? slash + 1 : frame->file,
+        snprintf(place, sizeof place, "  (%.200s:%" PRIu32 ")", prof_file_name(frame->file),
                  frame->line);
         if (used + prof_text_width(place) <= line_width)
             prof_put_text(place, SIZE_MAX);
@@ -164,31 +162,26 @@ static int put_part(struct prof_scan *scan, void *user)
     return err;
 }
 
-static int put_parts(struct prof_json *json, struct prof_run *run)
-{
-    struct listing listing = {.json = json};
-    const int err = prof_scan_parts(run, NULL, put_part, &listing);
-    enum prof_note_place place = json ? PROF_NOTES_ON_STDERR : PROF_NOTES_IN_OUTPUT;
-    if (!listing.part_count && prof_scan_selected_run(run->reader, NULL).part_count)
-        prof_note(place, "the run has no such rank.");
-    prof_note_health(place, &listing.damage);
-    return err;
-}
-
 static int put_run(struct prof_run *run, bool as_json, bool picked)
 {
-    prof_note_other_runs(as_json ? PROF_NOTES_ON_STDERR : PROF_NOTES_IN_OUTPUT, run->reader,
-                         picked);
-    if (!as_json)
-        return put_parts(NULL, run);
-
+    const enum prof_note_place place = as_json ? PROF_NOTES_ON_STDERR : PROF_NOTES_IN_OUTPUT;
+    const prof_run_info info = prof_scan_selected_run(run->reader, NULL);
+    prof_note_other_runs(place, run->reader, picked);
     struct prof_json json = prof_output_json();
-    prof_json_begin_object(&json, NULL);
-    prof_json_text(&json, "run", prof_scan_selected_run(run->reader, NULL).name);
-    prof_json_begin_array(&json, "threads");
-    int err = put_parts(&json, run);
-    prof_json_end_array(&json);
-    prof_json_end_object(&json);
+    if (as_json) {
+        prof_json_begin_object(&json, NULL);
+        prof_json_text(&json, "run", info.name);
+        prof_json_begin_array(&json, "threads");
+    }
+    struct listing listing = {.json = as_json ? &json : NULL};
+    const int err = prof_scan_parts(run, NULL, put_part, &listing);
+    if (!listing.part_count && info.part_count)
+        prof_note(place, "the run has no such rank.");
+    prof_note_health(place, &listing.damage);
+    if (as_json) {
+        prof_json_end_array(&json);
+        prof_json_end_object(&json);
+    }
     return err;
 }
 

@@ -1,9 +1,9 @@
 #include "symbols/symbols.h"
+#include "analysis/findings/phrases.h"
 #include "analysis/run/scan.h"
 #include "cli/common_options.h"
 #include "report/notes.h"
 #include "report/text/escape.h"
-#include "report/text/units.h"
 
 #include <errno.h>
 #include <string.h>

@@ -13,7 +13,7 @@ enum {
 };
 
 /* MPI waits by spinning, which would take the core from a member that still has work. */
-static void doze_until_done(MPI_Request request)
+static void sleep_until_done(MPI_Request request)
 {
     int is_done = 0;
     for (uint64_t polls = 0; !is_done; polls++) {
@@ -40,8 +40,8 @@ static void transport(uint32_t to, const void *sent, size_t sent_size, uint32_t 
                   0, MPI_COMM_WORLD, &receive);
         MPI_Isend(out ? (const char *)sent + done : NULL, out, MPI_BYTE,
                   out ? (int)to : MPI_PROC_NULL, 0, MPI_COMM_WORLD, &send);
-        doze_until_done(receive);
-        doze_until_done(send);
+        sleep_until_done(receive);
+        sleep_until_done(send);
         MPI_Wait(&receive, MPI_STATUS_IGNORE);
         MPI_Wait(&send, MPI_STATUS_IGNORE);
     }

@@ -1,5 +1,5 @@
 /* Has the command load the libraries that its settings need. By default there is none. */
-#include "base/bytes.h"
+#include "base/printing.h"
 #include "base/text.h"
 #include "cli/run/run.h"
 #include "report/text/output.h"
@@ -12,28 +12,26 @@
 #include <string.h>
 #include <unistd.h>
 
+/* For a runtime that takes only one tool. */
+static int replace_tool(const char *runtime, const char *variable, const char *path)
+{
+    const char *before = prof_variable_in(environ, variable);
+    if (before && !strstr(before, strrchr(path, '/')))
+        prof_tell("%s takes one tool, so %s is left out", runtime, before);
+    return prof_run_set(variable, path, true);
+}
+
 /* This replaces the user's list, since the runtime takes only the first tool that accepts. */
 static int offer_to_openmp(const char *path)
 {
-    static const char variable[] = "OMP_TOOL_LIBRARIES";
-    const char *before = getenv(variable);
-    if (before && *before && !strstr(before, strrchr(path, '/')))
-        prof_tell("an OpenMP runtime takes one tool, so %s is left out", before);
-    return prof_run_set(variable, path, true);
+    return replace_tool("an OpenMP runtime", "OMP_TOOL_LIBRARIES", path);
 }
 
 /* Kokkos before 3.7 knows only the second. Later ones abort if the two differ. */
 static int offer_to_kokkos(const char *path)
 {
-    static const char *const variables[] = {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"};
-    int status = PROF_EXIT_DONE;
-    for (size_t i = 0; i < PROF_LENGTH_OF(variables) && !status; i++) {
-        const char *before = getenv(variables[i]);
-        if (before && *before && !strstr(before, strrchr(path, '/')))
-            prof_tell("Kokkos takes one tool, so %s is left out", before);
-        status = prof_run_set(variables[i], path, true);
-    }
-    return status;
+    const int status = replace_tool("Kokkos", "KOKKOS_TOOLS_LIBS", path);
+    return status ? status : replace_tool("Kokkos", "KOKKOS_PROFILE_LIBRARY", path);
 }
 
 /* NVTX loads this at its first call, if a program makes any. */
@@ -62,18 +60,16 @@ static int offer_to_hsa(const char *path)
         return PROF_EXIT_DONE;
     const char *before = getenv(PROF_HSA_TOOLS_VARIABLE);
     struct prof_bytes list = {0};
-    if (before && *before) {
-        prof_bytes_put(&list, before, strlen(before));
-        prof_bytes_put(&list, " ", 1);
-    }
+    if (before && *before)
+        prof_append_format(&list, "%s ", before);
     for (; *path; path++) {
         if (strchr(" \"\\", *path))
             prof_bytes_put(&list, "\\", 1);
         prof_bytes_put(&list, path, 1);
     }
-    prof_bytes_put(&list, "", 1);
+    const char *text = prof_bytes_as_text(&list);
     int status = list.failed ? prof_fail("out of memory")
-                             : prof_run_set(PROF_HSA_TOOLS_VARIABLE, (char *)list.data, true);
+                             : prof_run_set(PROF_HSA_TOOLS_VARIABLE, text, true);
     prof_bytes_free(&list);
     return status;
 }
@@ -100,7 +96,8 @@ const struct prof_run_adapter prof_run_adapters[] = {
     {0},
 };
 
-bool prof_run_is_on(const char *setting)
+/* Whether the variable of that setting is set to anything but off. */
+static bool is_on(const char *setting)
 {
     char variable[PROF_LONGEST_SETTING];
     prof_setting_variable(&(struct prof_setting){.name = setting}, variable);
@@ -108,16 +105,15 @@ bool prof_run_is_on(const char *setting)
     char copy[PROF_LONGEST_SETTING];
     snprintf(copy, sizeof copy, "%s", value ? value : "");
     const char *text = prof_trim(copy);
-    bool is_on = *text && !prof_same_word(text, "none");
-    prof_parse_boolean(text, &is_on);
-    return is_on;
+    bool is_set = *text && !prof_same_word(text, "none");
+    prof_parse_boolean(text, &is_set);
+    return is_set;
 }
 
 static const char *gpu_setting(void)
 {
     for (size_t i = 0; prof_setting_at(i); i++)
-        if (strncmp(prof_setting_at(i)->name, "gpu", 3) == 0 &&
-            prof_run_is_on(prof_setting_at(i)->name))
+        if (strncmp(prof_setting_at(i)->name, "gpu", 3) == 0 && is_on(prof_setting_at(i)->name))
             return prof_setting_at(i)->name;
     return NULL;
 }
@@ -142,7 +138,7 @@ static const char *needs_sessions_throughout(void)
 {
     static const char *const inside[] = {"causal", "region-counters"};
     for (size_t i = 0; i < PROF_LENGTH_OF(inside); i++)
-        if (prof_run_is_on(inside[i]))
+        if (is_on(inside[i]))
             return inside[i];
     if (prof_variable_in(environ, "PROF_TOOLS"))
         return "PROF_TOOLS";
@@ -152,7 +148,7 @@ static const char *needs_sessions_throughout(void)
 const char *prof_run_needs_preload(void)
 {
     for (const struct prof_run_adapter *adapter = prof_run_adapters; adapter->setting; adapter++)
-        if (prof_run_is_on(adapter->setting))
+        if (is_on(adapter->setting))
             return adapter->setting;
     return gpu_setting() ? gpu_setting() : needs_sessions_throughout();
 }
@@ -162,7 +158,7 @@ static bool may_reach_other_nodes(char *const *command)
 {
     static const char *const allocations[] = {"SLURM_JOB_ID", "PBS_JOBID",    "LSB_JOBID",
                                               "FLUX_URI",     "COBALT_JOBID", "PE_HOSTFILE"};
-    bool may = prof_run_is_on("mpi");
+    bool may = is_on("mpi");
     for (size_t i = 0; i < PROF_LENGTH_OF(allocations); i++)
         may |= getenv(allocations[i]) != NULL;
     /* A batch script has a rank of its own, but is no step of the job. */
@@ -170,16 +166,6 @@ static bool may_reach_other_nodes(char *const *command)
                            !getenv("PMIX_RANK") && !getenv("PMI_RANK");
     return prof_is_launcher(command[0], command[1]) ||
            (may && (prof_job_rank() < 0 || is_batch_script));
-}
-
-bool prof_run_find_library(const char *file, char path[PATH_MAX])
-{
-    char *preload = prof_run_find_preload();
-    *path = '\0';
-    if (preload)
-        snprintf(path, PATH_MAX, "%.*s/%s", (int)(strrchr(preload, '/') - preload), preload, file);
-    free(preload);
-    return access(path, R_OK) == 0;
 }
 
 /* Without an adapter to name, a missing file is passed over. */
@@ -211,12 +197,12 @@ int prof_run_offer_libraries(char *const *command)
     }
     if (!status && gpu_setting())
         status = offer_file(PROF_GPU_LIBRARY, offer_to_gpu_runtimes, NULL);
-    if (!status && prof_run_is_on("causal"))
+    if (!status && is_on("causal"))
         status = offer_file("libprof-causal.so", prof_run_preload, NULL);
     if (!status && gpu_setting())
         status = offer_file("libprof-nvtx.so", offer_to_nvtx, NULL);
     for (const struct prof_run_adapter *adapter = prof_run_adapters; adapter->setting; adapter++)
-        if (!status && prof_run_is_on(adapter->setting))
+        if (!status && is_on(adapter->setting))
             status = offer_file(adapter->file, adapter->offer, adapter);
     if (!status && may_reach_other_nodes(command))
         status = offer_file("libprof-relay.so", offer_relay, NULL);

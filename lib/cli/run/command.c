@@ -1,17 +1,17 @@
 /* prof run: records a command, or a running process, from outside. */
-#include "cli/run/run.h"
-
 #include "cli/command.h"
+#include "cli/run/run.h"
 
 extern const struct prof_command prof_run_command;
 
-static void show_help(void)
+static const struct prof_command *with_options(void)
 {
     static const struct prof_option output = {"output", 'o', "STORE", "where to record; required"};
     static const struct prof_option pid = {"pid", 'p', "PID",
                                            "attach to this running process in place of a command"};
-    struct prof_option options[PROF_MAX_SETTINGS];
-    struct prof_command command = prof_run_command;
+    static struct prof_option options[PROF_MAX_SETTINGS];
+    static struct prof_command command;
+    command = prof_run_command;
     command.options[0] = &output;
     command.options[1] = &pid;
     for (size_t i = 0; prof_setting_at(i) && i + 3 < PROF_MAX_OPTIONS; i++) {
@@ -20,7 +20,7 @@ static void show_help(void)
             (struct prof_option){setting->name, 0, setting->type->placeholder, setting->help};
         command.options[i + 2] = &options[i];
     }
-    prof_help_command(&command);
+    return &command;
 }
 
 static int run(char *const *words)
@@ -28,7 +28,7 @@ static int run(char *const *words)
     struct prof_run_request request;
     int status = prof_run_parse(words, &request);
     if (!status && request.wants_help)
-        show_help();
+        prof_help_command(&prof_run_command);
     if (status || request.wants_help)
         return status;
     status = prof_run_check_settings(&request);
@@ -55,4 +55,5 @@ const struct prof_command prof_run_command = {
                  "prof run -o run.prof --gpu -- python train.py"},
     .operands = {"--", "COMMAND..."},
     .run_words = run,
+    .with_options = with_options,
 };

@@ -1,11 +1,11 @@
 /* What prof run hands to its command. */
 #include "base/file.h"
-#include "base/text.h"
 #include "cli/run/run.h"
 #include "report/text/output.h"
 #include "store/job.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,21 +18,20 @@
 #define PROF_PRELOAD_FOLDER BUILD_TREE_FOLDER
 #endif
 
-char *prof_run_find_preload(void)
+bool prof_run_find_library(const char *file, char path[PATH_MAX])
 {
-    char *folder = realpath("/proc/self/exe", NULL);
-    if (!folder)
-        return NULL;
-    *strrchr(folder, '/') = '\0';
-    char *found = NULL;
     static const char *const places[] = {PROF_PRELOAD_FOLDER, BUILD_TREE_FOLDER};
-    for (size_t i = 0; i < PROF_LENGTH_OF(places) && !found; i++) {
-        char path[PATH_MAX];
-        if (snprintf(path, sizeof path, "%s/%s/" PROF_PRELOAD_NAME, folder, places[i]) < PATH_MAX)
-            found = realpath(path, NULL);
+    char own[PATH_MAX];
+    char preload[PATH_MAX];
+    const char *folder = realpath("/proc/self/exe", own) ? dirname(own) : NULL;
+    for (size_t i = 0; folder && i < PROF_LENGTH_OF(places); i++) {
+        if (snprintf(path, PATH_MAX, "%s/%s/" PROF_PRELOAD_NAME, folder, places[i]) < PATH_MAX &&
+            realpath(path, preload))
+            return snprintf(path, PATH_MAX, "%s/%s", dirname(preload), file) < PATH_MAX &&
+                   access(path, R_OK) == 0;
     }
-    free(folder);
-    return found;
+    *path = '\0';
+    return false;
 }
 
 int prof_run_set(const char *name, const char *value, bool replaces)
@@ -58,7 +57,7 @@ static int append(const char *name, const char *item)
 
 /* GCC's AddressSanitizer refuses to start behind any preloaded library, though ours leave its
  * functions alone. Of two values it takes the later, so the user's own stands. */
-static int appease_sanitizer(void)
+static int allow_preload_before_asan(void)
 {
     static const char option[] = "verify_asan_link_order=0";
     const char *before = getenv("ASAN_OPTIONS");
@@ -74,7 +73,7 @@ int prof_run_preload(const char *path)
     if (strpbrk(path, ":;$"))
         return prof_fail("the loader cannot preload %s: move prof to a path without : ; or $",
                          path);
-    int status = appease_sanitizer();
+    int status = allow_preload_before_asan();
     /* Two copies would record twice, as under a prof run inside another. */
     const char *before = getenv("LD_PRELOAD");
     if (status || (before && strstr(before, name)))

@@ -17,13 +17,9 @@ enum {
     MOST_VARIABLES = 128
 };
 
-struct variables {
-    char *names[MOST_VARIABLES];
-    size_t count;
-};
-
 /* They stay until the command has started. */
-static struct variables variables;
+static char *names[MOST_VARIABLES];
+static size_t name_count;
 static char **longer_command;
 
 /* Up to version 4 it is a link to orterun. Since then it has ompi_info beside it. */
@@ -62,9 +58,8 @@ static bool is_needed(const char *assignment)
 
 static bool list_variables(void)
 {
-    for (char **entry = environ; *entry && variables.count < MOST_VARIABLES; entry++)
-        if (is_needed(*entry) &&
-            !(variables.names[variables.count++] = strndup(*entry, strcspn(*entry, "="))))
+    for (char **entry = environ; *entry && name_count < MOST_VARIABLES; entry++)
+        if (is_needed(*entry) && !(names[name_count++] = strndup(*entry, strcspn(*entry, "="))))
             return false;
     return true;
 }
@@ -73,10 +68,10 @@ static bool add_to_list(void)
 {
     const char *delimiter = getenv(LIST_VARIABLE "_delimiter");
     bool is_added = true;
-    for (size_t i = 0; i < variables.count && is_added; i++) {
+    for (size_t i = 0; i < name_count && is_added; i++) {
         char *list;
         if (asprintf(&list, "%s%s%s", getenv(LIST_VARIABLE), delimiter ? delimiter : ";",
-                     variables.names[i]) < 0)
+                     names[i]) < 0)
             return false;
         is_added = setenv(LIST_VARIABLE, list, true) == 0;
         free(list);
@@ -87,15 +82,15 @@ static bool add_to_list(void)
 /* The options belong to one program each, and ":" begins the next. */
 static char *const *with_options(char *const *command, size_t length, size_t programs)
 {
-    longer_command = calloc(length + programs * 2 * variables.count + 1, sizeof *longer_command);
+    longer_command = calloc(length + programs * 2 * name_count + 1, sizeof *longer_command);
     char **end = longer_command;
     for (size_t i = 0; end && i < length; i++) {
         *end++ = command[i];
         if (i && (strcmp(command[i], ":") != 0 || i + 1 == length))
             continue;
-        for (size_t k = 0; k < variables.count; k++) {
+        for (size_t k = 0; k < name_count; k++) {
             *end++ = "-x";
-            *end++ = variables.names[k];
+            *end++ = names[k];
         }
     }
     return longer_command;

@@ -24,10 +24,8 @@ void prof_run_stay_silent(const char *message, void *user);
 /** Whether the settings make sense together, and to their sources. */
 int prof_run_check_settings(const struct prof_run_request *request);
 
-/** The path of the preload library, for free(); NULL if it is missing. */
-char *prof_run_find_preload(void);
-
-/** Whether a library lies beside that one. `path` is where it would, or empty without that one. */
+/** Whether a library lies beside the preload library. `path` is where it would, or empty if the
+ *  preload library is missing. */
 bool prof_run_find_library(const char *file, char path[PATH_MAX]);
 
 /** The adapters that an option asks for. The list ends with one that has no setting. */
@@ -56,9 +54,6 @@ int prof_run_set_store(const char *store, char absolute[PATH_MAX]);
 /** By the variables, the first option that needs a source or an adapter inside the process. NULL if
  *  there is none. */
 const char *prof_run_needs_preload(void);
-
-/** Whether the variable of that setting is set to anything but off. */
-bool prof_run_is_on(const char *setting);
 
 /** Runs the command beside a recorder, and ends as the command does. */
 int prof_run_supervise(const struct prof_run_launch *launch);

@@ -6,7 +6,6 @@
  */
 #include "base/file.h"
 #include "base/proc.h"
-#include "cli/run/job_control.h"
 #include "cli/run/run.h"
 #include "cli/run/witness.h"
 #include "report/text/output.h"
@@ -14,10 +13,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdlib.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/types.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,7 +36,7 @@ struct supervisor {
     pid_t recorder;
     int control; /* the socket to the recorder */
     int gate;    /* the command starts when this is shut, and tells of a failed exec through it */
-    bool has_own_group; /* see job_control.h */
+    bool has_own_group; /* see gets_own_group() */
     int terminal;       /* negative unless the command has its own group */
     struct prof_witness witness;
     sigset_t all;
@@ -46,6 +47,39 @@ struct inheritance {
     sigset_t mask;
     struct sigaction on_child;
 };
+
+/* The controlling terminal, or a negative number. */
+static int open_terminal(void)
+{
+    return prof_open("/dev/tty", O_RDWR | O_NONBLOCK);
+}
+
+/* Some shells make pipelines of socket pairs. */
+static bool is_pipe(int descriptor)
+{
+    struct stat file;
+    return fstat(descriptor, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode));
+}
+
+/* Where `prof run` leads a job, the command would have led it, and scripts count on that, as in
+ * `kill -- -$$`. So it gets a group of its own, and the terminal whenever `prof run` is given it.
+ * The exception is a pipeline at a terminal, whose other commands must share that with it.
+ * Call this while the process still has the command's standard streams. */
+static bool gets_own_group(void)
+{
+    if (getpgrp() != getpid())
+        return false;
+    int terminal = is_pipe(STDOUT_FILENO) || is_pipe(STDERR_FILENO) ? open_terminal() : -1;
+    if (terminal >= 0)
+        close(terminal);
+    return terminal < 0;
+}
+
+/* Makes `to` the foreground group if `from` is. SIGTTOU must be blocked. True if it did. */
+static bool pass_terminal(int terminal, pid_t from, pid_t to)
+{
+    return terminal >= 0 && tcgetpgrp(terminal) == from && tcsetpgrp(terminal, to) == 0;
+}
 
 static void become_command(const struct prof_run_launch *launch, const struct inheritance *original,
                            pid_t parent, int gate)
@@ -126,7 +160,7 @@ static int start(const struct prof_run_launch *launch, struct supervisor *self)
     sigprocmask(SIG_SETMASK, &self->all, &original.mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original.on_child);
     pid_t parent = getpid();
-    self->has_own_group = prof_job_gets_own_group();
+    self->has_own_group = gets_own_group();
     int gate[2];
     if (make_socket_pair(gate) && (self->command = fork_with(gate, &self->gate)) == 0)
         become_command(launch, &original, parent, self->gate);
@@ -141,10 +175,10 @@ static int start(const struct prof_run_launch *launch, struct supervisor *self)
         self->recorder = 0;
     /* Whoever reads the command's pipes must see their end when the command closes them. */
     prof_run_keep_descriptors((int[]){self->control, self->gate, self->witness.socket}, 3);
-    self->terminal = self->has_own_group ? prof_terminal_open() : -1;
+    self->terminal = self->has_own_group ? open_terminal() : -1;
     if (self->has_own_group)
         setpgid(self->command, self->command);
-    prof_terminal_pass(self->terminal, parent, self->command);
+    pass_terminal(self->terminal, parent, self->command);
     shutdown(self->gate, SHUT_WR);
     return PROF_EXIT_DONE;
 }
@@ -153,7 +187,7 @@ static int start(const struct prof_run_launch *launch, struct supervisor *self)
  * of the terminal since. */
 static void hand_over_terminal(const struct supervisor *self)
 {
-    if (prof_terminal_pass(self->terminal, getpid(), self->command) &&
+    if (pass_terminal(self->terminal, getpid(), self->command) &&
         prof_proc_is_stopped((uint32_t)self->command))
         kill(-self->command, SIGCONT);
 }
@@ -262,7 +296,7 @@ int prof_run_supervise(const struct prof_run_launch *launch)
     if (status)
         return status;
     status = wait_for_command(&self);
-    prof_terminal_pass(self.terminal, self.command, getpid());
+    pass_terminal(self.terminal, self.command, getpid());
     kill(self.witness.pid, SIGKILL);
     waitpid(self.witness.pid, NULL, 0);
     if (self.recorder)

@@ -115,13 +115,6 @@ void prof_otf2_open(struct prof_otf2_archive *archive, struct prof_export_job *j
             prof_otf2_allocated(archive, OTF2_Archive_GetGlobalDefWriter(handle));
 }
 
-void prof_otf2_open_events(struct prof_otf2_archive *archive, OTF2_LocationRef location)
-{
-    if (!archive->err)
-        archive->events =
-            prof_otf2_allocated(archive, OTF2_Archive_GetEvtWriter(archive->handle, location));
-}
-
 static OTF2_ErrorCode close_events(struct prof_otf2_archive *archive)
 {
     return OTF2_Archive_CloseEvtWriter(archive->handle, archive->events);
@@ -146,17 +139,12 @@ static OTF2_ErrorCode close_archive(struct prof_otf2_archive *archive)
     return OTF2_Archive_Close(archive->handle);
 }
 
-static void write_clock(struct prof_otf2_archive *archive)
+int prof_otf2_close(struct prof_otf2_archive *archive)
 {
     const struct prof_run *run = archive->job->run;
     PROF_OTF2_CALL(archive, OTF2_GlobalDefWriter_WriteClockProperties(
                                 archive->definitions, 1000000000, 0, archive->last_ns,
                                 run->origin_ns + run->timeline.unix_offset_ns));
-}
-
-int prof_otf2_close(struct prof_otf2_archive *archive)
-{
-    write_clock(archive);
     PROF_OTF2_CALL(archive, OTF2_Archive_CloseEvtFiles(archive->handle));
     PROF_OTF2_CALL(archive, OTF2_Archive_CloseDefFiles(archive->handle));
     close_safely(archive, close_archive);
@@ -165,15 +153,17 @@ int prof_otf2_close(struct prof_otf2_archive *archive)
     OTF2_Error_RegisterCallback(NULL, NULL);
     prof_strings_free(&archive->recent_strings);
     prof_bytes_free(&archive->repaired);
-    prof_bytes_free(&archive->formatted);
     return archive->err;
 }
 
-static const char *text_of(struct prof_otf2_archive *archive, struct prof_bytes *bytes)
+bool prof_otf2_is_new(struct prof_otf2_archive *archive, struct prof_keyed_list *list,
+                      const void *key, size_t key_size, size_t item_size, uint32_t *reference)
 {
-    const char *text = prof_bytes_as_text(bytes);
-    prof_otf2_fail(archive, bytes->failed ? -ENOMEM : 0);
-    return text;
+    const uint32_t known = list->list.count;
+    const char *item =
+        prof_otf2_allocated(archive, prof_keyed_match(list, key, key_size, item_size));
+    *reference = item ? (uint32_t)((size_t)(item - (char *)list->list.items) / item_size) : 0;
+    return list->list.count > known;
 }
 
 /* Readers decode UTF-8, and print what they find to terminals. */
@@ -181,7 +171,9 @@ static const char *repair(struct prof_otf2_archive *archive, const char *text)
 {
     prof_bytes_clear(&archive->repaired);
     prof_append_escaped(&archive->repaired, text, PROF_FOR_TERMINAL);
-    return text_of(archive, &archive->repaired);
+    const char *repaired = prof_bytes_as_text(&archive->repaired);
+    prof_otf2_fail(archive, archive->repaired.failed ? -ENOMEM : 0);
+    return repaired;
 }
 
 OTF2_StringRef prof_otf2_string(struct prof_otf2_archive *archive, const char *text)
@@ -209,16 +201,11 @@ OTF2_StringRef prof_otf2_string(struct prof_otf2_archive *archive, const char *t
 
 const char *prof_otf2_format_text(struct prof_otf2_archive *archive, const char *format, ...)
 {
-    prof_bytes_clear(&archive->formatted);
-    char *room =
-        prof_otf2_allocated(archive, prof_bytes_room(&archive->formatted, PROF_MESSAGE_SIZE));
-    if (!room)
-        return "";
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(room, PROF_MESSAGE_SIZE, format, arguments);
+    vsnprintf(archive->formatted, sizeof archive->formatted, format, arguments);
     va_end(arguments);
-    return room;
+    return archive->formatted;
 }
 
 OTF2_GroupRef prof_otf2_group(struct prof_otf2_archive *archive, const char *name,
@@ -268,34 +255,26 @@ void prof_otf2_mark(struct prof_otf2_archive *archive, enum prof_otf2_marker mar
                        repair(archive, text)));
 }
 
+/* Hidden files do not keep an archive from being replaced, here and in is_location_file(). */
 static bool is_top_file(const char *name)
 {
-    return strcmp(name, ARCHIVE_NAME) == 0 || strcmp(name, ARCHIVE_NAME ".otf2") == 0 ||
-           strcmp(name, ARCHIVE_NAME ".def") == 0 || strcmp(name, ARCHIVE_NAME ".marker") == 0;
+    return *name == '.' || strcmp(name, ARCHIVE_NAME) == 0 ||
+           strcmp(name, ARCHIVE_NAME ".otf2") == 0 || strcmp(name, ARCHIVE_NAME ".def") == 0 ||
+           strcmp(name, ARCHIVE_NAME ".marker") == 0;
 }
 
 static bool is_location_file(const char *name)
 {
     const char *suffix = name + strspn(name, "0123456789");
-    return suffix > name && (strcmp(suffix, ".evt") == 0 || strcmp(suffix, ".def") == 0);
-}
-
-static bool holds_only(const char *folder, bool (*belongs)(const char *name))
-{
-    struct prof_listing listing = {0};
-    bool holds = folder && prof_list_directory(folder, "", &listing) == 0;
-    for (size_t i = 0; holds && i < listing.count; i++) {
-        const char *name = listing.names[i];
-        holds = strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || belongs(name);
-    }
-    prof_listing_free(&listing);
-    return holds;
+    return *name == '.' ||
+           (suffix > name && (strcmp(suffix, ".evt") == 0 || strcmp(suffix, ".def") == 0));
 }
 
 bool prof_otf2_is_archive(const char *folder)
 {
     char *locations = prof_path_join(folder, ARCHIVE_NAME);
-    bool is_archive = holds_only(folder, is_top_file) && holds_only(locations, is_location_file);
+    bool is_archive = locations && prof_folder_holds_only(folder, is_top_file) &&
+                      prof_folder_holds_only(locations, is_location_file);
     free(locations);
     return is_archive;
 }

@@ -3,6 +3,7 @@
 #ifndef PROF_EXPORT_OTF2_ARCHIVE_H
 #define PROF_EXPORT_OTF2_ARCHIVE_H
 
+#include "base/error.h"
 #include "export/export.h"
 
 #include <errno.h>
@@ -24,7 +25,7 @@ struct prof_otf2_archive {
     size_t recent_bytes;
     uint32_t forgotten_strings;
     struct prof_bytes repaired;
-    struct prof_bytes formatted;
+    char formatted[PROF_MESSAGE_SIZE];
 
     int err; /**< 0 or a negative errno value, with a message but for -ENOMEM */
 };
@@ -39,9 +40,7 @@ void prof_otf2_open(struct prof_otf2_archive *archive, struct prof_export_job *j
 /** Completes the archive unless something has failed, and gives the first failure. */
 int prof_otf2_close(struct prof_otf2_archive *archive);
 
-void prof_otf2_open_events(struct prof_otf2_archive *archive, OTF2_LocationRef location);
-
-/** Gives their number. */
+/** Closes `events`, and gives their number. */
 uint64_t prof_otf2_close_events(struct prof_otf2_archive *archive, OTF2_LocationRef location);
 
 void prof_otf2_check(struct prof_otf2_archive *archive, OTF2_ErrorCode status);
@@ -59,6 +58,11 @@ static inline void *prof_otf2_allocated(struct prof_otf2_archive *archive, void 
     prof_otf2_fail(archive, item ? 0 : -ENOMEM);
     return item;
 }
+
+/** As prof_keyed_match(), for a list in which an item's reference is its index. True if the item
+ *  is new, and so has yet to be written. After a failure the reference is 0. */
+bool prof_otf2_is_new(struct prof_otf2_archive *archive, struct prof_keyed_list *list,
+                      const void *key, size_t key_size, size_t item_size, uint32_t *reference);
 
 /** Takes any bytes. NULL counts as empty. */
 OTF2_StringRef prof_otf2_string(struct prof_otf2_archive *archive, const char *text);

@@ -26,7 +26,6 @@ struct communicator {
         uint32_t origin;
         uint32_t size; /* of both groups */
     } key;
-    bool is_new;
     OTF2_StringRef name;
     uint32_t first_group_size;
     struct run *runs; /* NULL if its members are not known */
@@ -39,27 +38,16 @@ static struct communicator *communicator_at(const struct prof_otf2_communicators
     return (struct communicator *)communicators->all.list.items + self;
 }
 
-/* NULL after a failure. */
-static struct communicator *obtain(struct prof_otf2_communicators *communicators,
-                                   struct communicator_key key, const char *name)
+/* True if it is new. */
+static bool obtain(struct prof_otf2_communicators *communicators, struct communicator_key key,
+                   const char *name, OTF2_CommRef *self)
 {
     struct prof_otf2_archive *archive = communicators->definitions->archive;
-    const uint32_t known = communicators->all.list.count;
-    struct communicator *found =
-        prof_keyed_match(&communicators->all, &key, sizeof key, sizeof *found);
-    if (!prof_otf2_allocated(archive, found))
-        return NULL;
-    found->is_new = communicators->all.list.count > known;
-    if (found->is_new)
-        found->name = prof_otf2_string(archive, name);
-    return found;
-}
-
-static struct prof_otf2_address address_in(const struct prof_otf2_communicators *communicators,
-                                           const struct communicator *communicator, uint32_t rank)
-{
-    const ptrdiff_t self = communicator ? communicator - communicator_at(communicators, 0) : 0;
-    return (struct prof_otf2_address){(OTF2_CommRef)self, rank};
+    const bool is_new = prof_otf2_is_new(archive, &communicators->all, &key, sizeof key,
+                                         sizeof(struct communicator), self);
+    if (is_new)
+        communicator_at(communicators, *self)->name = prof_otf2_string(archive, name);
+    return is_new;
 }
 
 static void count_rank(struct prof_otf2_communicators *communicators, uint64_t rank)
@@ -131,17 +119,19 @@ static void keep_members(struct prof_otf2_communicators *communicators,
 
 /* NULL if its members are not known. */
 static const struct communicator *described(struct prof_otf2_communicators *communicators,
-                                            const prof_communicator_info *info)
+                                            const prof_communicator_info *info, OTF2_CommRef *self)
 {
     if (!info)
         return NULL;
     const struct communicator_key key = {info->global_id, DESCRIBED,
                                          info->member_count + info->remote_count};
-    struct communicator *communicator = obtain(communicators, key, info->name);
-    if (communicator && communicator->is_new && info->members_length >= 3 &&
-        has_sound_members(info))
+    const bool is_new = obtain(communicators, key, info->name, self);
+    if (communicators->definitions->archive->err)
+        return NULL;
+    struct communicator *communicator = communicator_at(communicators, *self);
+    if (is_new && info->members_length >= 3 && has_sound_members(info))
         keep_members(communicators, communicator, info);
-    return communicator && communicator->runs ? communicator : NULL;
+    return communicator->runs ? communicator : NULL;
 }
 
 /* Counts through both groups. */
@@ -184,17 +174,18 @@ struct prof_otf2_address prof_otf2_peer(struct prof_otf2_communicators *communic
     const bool has_peer =
         message->peer != PROF_MESSAGE_NONE &&
         (!PROF_MESSAGE_IS_COLLECTIVE(message->operation) || has_root(message->operation));
-    const struct communicator *communicator = described(communicators, info);
+    OTF2_CommRef self = 0;
+    const struct communicator *communicator = described(communicators, info, &self);
     uint32_t rank = communicator && has_peer ? index_of(communicator, message->peer) : ABSENT;
     if (!communicator || (has_peer && rank == ABSENT)) {
         rank = has_peer ? message->peer : ABSENT;
         count_rank(communicators, has_peer ? rank : 0);
-        communicator = obtain(communicators, (struct communicator_key){0, WHOLE_JOB, 0},
-                              "(unknown communicator)");
+        obtain(communicators, (struct communicator_key){0, WHOLE_JOB, 0}, "(unknown communicator)",
+               &self);
     } else if (communicator->first_group_size < communicator->key.size) {
         rank = rank_between_groups(communicator, own, message, rank);
     }
-    return address_in(communicators, communicator, rank);
+    return (struct prof_otf2_address){self, rank};
 }
 
 struct prof_otf2_address prof_otf2_join(struct prof_otf2_communicators *communicators,
@@ -204,23 +195,21 @@ struct prof_otf2_address prof_otf2_join(struct prof_otf2_communicators *communic
     struct prof_keyed_list *locations = &communicators->teams[team].locations;
     if (!locations->list.count)
         communicators->teams[team].paradigm = paradigm;
-    const uint64_t *member =
-        prof_keyed_match(locations, &location, sizeof location, sizeof location);
-    prof_otf2_fail(communicators->definitions->archive, member ? 0 : -ENOMEM);
-    const char *name = team == PROF_OTF2_THREADS ? "Threads" : "GPU copies";
-    return address_in(communicators,
-                      obtain(communicators, (struct communicator_key){team, TEAM, 0}, name),
-                      member ? (uint32_t)(member - (uint64_t *)locations->list.items) : 0);
+    struct prof_otf2_address address;
+    prof_otf2_is_new(communicators->definitions->archive, locations, &location, sizeof location,
+                     sizeof location, &address.rank);
+    obtain(communicators, (struct communicator_key){team, TEAM, 0},
+           team == PROF_OTF2_THREADS ? "Threads" : "GPU copies", &address.communicator);
+    return address;
 }
 
 OTF2_RmaWinRef prof_otf2_window(struct prof_otf2_communicators *communicators,
                                 OTF2_CommRef communicator)
 {
-    struct prof_keyed_list *windows = &communicators->windows;
-    const OTF2_CommRef *window =
-        prof_keyed_match(windows, &communicator, sizeof communicator, sizeof communicator);
-    prof_otf2_fail(communicators->definitions->archive, window ? 0 : -ENOMEM);
-    return window ? (OTF2_RmaWinRef)(window - (OTF2_CommRef *)windows->list.items) : 0;
+    OTF2_RmaWinRef window;
+    prof_otf2_is_new(communicators->definitions->archive, &communicators->windows, &communicator,
+                     sizeof communicator, sizeof communicator, &window);
+    return window;
 }
 
 static void write_locations(struct prof_otf2_communicators *communicators, OTF2_Paradigm paradigm,

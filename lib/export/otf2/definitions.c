@@ -26,19 +26,8 @@ struct category {
     struct prof_list regions;
 };
 
-/* An item's reference is its index. True if it is new, and so has yet to be written. */
-static bool is_new(struct prof_otf2_archive *archive, struct prof_keyed_list *list, const void *key,
-                   size_t key_size, size_t item_size, uint32_t *reference)
-{
-    const uint32_t known = list->list.count;
-    const char *item =
-        prof_otf2_allocated(archive, prof_keyed_match(list, key, key_size, item_size));
-    *reference = item ? (uint32_t)((size_t)(item - (char *)list->list.items) / item_size) : 0;
-    return list->list.count > known;
-}
-
 #define IS_NEW(archive, list, key, reference) \
-    is_new((archive), (list), (key), sizeof *(key), sizeof *(key), (reference))
+    prof_otf2_is_new((archive), (list), (key), sizeof *(key), sizeof *(key), (reference))
 
 void prof_otf2_use_paradigm(struct prof_otf2_definitions *definitions, OTF2_Paradigm paradigm)
 {
@@ -214,7 +203,8 @@ OTF2_CallingContextRef prof_otf2_context(struct prof_otf2_definitions *definitio
     struct prof_otf2_archive *archive = definitions->archive;
     const struct context_key key = {frame, parent};
     OTF2_CallingContextRef self;
-    if (!is_new(archive, &definitions->contexts, &key, sizeof key, sizeof(struct context), &self))
+    if (!prof_otf2_is_new(archive, &definitions->contexts, &key, sizeof key, sizeof(struct context),
+                          &self))
         return self;
     ((struct context *)definitions->contexts.list.items)[self].depth =
         context_at(definitions, parent).depth + 1;

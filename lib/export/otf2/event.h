@@ -2,7 +2,6 @@
 #ifndef PROF_EXPORT_OTF2_EVENT_H
 #define PROF_EXPORT_OTF2_EVENT_H
 
-#include "export/details.h"
 #include "export/otf2/definitions.h"
 
 enum {
@@ -54,14 +53,5 @@ static inline uint32_t prof_otf2_event_size(const struct prof_otf2_event *event)
     return (uint32_t)(offsetof(struct prof_otf2_event, attributes) +
                       event->attribute_count * sizeof *event->attributes);
 }
-
-/** Replaces its attributes. */
-void prof_otf2_set_attributes(struct prof_otf2_event *event,
-                              struct prof_otf2_definitions *definitions,
-                              const struct prof_details *details);
-
-/** Adds an attribute that names a location. */
-void prof_otf2_refer_to(struct prof_otf2_event *event, struct prof_otf2_definitions *definitions,
-                        const char *key, OTF2_LocationRef location);
 
 #endif

@@ -1,4 +1,4 @@
-/* The records of OTF2 that tie two locations together: messages, copies and the birth of threads.
+/* The records of OTF2 that tie two locations together: messages, copies and thread creation.
  */
 #ifndef PROF_EXPORT_OTF2_EXCHANGES_H
 #define PROF_EXPORT_OTF2_EXCHANGES_H

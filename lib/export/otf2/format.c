@@ -24,9 +24,8 @@ static int take_record(struct prof_scan *part, const prof_record *record, void *
     return conversion->archive.err;
 }
 
-static int end_part(struct prof_scan *part, void *user)
+static int end_part(void *user)
 {
-    (void)part;
     struct conversion *conversion = user;
     prof_otf2_end_part(&conversion->records);
     return conversion->archive.err;
@@ -59,11 +58,11 @@ static int convert(struct prof_export_job *job, const struct prof_otf2_survey *s
         .definitions.archive = &conversion.archive,
         .system.archive = &conversion.archive,
         .communicators.definitions = &conversion.definitions,
-        .timeline = {.system = &conversion.system,
-                     .communicators = &conversion.communicators,
+        .timeline = {&conversion.archive, &conversion.system, &conversion.communicators,
                      .uses_contexts = survey->has_samples},
         .tracks = {.timeline = &conversion.timeline, .by_track.folder = job->destination->scratch},
-        .records = {.tracks = &conversion.tracks, .survey = survey},
+        .records = {&conversion.archive, &conversion.definitions, &conversion.timeline,
+                    &conversion.tracks, survey},
     };
     prof_otf2_open(&conversion.archive, job);
     if (!conversion.archive.err)
@@ -81,7 +80,7 @@ static int write_otf2(struct prof_export_job *job)
     if (!err)
         err = convert(job, &survey);
     pthread_mutex_unlock(&one_at_a_time);
-    prof_otf2_survey_free(&survey);
+    prof_map_free(&survey.active_threads);
     return err;
 }
 

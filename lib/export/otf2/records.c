@@ -1,27 +1,13 @@
 #include "export/otf2/records.h"
 
 #include "analysis/regions/nesting.h"
+#include "base/json.h"
 #include "export/otf2/roles.h"
 
 #include <inttypes.h>
 #include <prof/gpu.h>
 
 #define NO_THREAD "(no thread)"
-
-static struct prof_otf2_timeline *timeline_of(const struct prof_otf2_records *records)
-{
-    return records->tracks->timeline;
-}
-
-static struct prof_otf2_definitions *definitions_of(const struct prof_otf2_records *records)
-{
-    return timeline_of(records)->communicators->definitions;
-}
-
-static struct prof_otf2_archive *archive_of(const struct prof_otf2_records *records)
-{
-    return definitions_of(records)->archive;
-}
 
 static const void *described(const struct prof_otf2_records *records, uint32_t kind, uint32_t id)
 {
@@ -30,21 +16,8 @@ static const void *described(const struct prof_otf2_records *records, uint32_t k
 
 static const char *kept(const struct prof_otf2_records *records, const char *text)
 {
-    prof_otf2_fail(archive_of(records),
-                   prof_strings_keep(&records->part->run->strings, text, &text));
+    prof_otf2_fail(records->archive, prof_strings_keep(&records->part->run->strings, text, &text));
     return text;
-}
-
-static void add_detail(struct prof_otf2_records *records, prof_arg detail)
-{
-    prof_otf2_fail(archive_of(records),
-                   prof_details_add(&records->details, &records->part->run->strings, detail));
-}
-
-static void add_time(struct prof_otf2_records *records, const char *key, uint64_t ns)
-{
-    prof_otf2_fail(archive_of(records),
-                   prof_details_add_time(&records->details, records->part->run, key, ns));
 }
 
 static uint32_t tid_of(const struct prof_otf2_records *records, uint32_t thread)
@@ -53,10 +26,11 @@ static uint32_t tid_of(const struct prof_otf2_records *records, uint32_t thread)
     return tid ? tid : thread;
 }
 
-static struct prof_otf2_exchange birth_exchange(struct prof_otf2_records *records,
-                                                enum prof_otf2_exchange_type type, uint64_t number)
+static struct prof_otf2_exchange creation_exchange(struct prof_otf2_records *records,
+                                                   enum prof_otf2_exchange_type type,
+                                                   uint64_t number)
 {
-    struct prof_otf2_timeline *timeline = timeline_of(records);
+    struct prof_otf2_timeline *timeline = records->timeline;
     return (struct prof_otf2_exchange){
         .type = type,
         .peer = prof_otf2_join(timeline->communicators, PROF_OTF2_THREADS, OTF2_PARADIGM_PTHREAD,
@@ -68,38 +42,70 @@ static struct prof_otf2_exchange birth_exchange(struct prof_otf2_records *record
 /* A thread gets a location with the first thing that needs one, which happens at `ns`. */
 static struct prof_otf2_timeline *own_timeline(struct prof_otf2_records *records, uint64_t ns)
 {
-    struct prof_otf2_timeline *timeline = timeline_of(records);
+    struct prof_otf2_timeline *timeline = records->timeline;
     if (timeline->is_open)
         return timeline;
     const char *name = prof_catalog_thread(&records->part->catalog, records->thread).name;
     if (!name && records->thread)
-        name = prof_otf2_format_text(archive_of(records), "Thread %" PRIu32,
+        name = prof_otf2_format_text(records->archive, "Thread %" PRIu32,
                                      tid_of(records, records->thread));
     prof_otf2_begin_location(timeline, records->process, OTF2_LOCATION_TYPE_CPU_THREAD,
-                             name ? name : NO_THREAD);
-    prof_otf2_set_tid(timeline->system, timeline->location, tid_of(records, records->thread));
-    const uint64_t birth = records->thread ? prof_map_get(&records->births, records->thread) : 0;
-    if (birth) {
+                             name ? name : NO_THREAD, tid_of(records, records->thread));
+    const uint64_t creation =
+        records->thread ? prof_map_get(&records->creations, records->thread) : 0;
+    if (creation) {
         const struct prof_otf2_exchange began =
-            birth_exchange(records, PROF_OTF2_THREAD_BEGAN, birth);
+            creation_exchange(records, PROF_OTF2_THREAD_BEGAN, creation);
         prof_otf2_put_exchange(timeline, (struct prof_period){ns, ns}, &began);
-        records->last = birth_exchange(records, PROF_OTF2_THREAD_ENDED, birth);
+        records->last = creation_exchange(records, PROF_OTF2_THREAD_ENDED, creation);
     }
     return timeline;
 }
 
 static void end_thread(struct prof_otf2_records *records)
 {
-    prof_otf2_end_location(timeline_of(records), &records->last);
+    prof_otf2_end_location(records->timeline, &records->last);
     records->last.type = PROF_OTF2_NO_EXCHANGE;
+}
+
+static struct prof_otf2_attribute value_of(struct prof_otf2_archive *archive, const prof_arg *arg)
+{
+    switch (arg->type) {
+    case PROF_ARG_INT:
+        return (struct prof_otf2_attribute){0, OTF2_TYPE_INT64, {.int64 = arg->value.i}};
+    case PROF_ARG_UINT:
+        return (struct prof_otf2_attribute){0, OTF2_TYPE_UINT64, {.uint64 = arg->value.u}};
+    case PROF_ARG_DOUBLE:
+        return (struct prof_otf2_attribute){0, OTF2_TYPE_DOUBLE, {.float64 = arg->value.d}};
+    default: {
+        const char *text = arg->type == PROF_ARG_STRING ? arg->value.s : NULL;
+        return (struct prof_otf2_attribute){
+            0, OTF2_TYPE_STRING, {.stringRef = prof_otf2_string(archive, text)}};
+    }
+    }
+}
+
+/* Gives the event its `details`, in place of the attributes that it had. */
+static void set_attributes(struct prof_otf2_records *records)
+{
+    struct prof_otf2_event *event = &records->event;
+    const prof_arg *args = records->details.args.items;
+    event->attribute_count =
+        (uint32_t)prof_lesser(records->details.args.count, PROF_OTF2_MOST_ATTRIBUTES);
+    for (uint32_t i = 0; i < event->attribute_count; i++) {
+        struct prof_otf2_attribute *attribute = &event->attributes[i];
+        *attribute = value_of(records->archive, &args[i]);
+        attribute->name = prof_otf2_attribute(records->definitions, args[i].key ? args[i].key : "",
+                                              prof_repeats_of_key(args, i), attribute->type);
+    }
 }
 
 /* Makes a span or sample of `region` and `details`. */
 static struct prof_otf2_event *make_event(struct prof_otf2_records *records)
 {
     struct prof_otf2_event *event = &records->event;
-    event->frame.region = prof_otf2_region(definitions_of(records), &records->region);
-    prof_otf2_set_attributes(event, definitions_of(records), &records->details);
+    event->frame.region = prof_otf2_region(records->definitions, &records->region);
+    set_attributes(records);
     return event;
 }
 
@@ -112,7 +118,7 @@ static struct prof_otf2_track device_track(const struct prof_otf2_records *recor
                                            const char *name, OTF2_LocationType type)
 {
     const uint32_t group =
-        prof_otf2_device(timeline_of(records)->system, records->part, records->process, agent);
+        prof_otf2_device(records->timeline->system, records->part, records->process, agent);
     return (struct prof_otf2_track){name, 0, group, type, 0};
 }
 
@@ -155,7 +161,8 @@ static void put_on_thread(struct prof_otf2_records *records, uint32_t depth)
 static void add_range(struct prof_otf2_records *records)
 {
     if (records->thread)
-        add_detail(records, prof_number_arg("tid", tid_of(records, records->thread)));
+        prof_details_add(&records->details,
+                         prof_number_arg("tid", tid_of(records, records->thread)));
     make_event(records);
     defer(records, host_track(records, "Ranges"));
 }
@@ -164,10 +171,11 @@ static void add_allocation(struct prof_otf2_records *records, const prof_allocat
 {
     records->region.name = allocation->operation == PROF_ALLOCATION_FREE ? "free" : "allocate";
     records->region.category = kept(records, "memory");
-    add_detail(records, prof_text_arg("name", allocation->name));
-    add_detail(records,
-               prof_text_arg("agent", prof_catalog_label(&records->part->catalog, PROF_KIND_AGENT,
-                                                         records->view.agent)));
+    prof_details_add(&records->details, prof_text_arg("name", allocation->name));
+    prof_details_add(
+        &records->details,
+        prof_text_arg("agent", prof_catalog_label(&records->part->catalog, PROF_KIND_AGENT,
+                                                  records->view.agent)));
     put_on_thread(records, PROF_OTF2_LEAF_DEPTH);
 }
 
@@ -180,11 +188,11 @@ static void add_thread_create(struct prof_otf2_records *records,
     if (call->child <= records->thread ||
         !prof_otf2_is_active(records->survey, records->part, call->child))
         return;
-    if (!prof_map_set(&records->births, call->child, ++records->birth_count))
-        prof_otf2_fail(archive_of(records), -ENOMEM);
+    if (!prof_map_set(&records->creations, call->child, ++records->creation_count))
+        prof_otf2_fail(records->archive, -ENOMEM);
     struct prof_otf2_timeline *timeline = own_timeline(records, call->start_ns);
     const struct prof_otf2_exchange created =
-        birth_exchange(records, PROF_OTF2_THREAD_CREATED, records->birth_count);
+        creation_exchange(records, PROF_OTF2_THREAD_CREATED, records->creation_count);
     prof_otf2_put_exchange(timeline, records->event.span, &created);
 }
 
@@ -193,8 +201,8 @@ static void add_message(struct prof_otf2_records *records, const prof_message_re
     struct prof_otf2_timeline *timeline = own_timeline(records, message->start_ns);
     const prof_communicator_info *info =
         described(records, PROF_KIND_COMMUNICATOR, message->communicator);
-    const uint32_t own =
-        prof_otf2_note_talker(timeline->system, timeline->location, prof_otf2_own_rank(info));
+    const uint32_t own = prof_otf2_note_communication(timeline->system, timeline->location,
+                                                      prof_otf2_own_rank(info));
     const struct prof_otf2_exchange exchange =
         prof_otf2_exchange_of(timeline->communicators, info, own, message);
     if (exchange.type)
@@ -211,12 +219,16 @@ static void put_on_device(struct prof_otf2_records *records, uint32_t agent, con
     records->region.category =
         kept(records, prof_otf2_runtime_of(described(records, PROF_KIND_AGENT, agent)));
     if (launch_ns)
-        add_time(records, "launch_ns", launch_ns);
+        prof_details_add_time(&records->details, "launch_ns", launch_ns);
     struct prof_otf2_event *event = make_event(records);
     if (records->thread) {
         const OTF2_LocationRef thread =
             own_timeline(records, launch_ns ? launch_ns : event->span.start_ns)->location;
-        prof_otf2_refer_to(event, definitions_of(records), "launched_by", thread);
+        if (event->attribute_count < PROF_OTF2_MOST_ATTRIBUTES)
+            event->attributes[event->attribute_count++] = (struct prof_otf2_attribute){
+                prof_otf2_attribute(records->definitions, "launched_by", 0, OTF2_TYPE_LOCATION),
+                OTF2_TYPE_LOCATION,
+                {.locationRef = thread}};
         event->as.copy.thread = thread;
         event->as.copy.paradigm = prof_otf2_paradigm_of(records->region.category);
     }
@@ -250,7 +262,7 @@ static void add_counter(struct prof_otf2_records *records)
     if (view->kind->shape == PROF_SHAPE_VALUE) {
         records->details.args.count = 0;
         if (view->correlation)
-            add_detail(records, prof_number_arg("correlation", view->correlation));
+            prof_details_add(&records->details, prof_number_arg("correlation", view->correlation));
     }
     const prof_counter_info *info = described(records, PROF_KIND_COUNTER, view->counter);
     const uint32_t agent = view->agent;
@@ -267,8 +279,8 @@ static void add_counter(struct prof_otf2_records *records)
     struct prof_otf2_event *event = &records->event;
     event->type = PROF_OTF2_VALUE;
     event->as.reading.value = view->value;
-    event->as.reading.metric = prof_otf2_metric(definitions_of(records), &metric);
-    prof_otf2_set_attributes(event, definitions_of(records), &records->details);
+    event->as.reading.metric = prof_otf2_metric(records->definitions, &metric);
+    set_attributes(records);
     if (is_threads_own) {
         prof_otf2_put_event(own_timeline(records, event->span.start_ns), event);
         return;
@@ -286,22 +298,22 @@ static struct prof_otf2_frame frame_of(struct prof_otf2_records *records,
     const uint32_t known = records->known_frames.list.count;
     struct prof_otf2_frame *frame =
         prof_keyed_obtain(&records->known_frames, (uintptr_t)location, sizeof *frame);
-    if (!prof_otf2_allocated(archive_of(records), frame))
+    if (!prof_otf2_allocated(records->archive, frame))
         return (struct prof_otf2_frame){0};
     if (records->known_frames.list.count > known) {
         const struct prof_otf2_region function = {.name = kept(records, location->function),
                                                   .category = kept(records, location->module),
                                                   .kind = PROF_KIND_CPU_SAMPLE};
-        frame->region = prof_otf2_region(definitions_of(records), &function);
-        frame->source = prof_otf2_source(definitions_of(records), kept(records, location->file),
-                                         location->line);
+        frame->region = prof_otf2_region(records->definitions, &function);
+        frame->source =
+            prof_otf2_source(records->definitions, kept(records, location->file), location->line);
     }
     return *frame;
 }
 
 static void add_cpu_sample(struct prof_otf2_records *records, const prof_cpu_sample *sample)
 {
-    struct prof_otf2_archive *archive = archive_of(records);
+    struct prof_otf2_archive *archive = records->archive;
     prof_otf2_fail(archive, prof_stack_resolve(&records->stack, records->part->run->symbols,
                                                records->part->index, sample));
     const uint32_t height = records->stack.locations.count;
@@ -316,8 +328,8 @@ static void add_cpu_sample(struct prof_otf2_records *records, const prof_cpu_sam
     struct prof_otf2_event *event = &records->event;
     event->frame = frames[height - 1];
     event->as.generator =
-        prof_otf2_generator(definitions_of(records), PROF_KIND_CPU_SAMPLE, sample->period_ns);
-    prof_otf2_set_attributes(event, definitions_of(records), &records->details);
+        prof_otf2_generator(records->definitions, PROF_KIND_CPU_SAMPLE, sample->period_ns);
+    set_attributes(records);
     prof_otf2_put_sample(own_timeline(records, sample->time_ns), event, frames, height - 1);
 }
 
@@ -326,16 +338,16 @@ static void add_device_sample(struct prof_otf2_records *records)
     const struct prof_view *sample = &records->view;
     struct prof_otf2_event *event = make_event(records);
     event->type = PROF_OTF2_SAMPLE;
-    event->frame.source = prof_otf2_source(definitions_of(records), sample->file, sample->line);
-    event->as.generator = prof_otf2_generator(definitions_of(records), sample->record->kind, 0);
+    event->frame.source = prof_otf2_source(records->definitions, sample->file, sample->line);
+    event->as.generator = prof_otf2_generator(records->definitions, sample->record->kind, 0);
     defer(records, device_track(records, sample->agent, "PC samples",
                                 OTF2_LOCATION_TYPE_ACCELERATOR_STREAM));
 }
 
 static void add_loss(struct prof_otf2_records *records, const prof_loss *loss)
 {
-    struct prof_otf2_archive *archive = archive_of(records);
-    const struct prof_otf2_timeline *timeline = timeline_of(records);
+    struct prof_otf2_archive *archive = records->archive;
+    const struct prof_otf2_timeline *timeline = records->timeline;
     const char *cause = prof_word_for(PROF_KIND_LOSS, "cause", loss->cause);
     prof_otf2_mark(
         archive, prof_loss_leaves_gap(loss) ? PROF_OTF2_LOST : PROF_OTF2_FLAWED, records->view.span,
@@ -351,7 +363,7 @@ static void add_other(struct prof_otf2_records *records, const prof_record *reco
     records->region.category = kept(records, prof_local_kind_schema(record->kind)->name);
     /* All those of a trial share its time. */
     if (record->kind == PROF_KIND_CAUSAL_PRESENCE) {
-        add_time(records, "end_ns", records->event.span.end_ns);
+        prof_details_add_time(&records->details, "end_ns", records->event.span.end_ns);
         records->event.span.end_ns = records->event.span.start_ns;
     }
     make_event(records);
@@ -423,10 +435,10 @@ void prof_otf2_add_record(struct prof_otf2_records *records, struct prof_scan *p
         records->part = part;
         records->thread = record->thread;
         records->process =
-            prof_otf2_process(timeline_of(records)->system, part,
+            prof_otf2_process(records->timeline->system, part,
                               prof_catalog_thread(&part->catalog, record->thread).process);
     }
-    prof_otf2_fail(archive_of(records), prof_details_of(&records->details, part, record));
+    prof_details_of(&records->details, part, record);
     const struct prof_view *view = &records->view;
     prof_export_view(part, record, &records->view);
     records->region = (struct prof_otf2_region){view->name, view->category, .kind = record->kind};
@@ -440,6 +452,7 @@ void prof_otf2_add_record(struct prof_otf2_records *records, struct prof_scan *p
     event->depth = PROF_OTF2_CALL_DEPTH;
     event->frame.source = OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
     add_by_kind(records, record);
+    prof_otf2_fail(records->archive, records->details.err);
 }
 
 void prof_otf2_end_part(struct prof_otf2_records *records)
@@ -447,7 +460,7 @@ void prof_otf2_end_part(struct prof_otf2_records *records)
     end_thread(records);
     prof_otf2_write_tracks(records->tracks);
     records->part = NULL;
-    prof_map_free(&records->births);
+    prof_map_free(&records->creations);
     prof_details_free(&records->details);
     prof_stack_free(&records->stack);
     prof_list_free(&records->frames);

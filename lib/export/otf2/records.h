@@ -3,19 +3,23 @@
 #define PROF_EXPORT_OTF2_RECORDS_H
 
 #include "analysis/samples/stack.h"
+#include "export/details.h"
 #include "export/otf2/survey.h"
 #include "export/otf2/tracks.h"
 
-/** Set the first two members, and the rest to zero. */
+/** Set the first five members, and the rest to zero. */
 struct prof_otf2_records {
+    struct prof_otf2_archive *archive;
+    struct prof_otf2_definitions *definitions;
+    struct prof_otf2_timeline *timeline;
     struct prof_otf2_tracks *tracks;
     const struct prof_otf2_survey *survey;
     struct prof_scan *part; /**< NULL between parts */
     uint32_t thread;
     uint32_t process;               /**< the thread's group */
     struct prof_otf2_exchange last; /**< what its location ends with */
-    struct prof_map births;         /**< by thread: the number of the call that created it */
-    uint64_t birth_count;
+    struct prof_map creations;      /**< by thread: the number of the call that created it */
+    uint64_t creation_count;
     struct prof_stack stack;
     struct prof_list frames;
     struct prof_keyed_list known_frames; /**< of the part, by the address of the location */

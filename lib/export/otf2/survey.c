@@ -2,8 +2,6 @@
 
 #include <errno.h>
 
-#define SHAPE(name) PROF_SHAPE_BIT(name)
-
 enum {
     ENOUGH = 1
 };
@@ -13,10 +11,10 @@ static int note_kind(struct prof_scan *part, const prof_record *record, void *us
     (void)part;
     struct prof_otf2_survey *survey = user;
     if (record->kind == PROF_KIND_THREAD_CREATE)
-        survey->has_births = true;
+        survey->has_creations = true;
     else
         survey->has_samples = true;
-    return survey->has_births && survey->has_samples ? ENOUGH : 0;
+    return survey->has_creations && survey->has_samples ? ENOUGH : 0;
 }
 
 static uint64_t key_of(struct prof_scan *part, uint32_t thread)
@@ -36,19 +34,20 @@ static int note_thread(struct prof_scan *part, const prof_record *record, void *
 int prof_otf2_survey(struct prof_otf2_survey *survey, struct prof_export_job *job)
 {
     const struct prof_records_visitor kinds = {
-        .kinds = prof_kinds_of_shapes(SHAPE(SAMPLE) | SHAPE(DEVICE_SAMPLE)) |
+        .kinds = prof_kinds_of_shapes(PROF_SHAPE_BIT(SAMPLE) | PROF_SHAPE_BIT(DEVICE_SAMPLE)) |
                  PROF_KIND_BIT(PROF_KIND_THREAD_CREATE),
         .record = note_kind,
     };
     const struct prof_records_visitor threads = {
-        .kinds = prof_kinds_of_shapes(SHAPE(REGION) | SHAPE(INSTANT) | SHAPE(CALL) |
-                                      SHAPE(DEVICE_WORK) | SHAPE(MESSAGE) | SHAPE(SAMPLE)),
+        .kinds = prof_kinds_of_shapes(PROF_SHAPE_BIT(REGION) | PROF_SHAPE_BIT(INSTANT) |
+                                      PROF_SHAPE_BIT(CALL) | PROF_SHAPE_BIT(DEVICE_WORK) |
+                                      PROF_SHAPE_BIT(MESSAGE) | PROF_SHAPE_BIT(SAMPLE)),
         .record = note_thread,
     };
     const int err = prof_export_scan(job, &kinds, survey);
     if (err < 0)
         return err;
-    return survey->has_births ? prof_export_scan(job, &threads, survey) : 0;
+    return survey->has_creations ? prof_export_scan(job, &threads, survey) : 0;
 }
 
 bool prof_otf2_is_active(const struct prof_otf2_survey *survey, struct prof_scan *part,

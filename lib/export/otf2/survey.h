@@ -7,21 +7,16 @@
 /** Starts as all zero. */
 struct prof_otf2_survey {
     bool has_samples;
-    bool has_births;
-    struct prof_map active_threads; /**< only if it has births */
+    bool has_creations;
+    struct prof_map active_threads; /**< only if it has creations */
     uint64_t latest_thread;
 };
 
-/** Free it either way. */
+/** Free `active_threads` either way. */
 int prof_otf2_survey(struct prof_otf2_survey *survey, struct prof_export_job *job);
 
-/** Whether a thread will get a location, so that its birth can be told at both ends. */
+/** Whether a thread will get a location, so that its creation can be told at both ends. */
 bool prof_otf2_is_active(const struct prof_otf2_survey *survey, struct prof_scan *part,
                          uint32_t thread);
-
-static inline void prof_otf2_survey_free(struct prof_otf2_survey *survey)
-{
-    prof_map_free(&survey->active_threads);
-}
 
 #endif

@@ -21,8 +21,8 @@ struct group {
     OTF2_StringRef name;
     OTF2_LocationGroupRef self;
     int64_t rank;
-    bool talks;
-    OTF2_LocationRef speaker; /* the thread that stands for it */
+    bool communicates;
+    OTF2_LocationRef representative; /* the thread that stands for it */
 };
 
 struct property {
@@ -99,14 +99,11 @@ static OTF2_SystemTreeNodeRef node_of(struct prof_otf2_system *system, const pro
 /* True if it is new, and so needs a name. */
 static bool is_new_group(struct prof_otf2_system *system, struct group_key key, uint32_t *index)
 {
-    const uint32_t known = system->groups.list.count;
-    struct group *group = prof_keyed_match(&system->groups, &key, sizeof key, sizeof *group);
-    *index =
-        prof_otf2_allocated(system->archive, group) ? (uint32_t)(group - group_at(system, 0)) : 0;
-    if (!group || *index < known)
+    if (!prof_otf2_is_new(system->archive, &system->groups, &key, sizeof key, sizeof(struct group),
+                          index))
         return false;
-    *group =
-        (struct group){key, .self = NO_GROUP, .rank = key.rank, .speaker = OTF2_UNDEFINED_LOCATION};
+    *group_at(system, *index) = (struct group){key, .self = NO_GROUP, .rank = key.rank,
+                                               .representative = OTF2_UNDEFINED_LOCATION};
     return true;
 }
 
@@ -188,24 +185,22 @@ void prof_otf2_describe(struct prof_otf2_system *system, struct prof_scan *part,
 }
 
 OTF2_LocationRef prof_otf2_open_location(struct prof_otf2_system *system, uint32_t group,
-                                         OTF2_LocationType type, const char *name)
+                                         OTF2_LocationType type, const char *name, uint32_t tid)
 {
+    struct prof_otf2_archive *archive = system->archive;
     const OTF2_LocationRef self = system->locations.count;
-    struct location *location = prof_list_append(&system->locations, sizeof *location);
-    if (!prof_otf2_allocated(system->archive, location) || system->archive->err)
+    const struct location location = {group, prof_otf2_string(archive, name), type, tid, 0};
+    prof_otf2_fail(archive,
+                   prof_list_push(&system->locations, &location, sizeof location) ? 0 : -ENOMEM);
+    if (archive->err)
         return 0;
-    *location = (struct location){group, prof_otf2_string(system->archive, name), type, 0, 0};
     if (type == OTF2_LOCATION_TYPE_CPU_THREAD &&
-        group_at(system, group)->speaker == OTF2_UNDEFINED_LOCATION)
-        group_at(system, group)->speaker = self;
-    prof_otf2_open_events(system->archive, self);
+        group_at(system, group)->representative == OTF2_UNDEFINED_LOCATION)
+        group_at(system, group)->representative = self;
+    if (!archive->err)
+        archive->events =
+            prof_otf2_allocated(archive, OTF2_Archive_GetEvtWriter(archive->handle, self));
     return self;
-}
-
-void prof_otf2_set_tid(struct prof_otf2_system *system, OTF2_LocationRef location, uint32_t tid)
-{
-    if (!system->archive->err)
-        location_at(system, location)->tid = tid;
 }
 
 void prof_otf2_close_location(struct prof_otf2_system *system, OTF2_LocationRef location)
@@ -214,15 +209,15 @@ void prof_otf2_close_location(struct prof_otf2_system *system, OTF2_LocationRef 
         location_at(system, location)->events = prof_otf2_close_events(system->archive, location);
 }
 
-uint32_t prof_otf2_note_talker(struct prof_otf2_system *system, OTF2_LocationRef location,
-                               uint32_t rank)
+uint32_t prof_otf2_note_communication(struct prof_otf2_system *system, OTF2_LocationRef location,
+                                      uint32_t rank)
 {
     if (system->archive->err)
         return rank;
     struct group *group = group_at(system, location_at(system, location)->group);
-    if (!group->talks)
-        group->speaker = location;
-    group->talks = true;
+    if (!group->communicates)
+        group->representative = location;
+    group->communicates = true;
     if (group->rank < 0)
         group->rank = rank;
     return (uint32_t)group->rank;
@@ -231,7 +226,7 @@ uint32_t prof_otf2_note_talker(struct prof_otf2_system *system, OTF2_LocationRef
 static void add_empty_thread(struct prof_otf2_system *system, uint32_t group)
 {
     const OTF2_LocationRef location =
-        prof_otf2_open_location(system, group, OTF2_LOCATION_TYPE_CPU_THREAD, "(no events)");
+        prof_otf2_open_location(system, group, OTF2_LOCATION_TYPE_CPU_THREAD, "(no events)", 0);
     prof_otf2_close_location(system, location);
 }
 
@@ -257,7 +252,8 @@ static void find_ranks(struct prof_otf2_system *system, uint64_t *ranks, uint32_
         if (group->rank < 0 || group->rank >= rank_count)
             continue;
         uint64_t *chosen = &ranks[group->rank];
-        if (*chosen == NO_GROUP || (group->talks && !group_at(system, (uint32_t)*chosen)->talks))
+        if (*chosen == NO_GROUP ||
+            (group->communicates && !group_at(system, (uint32_t)*chosen)->communicates))
             *chosen = i;
     }
     for (uint32_t i = 0; i < rank_count && !system->archive->err; i++) {
@@ -286,7 +282,7 @@ static void write_groups(struct prof_otf2_system *system, uint64_t *ranks, uint3
     for (uint32_t i = 0; i < rank_count && !archive->err; i++) {
         struct group *group = group_at(system, (uint32_t)ranks[i]);
         write_group(system, group, &count);
-        ranks[i] = group->speaker;
+        ranks[i] = group->representative;
     }
     for (uint32_t i = 0; i < system->groups.list.count && !archive->err; i++) {
         if (group_at(system, i)->self == NO_GROUP)
@@ -325,7 +321,7 @@ void prof_otf2_finish_system(struct prof_otf2_system *system, uint64_t *ranks, u
         add_absent_process(system, 0);
     for (uint32_t i = 0; i < system->groups.list.count && !archive->err; i++) {
         if (!group_at(system, i)->key.device &&
-            group_at(system, i)->speaker == OTF2_UNDEFINED_LOCATION)
+            group_at(system, i)->representative == OTF2_UNDEFINED_LOCATION)
             add_empty_thread(system, i);
     }
     write_groups(system, ranks, rank_count);

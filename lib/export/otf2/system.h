@@ -28,19 +28,17 @@ uint32_t prof_otf2_device(struct prof_otf2_system *system, struct prof_scan *par
 void prof_otf2_describe(struct prof_otf2_system *system, struct prof_scan *part,
                         const prof_record *description);
 
-/** Adds a location, and opens its events. */
+/** Adds a location, and opens its events. `tid` is 0 if it has none. */
 OTF2_LocationRef prof_otf2_open_location(struct prof_otf2_system *system, uint32_t group,
-                                         OTF2_LocationType type, const char *name);
-
-void prof_otf2_set_tid(struct prof_otf2_system *system, OTF2_LocationRef location, uint32_t tid);
+                                         OTF2_LocationType type, const char *name, uint32_t tid);
 
 /** Closes its events, which are the archive's open ones. */
 void prof_otf2_close_location(struct prof_otf2_system *system, OTF2_LocationRef location);
 
 /** Says that a thread communicates, so that it can stand for its process. Gives the process's
  *  rank, which becomes `rank` if it had none. */
-uint32_t prof_otf2_note_talker(struct prof_otf2_system *system, OTF2_LocationRef location,
-                               uint32_t rank);
+uint32_t prof_otf2_note_communication(struct prof_otf2_system *system, OTF2_LocationRef location,
+                                      uint32_t rank);
 
 /** Writes everything, with an empty process for each of the ranks that has none, and frees the
  *  state. `ranks` gets the location of each. */

@@ -15,15 +15,10 @@ struct unfinished {
     struct prof_otf2_exchange exchange;
 };
 
-static struct prof_otf2_archive *archive_of(const struct prof_otf2_timeline *timeline)
-{
-    return timeline->system->archive;
-}
-
 /* The time to write, which never runs backwards. */
 static uint64_t move_to(struct prof_otf2_timeline *timeline, uint64_t ns)
 {
-    struct prof_otf2_archive *archive = archive_of(timeline);
+    struct prof_otf2_archive *archive = timeline->archive;
     timeline->now_ns = prof_greater(ns, timeline->now_ns);
     ns = prof_export_time(archive->job->run, timeline->now_ns);
     archive->last_ns = prof_greater(archive->last_ns, ns);
@@ -49,7 +44,7 @@ static void end_exchanges(struct prof_otf2_timeline *timeline, uint64_t until_ns
         const struct unfinished *next = &all[timeline->first_exchange];
         if (next->end_ns > until_ns)
             return;
-        PROF_OTF2_CALL(archive_of(timeline),
+        PROF_OTF2_CALL(timeline->archive,
                        prof_otf2_end_exchange(timeline->writer, move_to(timeline, next->end_ns),
                                               &next->exchange));
     }
@@ -62,7 +57,7 @@ static void leave(struct prof_otf2_timeline *timeline)
     end_exchanges(timeline, span.end_ns);
     const uint64_t ns = move_to(timeline, span.end_ns);
     PROF_OTF2_CALL(
-        archive_of(timeline),
+        timeline->archive,
         timeline->uses_contexts
             ? OTF2_EvtWriter_CallingContextLeave(timeline->writer, NULL, ns, span.context)
             : OTF2_EvtWriter_Leave(timeline->writer, NULL, ns, span.region));
@@ -86,7 +81,7 @@ static OTF2_AttributeList *attributes_of(struct prof_otf2_timeline *timeline,
 {
     for (uint32_t i = 0; i < event->attribute_count; i++) {
         const struct prof_otf2_attribute *attribute = &event->attributes[i];
-        PROF_OTF2_CALL(archive_of(timeline),
+        PROF_OTF2_CALL(timeline->archive,
                        OTF2_AttributeList_AddAttribute(timeline->attributes, attribute->name,
                                                        attribute->type, attribute->value));
     }
@@ -96,7 +91,7 @@ static OTF2_AttributeList *attributes_of(struct prof_otf2_timeline *timeline,
 
 static void enter(struct prof_otf2_timeline *timeline, const struct prof_otf2_event *event)
 {
-    struct prof_otf2_archive *archive = archive_of(timeline);
+    struct prof_otf2_archive *archive = timeline->archive;
     if (timeline->uses_contexts)
         timeline->latest_context = prof_otf2_context(timeline->communicators->definitions,
                                                      entered_context(timeline), event->frame);
@@ -117,7 +112,7 @@ static void enter(struct prof_otf2_timeline *timeline, const struct prof_otf2_ev
 void prof_otf2_put_exchange(struct prof_otf2_timeline *timeline, struct prof_period span,
                             const struct prof_otf2_exchange *exchange)
 {
-    struct prof_otf2_archive *archive = archive_of(timeline);
+    struct prof_otf2_archive *archive = timeline->archive;
     advance(timeline, span, PROF_OTF2_LEAF_DEPTH);
     PROF_OTF2_CALL(archive, prof_otf2_start_exchange(timeline->writer,
                                                      move_to(timeline, span.start_ns), exchange));
@@ -163,7 +158,7 @@ void prof_otf2_put_sample(struct prof_otf2_timeline *timeline, const struct prof
         prof_otf2_unwind_distance(definitions, timeline->latest_context, context);
     timeline->latest_context = context;
     OTF2_AttributeList *attributes = attributes_of(timeline, event);
-    PROF_OTF2_CALL(archive_of(timeline),
+    PROF_OTF2_CALL(timeline->archive,
                    OTF2_EvtWriter_CallingContextSample(timeline->writer, attributes,
                                                        move_to(timeline, event->span.start_ns),
                                                        context, distance, event->as.generator));
@@ -175,7 +170,7 @@ static void put_value(struct prof_otf2_timeline *timeline, const struct prof_otf
     const OTF2_Type type = OTF2_TYPE_DOUBLE;
     const OTF2_MetricValue value = {.floating_point = event->as.reading.value};
     OTF2_AttributeList *attributes = attributes_of(timeline, event);
-    PROF_OTF2_CALL(archive_of(timeline),
+    PROF_OTF2_CALL(timeline->archive,
                    OTF2_EvtWriter_Metric(timeline->writer, attributes,
                                          move_to(timeline, event->span.start_ns),
                                          event->as.reading.metric, 1, &type, &value));
@@ -201,12 +196,12 @@ bool prof_otf2_put_event(struct prof_otf2_timeline *timeline, const struct prof_
 }
 
 void prof_otf2_begin_location(struct prof_otf2_timeline *timeline, uint32_t group,
-                              OTF2_LocationType type, const char *name)
+                              OTF2_LocationType type, const char *name, uint32_t tid)
 {
     if (!timeline->attributes)
-        timeline->attributes = prof_otf2_allocated(archive_of(timeline), OTF2_AttributeList_New());
-    timeline->location = prof_otf2_open_location(timeline->system, group, type, name);
-    timeline->writer = archive_of(timeline)->events;
+        timeline->attributes = prof_otf2_allocated(timeline->archive, OTF2_AttributeList_New());
+    timeline->location = prof_otf2_open_location(timeline->system, group, type, name, tid);
+    timeline->writer = timeline->archive->events;
     timeline->is_open = true;
     timeline->now_ns = 0;
     timeline->latest_context = OTF2_UNDEFINED_CALLING_CONTEXT;
@@ -219,7 +214,7 @@ void prof_otf2_end_location(struct prof_otf2_timeline *timeline,
         return;
     advance(timeline, (struct prof_period){UINT64_MAX, UINT64_MAX}, 0);
     if (last)
-        PROF_OTF2_CALL(archive_of(timeline),
+        PROF_OTF2_CALL(timeline->archive,
                        prof_otf2_start_exchange(timeline->writer, move_to(timeline, 0), last));
     prof_otf2_close_location(timeline->system, timeline->location);
     timeline->is_open = false;

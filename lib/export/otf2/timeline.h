@@ -9,8 +9,9 @@
 #include "export/otf2/exchanges.h"
 #include "export/otf2/system.h"
 
-/** Set the first three members, and the rest to zero. */
+/** Set the first four members, and the rest to zero. */
 struct prof_otf2_timeline {
+    struct prof_otf2_archive *archive;
     struct prof_otf2_system *system;
     struct prof_otf2_communicators *communicators;
     /** OTF2 does not let samples share a trace with plain enters and leaves. */
@@ -29,7 +30,7 @@ struct prof_otf2_timeline {
 };
 
 void prof_otf2_begin_location(struct prof_otf2_timeline *timeline, uint32_t group,
-                              OTF2_LocationType type, const char *name);
+                              OTF2_LocationType type, const char *name, uint32_t tid);
 
 /** False, with nothing written, for a span that would outlast the one that it starts in. */
 bool prof_otf2_put_event(struct prof_otf2_timeline *timeline, const struct prof_otf2_event *event);

@@ -9,11 +9,6 @@ enum {
     MOST_LANES = 1024
 };
 
-static struct prof_otf2_archive *archive_of(const struct prof_otf2_tracks *tracks)
-{
-    return tracks->timeline->system->archive;
-}
-
 static const struct prof_otf2_track *track_at(const struct prof_otf2_tracks *tracks, uint64_t index)
 {
     return (const struct prof_otf2_track *)tracks->tracks.list.items + index;
@@ -22,7 +17,7 @@ static const struct prof_otf2_track *track_at(const struct prof_otf2_tracks *tra
 void prof_otf2_defer(struct prof_otf2_tracks *tracks, struct prof_otf2_track track,
                      const struct prof_otf2_event *event)
 {
-    struct prof_otf2_archive *archive = archive_of(tracks);
+    struct prof_otf2_archive *archive = tracks->timeline->archive;
     const struct prof_otf2_track *known = prof_otf2_allocated(
         archive, prof_keyed_match(&tracks->tracks, &track, sizeof track, sizeof track));
     if (archive->err)
@@ -48,8 +43,8 @@ static bool take_next(struct prof_otf2_archive *archive, struct prof_sorter *sor
 }
 
 /* Its lane, or MOST_LANES. */
-static uint32_t deal(struct prof_otf2_archive *archive, struct prof_lanes *lanes, bool may_nest,
-                     const struct prof_otf2_event *event)
+static uint32_t choose_lane(struct prof_otf2_archive *archive, struct prof_lanes *lanes,
+                            bool may_nest, const struct prof_otf2_event *event)
 {
     if (event->type == PROF_OTF2_SAMPLE || event->type == PROF_OTF2_VALUE)
         return 0;
@@ -63,7 +58,7 @@ static uint32_t deal(struct prof_otf2_archive *archive, struct prof_lanes *lanes
 
 static void sort_by_lane(struct prof_otf2_tracks *tracks, struct prof_sorter *by_lane)
 {
-    struct prof_otf2_archive *archive = archive_of(tracks);
+    struct prof_otf2_archive *archive = tracks->timeline->archive;
     struct prof_lanes lanes = {0};
     struct prof_sort_key key;
     struct prof_otf2_event event;
@@ -72,7 +67,7 @@ static void sort_by_lane(struct prof_otf2_tracks *tracks, struct prof_sorter *by
         if (key.major != track)
             prof_lanes_free(&lanes);
         const bool may_nest = track_at(tracks, key.major)->type == OTF2_LOCATION_TYPE_CPU_THREAD;
-        key.middle = deal(archive, &lanes, may_nest, &event);
+        key.middle = choose_lane(archive, &lanes, may_nest, &event);
         prof_otf2_fail(archive,
                        prof_sorter_add(by_lane, key, &event, prof_otf2_event_size(&event)));
     }
@@ -91,12 +86,12 @@ static void begin_lane(struct prof_otf2_tracks *tracks, const struct prof_otf2_t
     prof_otf2_end_location(tracks->timeline, NULL);
     prof_otf2_begin_location(
         tracks->timeline, track->group, (OTF2_LocationType)track->type,
-        prof_otf2_format_text(archive_of(tracks), "%.900s%s%s", track->name, id, number));
+        prof_otf2_format_text(tracks->timeline->archive, "%.900s%s%s", track->name, id, number), 0);
 }
 
 static void mark_crowded(struct prof_otf2_tracks *tracks, const struct prof_otf2_event *event)
 {
-    struct prof_otf2_archive *archive = archive_of(tracks);
+    struct prof_otf2_archive *archive = tracks->timeline->archive;
     const struct prof_otf2_timeline *timeline = tracks->timeline;
     prof_otf2_mark(
         archive, PROF_OTF2_CROWDED, event->span, timeline->location,
@@ -115,7 +110,7 @@ void prof_otf2_write_tracks(struct prof_otf2_tracks *tracks)
     struct prof_sort_key previous = {UINT64_MAX, 0, 0};
     struct prof_sort_key key;
     struct prof_otf2_event event;
-    for (; take_next(archive_of(tracks), &by_lane, &key, &event); previous = key) {
+    for (; take_next(tracks->timeline->archive, &by_lane, &key, &event); previous = key) {
         if (key.middle < MOST_LANES &&
             (key.major != previous.major || key.middle != previous.middle))
             begin_lane(tracks, track_at(tracks, key.major), (uint32_t)key.middle);

@@ -1,6 +1,6 @@
 /* The events of one part that do not go on the location of their thread.
  *
- * They come in any order, and may overlap. They are sorted, dealt out to as many lanes as their
+ * They come in any order, and may overlap. They are sorted, spread over as many lanes as their
  * track needs, and sorted again, so that each lane is written whole as one location.
  */
 #ifndef PROF_EXPORT_OTF2_TRACKS_H

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/escaping.h"
-#include "export/rocpd/views.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -46,34 +46,12 @@ struct reading {
     const char *name;
 };
 
-static struct prof_rocpd_database *database_of(const struct prof_rocpd_events *events)
-{
-    return events->rows->database;
-}
-
-static const char *text_of(const struct prof_rocpd_events *events, struct prof_bytes *bytes)
-{
-    return prof_rocpd_text(database_of(events), bytes);
-}
-
-static void add_detail(struct prof_rocpd_events *events, prof_arg detail)
-{
-    prof_rocpd_fail(database_of(events),
-                    prof_details_add(&events->details, &events->rows->part->run->strings, detail));
-}
-
-static void add_time(struct prof_rocpd_events *events, const char *key, uint64_t ns)
-{
-    prof_rocpd_fail(database_of(events),
-                    prof_details_add_time(&events->details, events->rows->part->run, key, ns));
-}
-
 /* For a kind whose fields have columns. */
 static void drop_details(struct prof_rocpd_events *events, const prof_record *record)
 {
     events->details.args.count = 0;
     if (record->flags & PROF_RECORD_OPEN)
-        add_detail(events, prof_number_arg("open", 1));
+        prof_details_add(&events->details, prof_number_arg("open", 1));
 }
 
 static const char *object_of(const struct prof_rocpd_events *events, struct prof_bytes *json,
@@ -81,7 +59,7 @@ static const char *object_of(const struct prof_rocpd_events *events, struct prof
 {
     prof_bytes_clear(json);
     prof_json_args(&(struct prof_json){.out = json}, NULL, members, count);
-    return text_of(events, json);
+    return prof_rocpd_text(events->database, json);
 }
 
 static void append_capitals(struct prof_bytes *bytes, const char *text)
@@ -100,7 +78,7 @@ static const char *own_category(struct prof_rocpd_events *events, const char *st
     prof_bytes_clear(&events->category);
     append_capitals(&events->category, stem);
     append_capitals(&events->category, suffix);
-    return text_of(events, &events->category);
+    return prof_rocpd_text(events->database, &events->category);
 }
 
 static void add_arg(struct prof_rocpd_events *events, uint64_t event_row, uint64_t position,
@@ -118,9 +96,10 @@ static void add_arg(struct prof_rocpd_events *events, uint64_t event_row, uint64
         type = "double";
         prof_append_double(&events->value, arg->value.d);
     }
-    const char *value =
-        arg->type == PROF_ARG_STRING ? arg->value.s : text_of(events, &events->value);
-    PROF_ROCPD_INSERT(database_of(events), ARG, PROF_INTEGER_CELL(event_id, event_row),
+    const char *value = arg->type == PROF_ARG_STRING
+                            ? arg->value.s
+                            : prof_rocpd_text(events->database, &events->value);
+    PROF_ROCPD_INSERT(events->database, ARG, PROF_INTEGER_CELL(event_id, event_row),
                       PROF_INTEGER_CELL(position, position), PROF_JSON_CELL(type, type),
                       PROF_TEXT_CELL(name, arg->key ? arg->key : ""), PROF_TEXT_CELL(value, value));
 }
@@ -139,9 +118,9 @@ static uint64_t add_event(struct prof_rocpd_events *events, struct event *event)
                                prof_number_arg("line", event->line)};
     const char *extdata = event->message ? object_of(events, &events->message, &message, 1) : NULL;
     const char *line_info = event->file ? object_of(events, &events->line_info, source, 2) : NULL;
-    const uint64_t category = prof_rocpd_string(database_of(events), event->category);
+    const uint64_t category = prof_rocpd_string(events->database, event->category);
     const uint64_t row =
-        PROF_ROCPD_INSERT(database_of(events), EVENT, PROF_INTEGER_CELL(category_id, category),
+        PROF_ROCPD_INSERT(events->database, EVENT, PROF_INTEGER_CELL(category_id, category),
                           PROF_INTEGER_CELL(stack_id, event->stack_id),
                           PROF_INTEGER_CELL(parent_stack_id, event->parent_stack_id),
                           PROF_INTEGER_CELL(correlation_id, event->correlation),
@@ -173,8 +152,8 @@ static uint64_t call_at(struct prof_rocpd_events *events, uint64_t ns)
 static void add_region_row(struct prof_rocpd_events *events, struct event *event)
 {
     const uint64_t row = add_event(events, event);
-    const uint64_t name = prof_rocpd_string(database_of(events), event->name);
-    PROF_ROCPD_INSERT(database_of(events), REGION, WHERE_AND_WHEN(event),
+    const uint64_t name = prof_rocpd_string(events->database, event->name);
+    PROF_ROCPD_INSERT(events->database, REGION, WHERE_AND_WHEN(event),
                       PROF_INTEGER_CELL(name_id, name), PROF_INTEGER_CELL(event_id, row));
 }
 
@@ -182,18 +161,16 @@ static void add_call(struct prof_rocpd_events *events, struct event *event, uint
 {
     event->parent_stack_id = parent_of(events, event->span, depth);
     add_region_row(events, event);
-    struct call *call = prof_list_append(&events->calls, sizeof *call);
-    if (call)
-        *call = (struct call){event->span.end_ns, event->stack_id, depth};
-    else
-        prof_rocpd_fail(database_of(events), -ENOMEM);
+    const struct call call = {event->span.end_ns, event->stack_id, depth};
+    if (!prof_list_push(&events->calls, &call, sizeof call))
+        prof_rocpd_fail(events->database, -ENOMEM);
 }
 
 static uint64_t add_sample_row(struct prof_rocpd_events *events, struct event *event)
 {
     const uint64_t row = add_event(events, event);
     const uint64_t track = prof_rocpd_track(events->rows, event->place, event->name);
-    PROF_ROCPD_INSERT(database_of(events), SAMPLE, PROF_INTEGER_CELL(track_id, track),
+    PROF_ROCPD_INSERT(events->database, SAMPLE, PROF_INTEGER_CELL(track_id, track),
                       PROF_TIME_CELL(timestamp, event->span.start_ns),
                       PROF_INTEGER_CELL(event_id, row));
     return row;
@@ -203,20 +180,16 @@ static uint64_t add_instant(struct prof_rocpd_events *events, struct event *even
 {
     event->parent_stack_id = call_at(events, event->span.start_ns);
     if (event->span.end_ns > event->span.start_ns)
-        add_time(events, "end_ns", event->span.end_ns);
+        prof_details_add_time(&events->details, "end_ns", event->span.end_ns);
     return add_sample_row(events, event);
-}
-
-static const void *described(const struct prof_rocpd_events *events, uint32_t kind, uint32_t id)
-{
-    return prof_catalog_find(&events->rows->part->catalog, kind, id);
 }
 
 static void name_track(struct prof_rocpd_events *events, const struct prof_view *view)
 {
     if (view->lane_kind == PROF_KIND_TRACK)
-        add_detail(events, prof_text_arg("track", prof_catalog_label(&events->rows->part->catalog,
-                                                                     PROF_KIND_TRACK, view->lane)));
+        prof_details_add(&events->details,
+                         prof_text_arg("track", prof_catalog_label(&events->rows->part->catalog,
+                                                                   PROF_KIND_TRACK, view->lane)));
 }
 
 /* AMD's tools know annotations by this prefix, and take their names from the message. */
@@ -228,7 +201,7 @@ static void add_annotation(struct prof_rocpd_events *events, struct event *event
     prof_bytes_clear(&events->category);
     prof_append(&events->category, "MARKER_");
     prof_append(&events->category, view->category ? view->category : by_default);
-    event->category = text_of(events, &events->category);
+    event->category = prof_rocpd_text(events->database, &events->category);
     event->message = event->name;
     event->file = view->file;
     event->line = view->line;
@@ -247,7 +220,7 @@ static void add_api_call(struct prof_rocpd_events *events, struct event *event,
     event->category = own_category(events, call->category ? call->category : "gpu", "_api");
     event->runtime_id = call->id;
     drop_details(events, &call->header);
-    add_detail(events, prof_number_arg("result", call->result));
+    prof_details_add(&events->details, prof_number_arg("result", call->result));
     add_call(events, event, UINT32_MAX - 1);
 }
 
@@ -257,7 +230,7 @@ static uint64_t add_launched(struct prof_rocpd_events *events, struct event *eve
     event->runtime_id = id;
     if (launch_ns) {
         event->parent_stack_id = call_at(events, launch_ns);
-        add_time(events, "launch_ns", launch_ns);
+        prof_details_add_time(&events->details, "launch_ns", launch_ns);
     }
     return add_event(events, event);
 }
@@ -266,7 +239,7 @@ static void keep_reading(struct prof_rocpd_events *events, uint64_t dispatch,
                          struct reading reading)
 {
     const struct prof_sort_key key = {dispatch, !reading.event_row, 0};
-    prof_rocpd_fail(database_of(events),
+    prof_rocpd_fail(events->database,
                     prof_sorter_add(&events->readings, key, &reading, sizeof reading));
 }
 
@@ -280,8 +253,9 @@ static void add_dispatch(struct prof_rocpd_events *events, struct event *event,
     const uint64_t agent =
         prof_rocpd_agent(rows, event->place, dispatch->header.agent, PROF_AGENT_GPU);
     const uint64_t kernel = prof_rocpd_kernel(rows, event->place, dispatch->kernel, event->name);
-    const uint64_t queue = prof_rocpd_lane(rows, event->place, PROF_KIND_QUEUE, dispatch->queue);
-    const uint64_t stream = prof_rocpd_lane(rows, event->place, PROF_KIND_STREAM, dispatch->stream);
+    const uint64_t queue = prof_rocpd_queue(rows, event->place, PROF_KIND_QUEUE, dispatch->queue);
+    const uint64_t stream =
+        prof_rocpd_queue(rows, event->place, PROF_KIND_STREAM, dispatch->stream);
     const uint64_t region = prof_rocpd_string(rows->database, dispatch->region);
     PROF_ROCPD_INSERT(rows->database, DISPATCH, WHERE_AND_WHEN(event),
                       PROF_INTEGER_CELL(agent_id, agent), PROF_INTEGER_CELL(kernel_id, kernel),
@@ -323,8 +297,8 @@ static void add_copy(struct prof_rocpd_events *events, struct event *event, cons
         end_of_copy(events, event, copy, copy->source_agent, PROF_COPY_HOST_TO_DEVICE);
     const uint64_t destination =
         end_of_copy(events, event, copy, copy->destination_agent, PROF_COPY_DEVICE_TO_HOST);
-    const uint64_t queue = prof_rocpd_lane(rows, event->place, PROF_KIND_QUEUE, copy->queue);
-    const uint64_t stream = prof_rocpd_lane(rows, event->place, PROF_KIND_STREAM, copy->stream);
+    const uint64_t queue = prof_rocpd_queue(rows, event->place, PROF_KIND_QUEUE, copy->queue);
+    const uint64_t stream = prof_rocpd_queue(rows, event->place, PROF_KIND_STREAM, copy->stream);
     const uint64_t region = prof_rocpd_string(rows->database, copy->region);
     PROF_ROCPD_INSERT(rows->database, COPY, WHERE_AND_WHEN(event), PROF_INTEGER_CELL(name_id, name),
                       PROF_INTEGER_CELL(src_agent_id, source),
@@ -343,13 +317,13 @@ static void add_allocation(struct prof_rocpd_events *events, struct event *event
     event->category = "MEMORY_ALLOCATION";
     event->parent_stack_id = call_at(events, event->span.start_ns);
     drop_details(events, &allocation->header);
-    add_detail(events, prof_text_arg("name", allocation->name));
+    prof_details_add(&events->details, prof_text_arg("name", allocation->name));
     const uint64_t row = add_event(events, event);
     const uint64_t agent =
         prof_rocpd_agent(rows, event->place, allocation->header.agent, PROF_AGENT_CPU);
-    const uint64_t queue = prof_rocpd_lane(rows, event->place, PROF_KIND_QUEUE, 0);
+    const uint64_t queue = prof_rocpd_queue(rows, event->place, PROF_KIND_QUEUE, 0);
     const uint64_t stream =
-        prof_rocpd_lane(rows, event->place, PROF_KIND_STREAM, allocation->stream);
+        prof_rocpd_queue(rows, event->place, PROF_KIND_STREAM, allocation->stream);
     const char *type = allocation->operation == PROF_ALLOCATION_FREE ? "FREE" : "ALLOC";
     PROF_ROCPD_INSERT(
         rows->database, ALLOCATION, WHERE_AND_WHEN(event), PROF_INTEGER_CELL(agent_id, agent),
@@ -362,7 +336,7 @@ static void add_allocation(struct prof_rocpd_events *events, struct event *event
 static void add_value(struct prof_rocpd_events *events, uint64_t event_row, uint64_t counter_row,
                       double value)
 {
-    PROF_ROCPD_INSERT(database_of(events), PMC_EVENT, PROF_INTEGER_CELL(event_id, event_row),
+    PROF_ROCPD_INSERT(events->database, PMC_EVENT, PROF_INTEGER_CELL(event_id, event_row),
                       PROF_INTEGER_CELL(pmc_id, counter_row), PROF_REAL_CELL(value, value));
 }
 
@@ -394,9 +368,9 @@ static void add_cpu_sample(struct prof_rocpd_events *events, struct event *event
                            const prof_cpu_sample *sample)
 {
     struct prof_scan *part = events->rows->part;
-    prof_rocpd_fail(database_of(events),
+    prof_rocpd_fail(events->database,
                     prof_stack_resolve(&events->stack, part->run->symbols, part->index, sample));
-    if (database_of(events)->err)
+    if (events->database->err)
         return;
     const uint32_t height = events->stack.locations.count;
     prof_bytes_clear(&events->call_stack);
@@ -405,12 +379,12 @@ static void add_cpu_sample(struct prof_rocpd_events *events, struct event *event
     for (uint32_t i = height; i > 0; i--)
         append_frame(&json, prof_stack_at(&events->stack, i - 1));
     prof_json_end_array(&json);
-    event->call_stack = text_of(events, &events->call_stack);
+    event->call_stack = prof_rocpd_text(events->database, &events->call_stack);
 
     const struct prof_location *innermost = prof_stack_at(&events->stack, height - 1);
     event->file = innermost->file;
     event->line = innermost->line;
-    prof_rocpd_fail(database_of(events),
+    prof_rocpd_fail(events->database,
                     prof_strings_keep(&part->run->strings, innermost->function, &event->name));
     add_instant(events, event);
 }
@@ -419,10 +393,11 @@ static void add_message(struct prof_rocpd_events *events, struct event *event,
                         const prof_message_record *message)
 {
     /* Unlike its id, this is the same at both ends. */
-    const prof_communicator_info *communicator =
-        described(events, PROF_KIND_COMMUNICATOR, message->communicator);
+    const prof_communicator_info *communicator = prof_catalog_find(
+        &events->rows->part->catalog, PROF_KIND_COMMUNICATOR, message->communicator);
     if (communicator)
-        add_detail(events, prof_number_arg("communicator_id", communicator->global_id));
+        prof_details_add(&events->details,
+                         prof_number_arg("communicator_id", communicator->global_id));
     add_instant(events, event);
 }
 
@@ -479,8 +454,7 @@ void prof_rocpd_add_event(struct prof_rocpd_events *events, const prof_record *r
         events->calls.count = 0;
     events->thread = record->thread;
 
-    prof_rocpd_fail(database_of(events),
-                    prof_details_of(&events->details, events->rows->part, record));
+    prof_details_of(&events->details, events->rows->part, record);
     struct prof_view view;
     prof_export_view(events->rows->part, record, &view);
     struct event event = {
@@ -495,6 +469,7 @@ void prof_rocpd_add_event(struct prof_rocpd_events *events, const prof_record *r
         add_annotation(events, &event, &view);
     else
         add_by_kind(events, &event, &view);
+    prof_rocpd_fail(events->database, events->details.err);
 }
 
 static void add_readings(struct prof_rocpd_events *events)
@@ -504,7 +479,7 @@ static void add_readings(struct prof_rocpd_events *events)
     events->details.args.count = 0;
     struct prof_sorted item;
     int found = 0;
-    while (!database_of(events)->err && (found = prof_sorter_next(&events->readings, &item)) > 0) {
+    while (!events->database->err && (found = prof_sorter_next(&events->readings, &item)) > 0) {
         const struct reading *reading = item.payload;
         if (reading->event_row) {
             dispatch = item.key.major;
@@ -520,7 +495,7 @@ static void add_readings(struct prof_rocpd_events *events)
         add_value(events, has_dispatch ? dispatch_row : add_sample_row(events, &alone),
                   reading->counter_row, reading->value);
     }
-    prof_rocpd_fail(database_of(events), found < 0 ? found : 0);
+    prof_rocpd_fail(events->database, found < 0 ? found : 0);
 }
 
 void prof_rocpd_end_part(struct prof_rocpd_events *events)

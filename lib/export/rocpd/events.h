@@ -7,8 +7,9 @@
 #include "export/details.h"
 #include "export/rocpd/rows.h"
 
-/** Set `rows` and readings.folder, and the rest to zero. Failures stick to the database. */
+/** Set the first two members and readings.folder, and the rest to zero. */
 struct prof_rocpd_events {
+    struct prof_rocpd_database *database; /**< failures stick to it */
     struct prof_rocpd_rows *rows;
     uint32_t thread;
     struct prof_list calls; /**< those that this thread is inside */

@@ -7,16 +7,10 @@ struct conversion {
     struct prof_rocpd_events events;
 };
 
-static int begin_part(struct prof_scan *part, void *user)
-{
-    prof_rocpd_begin_part(&((struct conversion *)user)->rows, part);
-    return 0;
-}
-
 static int take_record(struct prof_scan *part, const prof_record *record, void *user)
 {
-    (void)part;
     struct conversion *conversion = user;
+    conversion->rows.part = part;
     if (record->kind >= PROF_KIND_NODE)
         prof_rocpd_describe(&conversion->rows, record);
     else
@@ -24,11 +18,11 @@ static int take_record(struct prof_scan *part, const prof_record *record, void *
     return conversion->database.err;
 }
 
-static int end_part(struct prof_scan *part, void *user)
+static int end_part(void *user)
 {
-    (void)part;
     struct conversion *conversion = user;
     prof_rocpd_end_part(&conversion->events);
+    prof_rocpd_forget_part(&conversion->rows);
     return conversion->database.err;
 }
 
@@ -38,13 +32,13 @@ static int write_rocpd(struct prof_export_job *job)
         .kinds = prof_kinds_in_time(),
         .order = PROF_ORDER_BY_THREAD,
         .at_launch = true,
-        .begin_part = begin_part,
         .record = take_record,
         .end_part = end_part,
     };
     struct conversion conversion = {
         .rows.database = &conversion.database,
-        .events = {.rows = &conversion.rows, .readings.folder = job->destination->scratch},
+        .events = {&conversion.database, &conversion.rows,
+                   .readings.folder = job->destination->scratch},
     };
     prof_rocpd_open(&conversion.database, job);
     if (!conversion.database.err)

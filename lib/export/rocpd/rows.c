@@ -139,11 +139,6 @@ void prof_rocpd_cover(struct prof_rocpd_rows *rows, struct prof_rocpd_place plac
                           span);
 }
 
-static uint64_t aligned_or_none(const struct prof_rocpd_rows *rows, uint64_t ns)
-{
-    return ns ? prof_align(&rows->part->alignment, ns) : 0;
-}
-
 struct prof_rocpd_place prof_rocpd_thread(struct prof_rocpd_rows *rows, uint32_t id)
 {
     struct prof_rocpd_place *place =
@@ -157,8 +152,9 @@ struct prof_rocpd_place prof_rocpd_thread(struct prof_rocpd_rows *rows, uint32_t
         rows->database, THREAD, OWNER(*place), PROF_INTEGER_CELL(ppid, owner.process.parent_pid),
         PROF_INTEGER_CELL(tid, thread.tid ? thread.tid : id),
         PROF_TEXT_CELL(name, id ? thread.name : "(no thread)"),
-        PROF_OPTIONAL_TIME_CELL(start, aligned_or_none(rows, thread.start_ns)),
-        PROF_OPTIONAL_TIME_CELL(end, aligned_or_none(rows, thread.end_ns)));
+        PROF_OPTIONAL_TIME_CELL(start,
+                                prof_align_if_known(&rows->part->alignment, thread.start_ns)),
+        PROF_OPTIONAL_TIME_CELL(end, prof_align_if_known(&rows->part->alignment, thread.end_ns)));
     return *place;
 }
 
@@ -203,8 +199,8 @@ uint64_t prof_rocpd_agent(struct prof_rocpd_rows *rows, struct prof_rocpd_place 
                PROF_TEXT_CELL(user_name, address));
 }
 
-uint64_t prof_rocpd_lane(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t kind,
-                         uint32_t id)
+uint64_t prof_rocpd_queue(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
+                          uint32_t kind, uint32_t id)
 {
     const enum prof_rocpd_table table =
         kind == PROF_KIND_QUEUE ? PROF_ROCPD_QUEUE : PROF_ROCPD_STREAM;
@@ -375,11 +371,10 @@ void prof_rocpd_describe(struct prof_rocpd_rows *rows, const prof_record *descri
     }
 }
 
-void prof_rocpd_begin_part(struct prof_rocpd_rows *rows, struct prof_scan *part)
+void prof_rocpd_forget_part(struct prof_rocpd_rows *rows)
 {
     prof_keyed_free(&rows->threads);
     prof_keyed_free(&rows->others);
-    rows->part = part;
 }
 
 static void add_process(struct prof_rocpd_rows *rows, const struct process *process)
@@ -411,7 +406,7 @@ void prof_rocpd_finish_rows(struct prof_rocpd_rows *rows)
     const struct process *processes = rows->processes.list.items;
     for (uint32_t i = 0; i < rows->processes.list.count; i++)
         add_process(rows, &processes[i]);
-    prof_rocpd_begin_part(rows, NULL);
+    prof_rocpd_forget_part(rows);
     prof_keyed_free(&rows->nodes);
     prof_keyed_free(&rows->processes);
     prof_keyed_free(&rows->agents);

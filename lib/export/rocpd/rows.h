@@ -12,7 +12,7 @@
 /** Set `database`, and the rest to zero. Failures stick to the database. */
 struct prof_rocpd_rows {
     struct prof_rocpd_database *database;
-    struct prof_scan *part;
+    struct prof_scan *part; /**< set it before passing on a record */
     struct prof_keyed_list nodes;
     struct prof_keyed_list processes;
     struct prof_keyed_list agents;
@@ -29,7 +29,8 @@ struct prof_rocpd_place {
     uint64_t tid;
 };
 
-void prof_rocpd_begin_part(struct prof_rocpd_rows *rows, struct prof_scan *part);
+/** Call it at the end of a part, whose ids mean nothing in the next. */
+void prof_rocpd_forget_part(struct prof_rocpd_rows *rows);
 
 /** One that has no table goes into rocpd_metadata. */
 void prof_rocpd_describe(struct prof_rocpd_rows *rows, const prof_record *description);
@@ -43,9 +44,9 @@ void prof_rocpd_cover(struct prof_rocpd_rows *rows, struct prof_rocpd_place plac
 /* In these, `place` is who asks, and names have one address each. */
 uint64_t prof_rocpd_agent(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t id,
                           enum prof_agent_type stand_in);
-/** `kind` is that of a queue or of a stream. */
-uint64_t prof_rocpd_lane(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t kind,
-                         uint32_t id);
+/** Also for a stream, as `kind` says. */
+uint64_t prof_rocpd_queue(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
+                          uint32_t kind, uint32_t id);
 uint64_t prof_rocpd_kernel(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t id,
                            const char *name);
 uint64_t prof_rocpd_counter(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,

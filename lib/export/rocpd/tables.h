@@ -1,4 +1,4 @@
-/* The tables of rocpd 3.0.0. */
+/* The tables and views of rocpd 3.0.0. */
 #ifndef PROF_EXPORT_ROCPD_TABLES_H
 #define PROF_EXPORT_ROCPD_TABLES_H
 
@@ -33,5 +33,8 @@ const char *prof_rocpd_table_name(enum prof_rocpd_table table);
 
 /** Appends the statements that create every table and its view. */
 void prof_rocpd_put_tables(sqlite3_str *sql, const char *guid);
+
+/** The same for the views that queries on a rocpd file are written against. */
+void prof_rocpd_put_views(sqlite3_str *sql);
 
 #endif

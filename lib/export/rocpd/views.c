@@ -1,7 +1,7 @@
 /* AMD's tools bring their own views. These have the same names and columns, for other clients.
  * In each, `x` is the row that the view is about. Here, unlike in the tables, `pid` and `tid` are
  * the system's numbers. */
-#include "export/rocpd/views.h"
+#include "export/rocpd/tables.h"
 
 #include <stddef.h>
 

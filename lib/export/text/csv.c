@@ -16,7 +16,7 @@ struct cell {
 struct csv {
     struct prof_export_job *job;
     uint64_t kinds;
-    struct prof_list columns;                /* their headings */
+    struct prof_strings columns;             /* their headings */
     struct prof_list cells[PROF_KIND_LIMIT]; /* of each kind, by rising column */
     struct prof_bytes cell;
     struct prof_stack stack;
@@ -51,16 +51,9 @@ static const char *heading_of(const prof_field *field)
 
 static int find_column(struct csv *csv, const char *heading, uint32_t *column)
 {
-    const char **headings = csv->columns.items;
-    for (*column = 0; *column < csv->columns.count; ++*column) {
-        if (strcmp(headings[*column], heading) == 0)
-            return 0;
-    }
-    headings = prof_list_append(&csv->columns, sizeof *headings);
-    if (!headings)
-        return -ENOMEM;
-    *headings = heading;
-    return 0;
+    const int err = prof_strings_number(&csv->columns, heading, column);
+    --*column;
+    return err;
 }
 
 static int add_cell(struct prof_list *cells, struct cell cell)
@@ -104,8 +97,8 @@ static int put_headings(struct csv *csv)
     }
     struct prof_bytes *out = &csv->job->out;
     prof_append(out, "kind,part,rank,thread,agent,flags");
-    for (uint32_t i = 0; i < csv->columns.count; i++)
-        prof_append_format(out, ",%s", ((const char **)csv->columns.items)[i]);
+    for (uint32_t i = 0; i < prof_strings_count(&csv->columns); i++)
+        prof_append_format(out, ",%s", prof_strings_text(&csv->columns, i + 1));
     prof_append(out, "\n");
     return err;
 }
@@ -282,9 +275,9 @@ static int put_row(struct prof_scan *part, const prof_record *record, void *user
             prof_append_unsigned(out, span.end_ns - span.start_ns);
         }
     }
-    put_commas(out, csv->columns.count - 1 - cells[count - 1].column);
+    put_commas(out, prof_strings_count(&csv->columns) - 1 - cells[count - 1].column);
     prof_append(out, "\n");
-    return err;
+    return err ? err : prof_export_flush_if_full(csv->job);
 }
 
 static int note_kind(struct prof_scan *part, const prof_record *record, void *user)
@@ -307,7 +300,7 @@ static int write_csv(struct prof_export_job *job)
         err = prof_export_scan(job, &rows, &csv);
     for (uint32_t kind = 0; kind < PROF_KIND_LIMIT; kind++)
         prof_list_free(&csv.cells[kind]);
-    prof_list_free(&csv.columns);
+    prof_strings_free(&csv.columns);
     prof_bytes_free(&csv.cell);
     prof_bytes_free(&csv.owner);
     prof_stack_free(&csv.stack);

@@ -68,11 +68,8 @@ int prof_lanes_place(struct prof_lanes *lanes, struct prof_period span, uint32_t
     const struct open_span *around = innermost(lanes);
     if (around && (!may_nest || span.end_ns > around->end_ns))
         return place_further(&lanes->further, span);
-    struct open_span *open = prof_list_append(&lanes->open, sizeof *open);
-    if (!open)
-        return -ENOMEM;
-    *open = (struct open_span){span.end_ns, depth};
-    return 0;
+    const struct open_span open = {span.end_ns, depth};
+    return prof_list_push(&lanes->open, &open, sizeof open) ? 0 : -ENOMEM;
 }
 
 void prof_lanes_free(struct prof_lanes *lanes)

@@ -36,31 +36,31 @@ struct perfetto {
     struct prof_bytes scratch;
 };
 
-/* Sets *iid. If it is new, *start is where its message in `interned` begins, and else 0. */
-static void intern(struct perfetto *trace, struct entry_key key, uint64_t *iid, size_t *start)
+/* Sets *iid. If it is new, gives where its message in `interned` begins, for the caller to fill and
+ * close. Else gives 0. */
+static size_t intern(struct perfetto *trace, struct entry_key key, uint64_t *iid)
 {
     if (trace->entries.list.count >= MOST_INTERNED)
         prof_keyed_free(&trace->entries);
     key.table |= (uint64_t)trace->sequence << 32;
     uint64_t hash = prof_mix(prof_mix(key.subject) + key.detail) + key.table;
     struct entry *entry = prof_keyed_obtain(&trace->entries, hash, sizeof *entry);
-    *start = 0;
     if (entry && memcmp(&entry->key, &key, sizeof key) == 0) {
         *iid = entry->iid;
-        return;
+        return 0;
     }
     *iid = ++trace->iid_count;
     if (entry)
         *entry = (struct entry){key, *iid};
-    *start = prof_proto_open(&trace->interned, (uint32_t)key.table);
+    const size_t start = prof_proto_open(&trace->interned, (uint32_t)key.table);
     prof_proto_varint(&trace->interned, ENTRY_IID, *iid);
+    return start;
 }
 
 static uint64_t intern_text(struct perfetto *trace, uint32_t table, const char *text)
 {
     uint64_t iid = 0;
-    size_t start = 0;
-    intern(trace, (struct entry_key){table, (uintptr_t)text, 0}, &iid, &start);
+    const size_t start = intern(trace, (struct entry_key){table, (uintptr_t)text, 0}, &iid);
     if (start) {
         prof_proto_text(&trace->interned, ENTRY_TEXT, text ? text : "");
         prof_proto_close(&trace->interned, start);
@@ -71,9 +71,8 @@ static uint64_t intern_text(struct perfetto *trace, uint32_t table, const char *
 static uint64_t intern_source(struct perfetto *trace, const char *file, uint32_t line)
 {
     uint64_t iid = 0;
-    size_t start = 0;
-    intern(trace, (struct entry_key){INTERNED_SOURCE_LOCATIONS, (uintptr_t)file, line}, &iid,
-           &start);
+    const size_t start =
+        intern(trace, (struct entry_key){INTERNED_SOURCE_LOCATIONS, (uintptr_t)file, line}, &iid);
     if (start) {
         prof_proto_text(&trace->interned, LOCATION_FILE, file);
         prof_proto_varint(&trace->interned, LOCATION_LINE, line);
@@ -86,8 +85,7 @@ static uint64_t intern_mapping(struct perfetto *trace, const char *module)
 {
     const uint64_t path = intern_text(trace, INTERNED_MAPPING_PATHS, module ? module : "[unknown]");
     uint64_t iid = 0;
-    size_t start = 0;
-    intern(trace, (struct entry_key){INTERNED_MAPPINGS, path, 0}, &iid, &start);
+    const size_t start = intern(trace, (struct entry_key){INTERNED_MAPPINGS, path, 0}, &iid);
     if (start) {
         prof_proto_varint(&trace->interned, MAPPING_PATH_IDS, path);
         prof_proto_close(&trace->interned, start);
@@ -102,8 +100,8 @@ static uint64_t intern_frame(struct perfetto *trace, const struct prof_location 
     const uint64_t file =
         location->file ? intern_text(trace, INTERNED_SOURCE_PATHS, location->file) : 0;
     uint64_t iid = 0;
-    size_t start = 0;
-    intern(trace, (struct entry_key){INTERNED_FRAMES, (uintptr_t)location, 0}, &iid, &start);
+    const size_t start =
+        intern(trace, (struct entry_key){INTERNED_FRAMES, (uintptr_t)location, 0}, &iid);
     if (!start)
         return iid;
     prof_proto_varint(&trace->interned, FRAME_FUNCTION_NAME_ID, function);
@@ -131,8 +129,7 @@ static uint64_t intern_stack(struct perfetto *trace, const struct prof_stack *st
     /* Two hashes of it stand for the whole. */
     key.detail = prof_key_of_bytes(frames->data, frames->size);
     uint64_t iid = 0;
-    size_t start = 0;
-    intern(trace, key, &iid, &start);
+    const size_t start = intern(trace, key, &iid);
     if (start) {
         prof_bytes_put(&trace->interned, frames->data, frames->size);
         prof_proto_close(&trace->interned, start);

@@ -7,9 +7,12 @@
 #include "export/timeline/tracks.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <prof/gpu.h>
+#include <stdio.h>
 
 struct drawing {
+    struct prof_export_job *job;
     const struct prof_track_writer *writer;
     void *user;
     struct prof_scan *part;
@@ -18,8 +21,6 @@ struct drawing {
     struct prof_details details;
     struct prof_stack stack;
     struct prof_strings metadata_keys;
-    struct prof_bytes key;
-    struct prof_bytes value;
 };
 
 static struct prof_period since_origin(const struct drawing *drawing, struct prof_period span)
@@ -31,10 +32,10 @@ static struct prof_period since_origin(const struct drawing *drawing, struct pro
 
 static int add_details(struct drawing *drawing, const prof_record *record, struct prof_slice *slice)
 {
-    int err = prof_details_of(&drawing->details, drawing->part, record);
+    prof_details_of(&drawing->details, drawing->part, record);
     slice->args = drawing->details.args.items;
     slice->arg_count = drawing->details.args.count;
-    return err;
+    return drawing->details.err;
 }
 
 static int slice_of(struct drawing *drawing, const struct prof_view *event,
@@ -216,78 +217,78 @@ static int draw_event(struct drawing *drawing, const prof_record *record)
     return draw_instant(drawing, record, row_key_of(&event), &slice);
 }
 
-static int draw_process(struct drawing *drawing, const prof_record *record)
-{
-    const struct prof_row_key key = {PROF_KIND_PROCESS,
-                                     .process = ((const prof_process_info *)record)->id};
-    struct prof_row *row = NULL;
-    return prof_tracks_row(&drawing->tracks, drawing->part, key, NULL, &row);
-}
-
 /* Where parts disagree, the first one's value stands. */
 static int put_metadata(struct drawing *drawing, const char *key, const char *value)
 {
     uint32_t number = 0;
     if (!key || prof_strings_find(&drawing->metadata_keys, key))
         return 0;
-    if (drawing->key.failed || drawing->value.failed ||
-        prof_strings_number(&drawing->metadata_keys, key, &number))
+    if (prof_strings_number(&drawing->metadata_keys, key, &number))
         return -ENOMEM;
     return drawing->writer->metadata(drawing->user, key, value ? value : "");
-}
-
-static int draw_metadata(struct drawing *drawing, const prof_record *record)
-{
-    const prof_metadata_info *metadata = (const prof_metadata_info *)record;
-    return put_metadata(drawing, metadata->key, metadata->value);
 }
 
 static int draw_source(struct drawing *drawing, const prof_record *record)
 {
     const prof_source_info *source = (const prof_source_info *)record;
     const char *state = prof_word_for(record->kind, "state", source->state);
-    prof_bytes_clear(&drawing->key);
-    prof_bytes_clear(&drawing->value);
-    prof_append_format(&drawing->key, "prof.source.%s", source->name ? source->name : PROF_UNNAMED);
-    prof_append(&drawing->value, state ? state : "unknown");
-    if (source->reason)
-        prof_append_format(&drawing->value, ": %s", source->reason);
-    return put_metadata(drawing, prof_bytes_as_text(&drawing->key),
-                        prof_bytes_as_text(&drawing->value));
+    struct prof_strings *strings = &drawing->part->run->strings;
+    const char *key = NULL;
+    const char *value = state ? state : "unknown";
+    if (prof_strings_print(strings, &key, "prof.source.%s",
+                           source->name ? source->name : PROF_UNNAMED) ||
+        (source->reason && prof_strings_print(strings, &value, "%s: %s", value, source->reason)))
+        return -ENOMEM;
+    return put_metadata(drawing, key, value);
 }
 
 static int draw_agent(struct drawing *drawing, const prof_record *record)
 {
     const prof_agent_info *agent = (const prof_agent_info *)record;
-    prof_bytes_clear(&drawing->key);
-    prof_append(&drawing->key, "prof.agent.");
-    prof_append_agent(&drawing->key, drawing->part, agent->id);
-    return put_metadata(drawing, prof_bytes_as_text(&drawing->key), agent->name);
+    struct prof_bytes key = {0};
+    prof_append(&key, "prof.agent.");
+    prof_append_agent(&key, drawing->part, agent->id);
+    const char *text = prof_bytes_as_text(&key);
+    const int err = key.failed ? -ENOMEM : put_metadata(drawing, text, agent->name);
+    prof_bytes_free(&key);
+    return err;
+}
+
+static int draw_description(struct drawing *drawing, const prof_record *record)
+{
+    const prof_metadata_info *metadata = (const prof_metadata_info *)record;
+    struct prof_row *row = NULL;
+    switch (record->kind) {
+    case PROF_KIND_PROCESS:
+        return prof_tracks_process(&drawing->tracks, drawing->part, prof_description_id(record),
+                                   &row);
+    case PROF_KIND_AGENT:
+        return draw_agent(drawing, record);
+    case PROF_KIND_METADATA:
+        return put_metadata(drawing, metadata->key, metadata->value);
+    case PROF_KIND_SOURCE:
+        return draw_source(drawing, record);
+    default:
+        return 0;
+    }
 }
 
 static int draw(struct prof_scan *part, const prof_record *record, void *user)
 {
     struct drawing *drawing = user;
     drawing->part = part;
-    switch (record->kind) {
-    case PROF_KIND_REGION:
-        return draw_region(drawing, (const prof_region *)record);
-    case PROF_KIND_PROCESS:
-        return draw_process(drawing, record);
-    case PROF_KIND_AGENT:
-        return draw_agent(drawing, record);
-    case PROF_KIND_METADATA:
-        return draw_metadata(drawing, record);
-    case PROF_KIND_SOURCE:
-        return draw_source(drawing, record);
-    default:
-        return prof_kind_is_description(record->kind) ? 0 : draw_event(drawing, record);
-    }
+    int err;
+    if (record->kind == PROF_KIND_REGION)
+        err = draw_region(drawing, (const prof_region *)record);
+    else if (prof_kind_is_description(record->kind))
+        err = draw_description(drawing, record);
+    else
+        err = draw_event(drawing, record);
+    return err ? err : prof_export_flush_if_full(drawing->job);
 }
 
-static int end_part(struct prof_scan *part, void *user)
+static int end_part(void *user)
 {
-    (void)part;
     return prof_tracks_end_part(&((struct drawing *)user)->tracks);
 }
 
@@ -302,17 +303,15 @@ int prof_write_track_events(struct prof_export_job *job, const struct prof_track
         .end_part = end_part,
     };
     struct drawing drawing = {
-        .writer = writer, .user = user, .tracks = {.writer = writer, .user = user}};
+        .job = job, .writer = writer, .user = user, .tracks = {.writer = writer, .user = user}};
     int err = prof_export_scan(job, &visitor, &drawing);
-    prof_bytes_clear(&drawing.value);
-    prof_append_unsigned(&drawing.value, job->run->origin_ns);
+    char origin[24];
+    snprintf(origin, sizeof origin, "%" PRIu64, job->run->origin_ns);
     if (!err)
-        err = put_metadata(&drawing, "prof.origin_ns", prof_bytes_as_text(&drawing.value));
+        err = put_metadata(&drawing, "prof.origin_ns", origin);
     prof_tracks_free(&drawing.tracks);
     prof_details_free(&drawing.details);
     prof_stack_free(&drawing.stack);
     prof_strings_free(&drawing.metadata_keys);
-    prof_bytes_free(&drawing.key);
-    prof_bytes_free(&drawing.value);
     return err;
 }

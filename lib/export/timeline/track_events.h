@@ -25,7 +25,6 @@ struct prof_track_label {
     uint64_t process; /**< the number of its track */
     const char *name;
     const char *detail; /**< a process's host, or a counter's unit; may be NULL */
-    uint32_t lane;      /**< above 0 for the further lanes of a row, which have its name */
     int32_t order;      /**< a process's place among the others */
 };
 

@@ -45,12 +45,6 @@ static void append_name_or(struct prof_bytes *text, const char *name, const char
         prof_append_format(text, "%s %" PRIu32, noun, id);
 }
 
-static const char *plural_of(uint32_t kind)
-{
-    const struct prof_kind_row *row = prof_kind_row(kind);
-    return row->plural ? row->plural : row->schema.name;
-}
-
 /* Threads often share a name, and a viewer would merge their rows. */
 static void name_thread(struct prof_bytes *text, const prof_thread_info *thread)
 {
@@ -63,6 +57,7 @@ static void name_row(struct prof_bytes *text, struct prof_scan *part,
                      const struct prof_row_key *key)
 {
     const struct prof_catalog *catalog = &part->catalog;
+    const struct prof_kind_row *kind = prof_kind_row(key->kind);
     if (key->agent) {
         prof_append_agent(text, part, key->agent);
         prof_append(text, " ");
@@ -71,11 +66,11 @@ static void name_row(struct prof_bytes *text, struct prof_scan *part,
         const char *track = prof_catalog_label(catalog, PROF_KIND_TRACK, key->id);
         prof_append_format(text, "%s%s%s", track ? track : "", track ? " " : "", key->name);
     } else if (prof_kind_is_description(key->kind)) {
-        append_name_or(text, prof_catalog_label(catalog, key->kind, key->id),
-                       prof_kind_row(key->kind)->schema.name, key->id);
+        append_name_or(text, prof_catalog_label(catalog, key->kind, key->id), kind->schema.name,
+                       key->id);
     } else {
         name_thread(text, prof_catalog_find(catalog, PROF_KIND_THREAD, key->id));
-        prof_append(text, plural_of(key->kind));
+        prof_append(text, kind->plural ? kind->plural : kind->schema.name);
     }
 }
 
@@ -97,8 +92,8 @@ static int announce(struct prof_tracks *tracks, struct prof_scan *part, struct p
     return tracks->writer->track(tracks->user, &row->track, &label);
 }
 
-static int obtain_process(struct prof_tracks *tracks, struct prof_scan *part, uint32_t id,
-                          struct prof_row **result)
+int prof_tracks_process(struct prof_tracks *tracks, struct prof_scan *part, uint32_t id,
+                        struct prof_row **result)
 {
     const struct prof_row_key key = {.kind = PROF_KIND_PROCESS, .process = id};
     struct prof_row *row = *result = prof_keyed_match(&tracks->rows, &key, sizeof key, sizeof *row);
@@ -143,15 +138,13 @@ static uint32_t tid_for(struct prof_tracks *tracks, struct prof_scan *part,
 int prof_tracks_row(struct prof_tracks *tracks, struct prof_scan *part, struct prof_row_key key,
                     const char *unit, struct prof_row **row)
 {
-    if (key.kind == PROF_KIND_PROCESS)
-        return obtain_process(tracks, part, key.process, row);
     *row = prof_keyed_match(&tracks->rows, &key, sizeof key, sizeof **row);
     if (!*row || (*row)->track.number)
         return *row ? 0 : -ENOMEM;
 
     const ptrdiff_t index = *row - (struct prof_row *)tracks->rows.list.items;
     struct prof_row *process = NULL;
-    int err = obtain_process(tracks, part, key.process, &process);
+    int err = prof_tracks_process(tracks, part, key.process, &process);
     if (err)
         return err;
     *row = (struct prof_row *)tracks->rows.list.items + index;
@@ -196,8 +189,8 @@ static int draw_beside(struct prof_tracks *tracks, struct prof_row *row, uint32_
     int err = 0;
     if (!track->number) {
         *track = (struct prof_track){++tracks->count, row->track.pid, claim_id(tracks, 0)};
-        const struct prof_track_label label = {PROF_TRACK_ROW, row->process_track, row->name,
-                                               .lane = lane};
+        const struct prof_track_label label = {PROF_TRACK_ROW, row->process_track, row->name, NULL,
+                                               0};
         err = tracks->writer->track(tracks->user, track, &label);
     }
     if (!err)

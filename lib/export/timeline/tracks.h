@@ -47,6 +47,8 @@ struct prof_tracks {
 /** A row is valid until the next is asked for. `unit` is for a counter. */
 int prof_tracks_row(struct prof_tracks *tracks, struct prof_scan *part, struct prof_row_key key,
                     const char *unit, struct prof_row **row);
+int prof_tracks_process(struct prof_tracks *tracks, struct prof_scan *part, uint32_t id,
+                        struct prof_row **result);
 int prof_tracks_thread(struct prof_tracks *tracks, struct prof_scan *part, uint32_t thread,
                        struct prof_row **row);
 

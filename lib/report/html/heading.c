@@ -1,7 +1,7 @@
 /* What the page opens with: which run it shows, through which filters, and the findings. */
+#include "analysis/findings/phrases.h"
 #include "analysis/run/scan.h"
 #include "report/html/pieces.h"
-#include "report/text/units.h"
 
 #include <inttypes.h>
 #include <stdio.h>

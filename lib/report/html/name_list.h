@@ -2,7 +2,7 @@
 #ifndef PROF_REPORT_HTML_NAME_LIST_H
 #define PROF_REPORT_HTML_NAME_LIST_H
 
-#include "analysis/overview/names.h"
+#include "analysis/overview/overview.h"
 #include "base/bytes.h"
 #include "base/json.h"
 

@@ -1,9 +1,9 @@
 /* Tables for people: aligned, in human units, and no wider than the terminal. */
+#include "analysis/findings/phrases.h"
 #include "base/arithmetic.h"
 #include "report/tables/table.h"
 #include "report/text/escape.h"
 #include "report/text/output.h"
-#include "report/text/units.h"
 #include "symbols/abridging.h"
 
 #include <inttypes.h>
