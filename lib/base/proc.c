@@ -118,36 +118,29 @@ int prof_proc_list_threads(uint32_t pid, struct prof_list *tids)
     return result < 0 ? result : 0;
 }
 
-static int read_whole(const char *path, struct prof_bytes *text)
-{
-    int descriptor = prof_open(path, O_RDONLY);
-    if (descriptor < 0)
-        return descriptor;
-    ssize_t count = 1;
-    while (count > 0) {
-        uint8_t *room = prof_bytes_room(text, READ_STEP + 1);
-        count = room ? prof_read_at(descriptor, room, READ_STEP, text->size) : -ENOMEM;
-        if (count >= 0) {
-            room[count] = '\0';
-            text->size += (size_t)count;
-        }
-        if (count < READ_STEP)
-            break;
-    }
-    close(descriptor);
-    return count < 0 ? (int)count : 0;
-}
-
 struct reading {
     char path[PATH_SIZE];
     struct prof_bytes *text;
     int error;
 };
 
-static void run_reading(void *argument)
+static void read_whole(void *argument)
 {
     struct reading *reading = argument;
-    reading->error = read_whole(reading->path, reading->text);
+    struct prof_bytes *text = reading->text;
+    int descriptor = prof_open(reading->path, O_RDONLY);
+    ssize_t count = descriptor < 0 ? descriptor : READ_STEP;
+    while (count == READ_STEP) {
+        uint8_t *room = prof_bytes_room(text, READ_STEP + 1);
+        count = room ? prof_read_at(descriptor, room, READ_STEP, text->size) : -ENOMEM;
+        if (count >= 0) {
+            room[count] = '\0';
+            text->size += (size_t)count;
+        }
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    reading->error = count < 0 ? (int)count : 0;
 }
 
 int prof_proc_read(uint32_t pid, const char *name, struct prof_bytes *text)
@@ -155,7 +148,7 @@ int prof_proc_read(uint32_t pid, const char *name, struct prof_bytes *text)
     prof_bytes_clear(text);
     struct reading reading = {.text = text};
     make_path(pid, name, reading.path);
-    prof_run_isolated(run_reading, &reading);
+    prof_run_isolated(read_whole, &reading);
     return reading.error;
 }
 

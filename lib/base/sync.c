@@ -49,8 +49,7 @@ bool prof_holds_lock(void)
 
 void prof_futex_wait(_Atomic uint32_t *word, uint32_t value, uint64_t timeout_ns)
 {
-    struct timespec timeout = {(time_t)(timeout_ns / PROF_SECOND),
-                               (long)(timeout_ns % PROF_SECOND)};
+    struct timespec timeout = prof_timespec_of(timeout_ns);
     syscall(SYS_futex, word, FUTEX_WAIT, value, timeout_ns == PROF_FOREVER ? NULL : &timeout, NULL,
             0);
 }
@@ -58,6 +57,12 @@ void prof_futex_wait(_Atomic uint32_t *word, uint32_t value, uint64_t timeout_ns
 void prof_futex_wake(_Atomic uint32_t *word, int count)
 {
     syscall(SYS_futex, word, FUTEX_WAKE, count, NULL, NULL, 0);
+}
+
+void prof_sleep(uint64_t ns)
+{
+    _Atomic uint32_t unchanging = 0;
+    prof_futex_wait(&unchanging, 0, ns);
 }
 
 static void wake(struct prof_event *event, int count)

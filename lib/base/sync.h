@@ -24,6 +24,9 @@ bool prof_holds_lock(void);
 void prof_futex_wait(_Atomic uint32_t *word, uint32_t value, uint64_t timeout_ns);
 void prof_futex_wake(_Atomic uint32_t *word, int count);
 
+/* It may return early too. */
+void prof_sleep(uint64_t ns);
+
 /* A condition variable that is ready when zeroed, needs no destruction, survives fork, and works
  * between processes. */
 struct prof_event {

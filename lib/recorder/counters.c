@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/intern.h"
+#include "base/string_pool.h"
 #include "recorder/part.h"
 #include "session/engine/catalogue.h"
 #include "sources/counters/placement.h"
@@ -80,12 +81,11 @@ static void take_reading(struct prof_remote_process *remote, const prof_counter_
 /* Every process of the tree is apt to have the same problem, so each is warned of once. */
 static bool is_new_problem(const char *reason)
 {
-    static struct prof_intern reasons;
-    static struct prof_map told;
+    static struct prof_strings told;
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     prof_lock(&mutex);
-    uintptr_t key = (uintptr_t)prof_intern_add(&reasons, reason, strlen(reason));
-    bool is_new = key && !prof_map_get(&told, key) && prof_map_set(&told, key, 1);
+    bool is_new =
+        !prof_strings_find(&told, reason) && prof_strings_keep(&told, reason, &reason) == 0;
     prof_unlock(&mutex);
     return is_new;
 }

@@ -28,7 +28,7 @@ enum {
 struct prof_drain {
     struct prof_forwarder forwarder;
     struct prof_ring *file_ring; /* while a crash-safe session has moved the ring into a file */
-    struct prof_bytes creations;
+    struct prof_list creations;
     size_t placed_creations; /* so many of those have their region */
 };
 
@@ -50,7 +50,7 @@ struct pass {
 bool prof_drain_has_news(const struct prof_tracee_thread *thread)
 {
     const struct prof_shared_ring *shared = thread->shared;
-    return thread->has_backlog || !thread->is_described || thread->creations.size ||
+    return thread->has_backlog || !thread->is_described || thread->creations.count ||
            prof_samples_are_waiting(thread) ||
            (shared && (thread->flushed_head != prof_ring_head(&shared->ring) ||
                        thread->flushed_losses != shared->losses.version));
@@ -130,8 +130,10 @@ static struct pass take_orders(struct prof_tracee_thread *thread)
     pass.excluded_ns = thread->excluded_ns;
     if (pass.excluded_ns)
         prof_samples_stop(thread);
-    prof_bytes_put(&drain->creations, thread->creations.data, thread->creations.size);
-    prof_bytes_free(&thread->creations);
+    const struct prof_thread_creation *creations = thread->creations.items;
+    for (uint32_t i = 0; i < thread->creations.count; i++)
+        prof_list_push(&drain->creations, &creations[i], sizeof *creations);
+    prof_list_free(&thread->creations);
     return pass;
 }
 
@@ -169,8 +171,7 @@ static bool advance_to(const struct pass *pass, uint64_t time_ns)
     struct prof_assembler *assembler = &forwarder->assembler;
     const struct prof_assembler_output output = prof_forwarder_output(forwarder);
     while (assembler->position < pass->head) {
-        uint64_t goal = assembler->position + SLICE_SLOTS;
-        goal = goal < pass->head ? goal : pass->head;
+        uint64_t goal = prof_lesser(assembler->position + SLICE_SLOTS, pass->head);
         if (time_ns != PROF_FOREVER)
             goal = prof_assembler_find_time(assembler, pass->ring->slots, goal, time_ns);
         if (goal == assembler->position)
@@ -184,22 +185,16 @@ static bool advance_to(const struct pass *pass, uint64_t time_ns)
     return time_ns != PROF_FOREVER && time_ns <= pass->head_ns;
 }
 
-static struct prof_thread_creation *creations_of(const struct prof_drain *drain, size_t *count)
-{
-    *count = drain->creations.size / sizeof(struct prof_thread_creation);
-    return (void *)drain->creations.data;
-}
-
 static void merge(const struct pass *pass)
 {
     struct prof_drain *drain = pass->drain;
-    size_t count;
-    struct prof_thread_creation *creations = creations_of(drain, &count);
+    struct prof_thread_creation *creations = drain->creations.items;
     struct prof_sample_cursor samples = {pass->thread, &drain->forwarder, pass->samples_head,
                                          pass->excluded_ns, false};
     for (;;) {
-        struct prof_thread_creation *creation =
-            drain->placed_creations < count ? &creations[drain->placed_creations] : NULL;
+        struct prof_thread_creation *creation = drain->placed_creations < drain->creations.count
+                                                    ? &creations[drain->placed_creations]
+                                                    : NULL;
         uint64_t sample_ns = prof_samples_next_time(&samples);
         if (creation && creation->time_ns > sample_ns)
             creation = NULL;
@@ -220,8 +215,7 @@ static void emit_creations(const struct pass *pass)
 {
     struct prof_drain *drain = pass->drain;
     struct prof_tracee *tracee = pass->thread->tracee;
-    size_t count;
-    struct prof_thread_creation *creations = creations_of(drain, &count);
+    struct prof_thread_creation *creations = drain->creations.items;
     uint64_t settled_ns =
         pass->urgency > PROF_URGENCY_PERIODIC ? PROF_FOREVER : prof_local_now() - NAMING_TIME;
     size_t done = 0;
@@ -245,9 +239,9 @@ static void emit_creations(const struct pass *pass)
         if (!is_profs)
             prof_forwarder_add(&drain->forwarder, &record.header);
     }
+    drain->creations.count -= (uint32_t)done;
     if (done)
-        memmove(creations, creations + done, (count - done) * sizeof *creations);
-    drain->creations.size -= done * sizeof *creations;
+        memmove(creations, creations + done, drain->creations.count * sizeof *creations);
     drain->placed_creations -= done;
 }
 
@@ -287,14 +281,14 @@ static bool run_pass(const struct pass *pass)
         prof_assembler_emit_open(&forwarder->assembler, pass->end_ns, &output);
     }
     return prof_forwarder_checkpoint(forwarder, pass->urgency) || !pass->urgency ||
-           pass->drain->creations.size || pass->drain->file_ring;
+           pass->drain->creations.count || pass->drain->file_ring;
 }
 
 static void free_drain(struct prof_drain *drain)
 {
     unmap_file_ring(drain);
     prof_forwarder_deinit(&drain->forwarder);
-    prof_bytes_free(&drain->creations);
+    prof_list_free(&drain->creations);
     free(drain);
 }
 

@@ -33,7 +33,7 @@ void prof_tracee_note_creator(struct prof_tracee_thread *thread, struct prof_tra
         thread->excluded_ns = time_ns;
     struct prof_thread_creation creation = {.time_ns = time_ns, .child = thread->id};
     if (!thread->tracee->identity.is_left_out)
-        prof_bytes_put(&creator->creations, &creation, sizeof creation);
+        prof_list_push(&creator->creations, &creation, sizeof creation);
 }
 
 struct prof_tracee_thread *prof_tracee_add_thread(struct prof_tracee *tracee, uint32_t tid,
@@ -129,7 +129,7 @@ void prof_tracee_free_thread(struct prof_tracee_thread *thread)
     prof_samples_close(thread);
     if (thread->shared)
         prof_segments_return_ring(thread->tracee, thread->shared);
-    prof_bytes_free(&thread->creations);
+    prof_list_free(&thread->creations);
     free(thread->name);
     free(thread);
 }

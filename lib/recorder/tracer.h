@@ -55,7 +55,7 @@ struct prof_tracee_thread {
 
     struct prof_tracee_event notices; /* of forks, execs, names, mappings and its end */
     struct prof_tracee_event samples; /* the position is the worker's */
-    struct prof_bytes creations;      /* that no pass has taken yet */
+    struct prof_list creations;       /* that no pass has taken yet */
     struct prof_shared_ring *shared;
     struct prof_mailbox *move; /* asks to move the ring */
 
@@ -123,8 +123,8 @@ struct prof_tracee {
     uint64_t hello_ns;
     uint64_t flush_interval_ns; /* if the program has set one */
     struct prof_bytes inbox;    /* taken from the log */
-    struct prof_bytes segments;
-    struct prof_bytes spare_rings;
+    struct prof_list segments;
+    struct prof_list spare_rings;
 
     uint64_t waiting_mailboxes; /* a bit for each that is answered after the flush */
     bool wants_sync;

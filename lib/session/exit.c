@@ -68,11 +68,6 @@ static bool is_any(const struct prof_session_state *session, const void *unused)
 
 /* ---- The steps. ---- */
 
-static uint64_t saturated_sum(uint64_t left, uint64_t right)
-{
-    return left > PROF_FOREVER - right ? PROF_FOREVER : left + right;
-}
-
 static void add_up_timeouts(void)
 {
     uint64_t total_ns = 0;
@@ -81,8 +76,7 @@ static void add_up_timeouts(void)
          session = session->next)
         for (const struct prof_sink *sink = session->sinks; sink; sink = sink->next)
             for (int i = 0; i < TIMEOUTS_PER_SINK; i++)
-                total_ns =
-                    saturated_sum(total_ns, prof_session_setting(session, PROF_SETTING_TIMEOUT));
+                prof_capped_add(&total_ns, prof_session_setting(session, PROF_SETTING_TIMEOUT));
     prof_engine_unlock();
     atomic_store(&closing.timeouts_ns, total_ns);
 }
@@ -143,7 +137,7 @@ static bool await_step(void)
         spent_ns += SLICE;
         if ((spent_ns == USUAL_STEP && prof_allocator_is_locked(&closing.step)) ||
             (spent_ns >= INTERRUPTED_TIMEOUT && was_interrupted_in_prof()) ||
-            idle_ns >= saturated_sum(LEAST_TIMEOUT, atomic_load(&closing.timeouts_ns)))
+            idle_ns >= prof_capped_sum(LEAST_TIMEOUT, atomic_load(&closing.timeouts_ns)))
             return prof_request_is_done(&closing.step);
     }
     return true;
@@ -177,12 +171,11 @@ static bool take_turn(void)
             atomic_store(&closing.was_given_up, true);
         return true;
     }
-    struct prof_event never = {0};
     for (uint64_t spent_ns = 0; atomic_exchange(&closing.is_taken, true); spent_ns += SLICE) {
         /* The step under way may be waiting for this thread of ours. */
         if (prof_is_own_thread() || spent_ns >= LEAST_TIMEOUT)
             return false;
-        prof_event_sleep(&never, 0, SLICE);
+        prof_sleep(SLICE);
     }
     has_turn = true;
     return true;

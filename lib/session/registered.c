@@ -277,10 +277,8 @@ void prof_registered_stop_for_good(void)
         if (!source || !source->is_running)
             continue;
         /* Another thread may be stuck in one of its functions. */
-        uint64_t end_ns;
-        if (__builtin_add_overflow(prof_unix_now(), source->timeout_ns, &end_ns))
-            end_ns = INT64_MAX;
-        struct timespec end = {(time_t)(end_ns / PROF_SECOND), (long)(end_ns % PROF_SECOND)};
+        struct timespec end =
+            prof_timespec_of(prof_capped_sum(prof_unix_now(), source->timeout_ns));
         if (pthread_mutex_timedlock(&source->mutex, &end) == 0) {
             stop(source, source->timeout_ns);
             pthread_mutex_unlock(&source->mutex);

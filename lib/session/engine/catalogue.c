@@ -19,15 +19,14 @@ struct entry {
 };
 
 /* Under the engine's lock. */
-static struct prof_bytes entries;
-static struct prof_map number_by_key;
+static struct prof_keyed_list entries;
 static uint64_t version;
 
 static _Atomic int described_pid;
 
 static struct entry *entry_at(size_t index)
 {
-    return (struct entry *)(void *)entries.data + index;
+    return (struct entry *)entries.list.items + index;
 }
 
 uint64_t prof_catalogue_key(const prof_record *record)
@@ -35,20 +34,6 @@ uint64_t prof_catalogue_key(const prof_record *record)
     return prof_pair(record->kind, record->kind == PROF_KIND_METADATA
                                        ? prof_name_id(((const prof_metadata_info *)record)->key)
                                        : prof_description_id(record));
-}
-
-static struct entry *entry_for(const prof_record *record)
-{
-    uint64_t number = prof_map_get(&number_by_key, prof_catalogue_key(record));
-    if (!number) {
-        struct entry empty = {0};
-        number = entries.size / sizeof empty + 1;
-        if (!prof_bytes_room(&entries, sizeof empty) ||
-            !prof_map_set(&number_by_key, prof_catalogue_key(record), number))
-            return NULL;
-        prof_bytes_put(&entries, &empty, sizeof empty);
-    }
-    return entry_at(number - 1);
 }
 
 static void give(struct prof_session_state *session, const prof_record *record)
@@ -74,7 +59,7 @@ bool prof_catalogue_add(const prof_record *record)
     prof_record_deep_copy(record, size, copy);
 
     prof_engine_lock();
-    struct entry *entry = entry_for(copy);
+    struct entry *entry = prof_keyed_obtain(&entries, prof_catalogue_key(copy), sizeof *entry);
     prof_record *unused = entry ? entry->record : copy;
     if (entry) {
         *entry = (struct entry){copy, ++version};
@@ -97,7 +82,7 @@ void prof_catalogue_catch_up(struct prof_session_state *session)
 {
     for (int kind = PROF_KIND_NODE; kind < PROF_KIND_LIMIT && session->catalogue_version < version;
          kind++) {
-        for (size_t i = 0; i < entries.size / sizeof(struct entry); i++) {
+        for (size_t i = 0; i < entries.list.count; i++) {
             const struct entry *entry = entry_at(i);
             if (entry->version > session->catalogue_version && entry->record->kind == kind)
                 give(session, entry->record);
@@ -108,7 +93,7 @@ void prof_catalogue_catch_up(struct prof_session_state *session)
 
 void prof_catalogue_repeat_metadata(struct prof_sink *sink)
 {
-    for (size_t i = 0; i < entries.size / sizeof(struct entry); i++)
+    for (size_t i = 0; i < entries.list.count; i++)
         if (entry_at(i)->record->kind == PROF_KIND_METADATA)
             sink->ops->describe(sink, entry_at(i)->record);
 }
@@ -116,7 +101,7 @@ void prof_catalogue_repeat_metadata(struct prof_sink *sink)
 void prof_catalogue_send_to_recorder(void)
 {
     prof_engine_lock();
-    for (size_t i = 0; i < entries.size / sizeof(struct entry); i++)
+    for (size_t i = 0; i < entries.list.count; i++)
         prof_client_describe(entry_at(i)->record);
     prof_engine_unlock();
 }

@@ -82,7 +82,7 @@ static struct pass take_orders(struct prof_feed *feed)
                             subscription->from > feed->assembler.position;
         subscription->orders.urgency = PROF_URGENCY_NONE;
         prof_subscription_count_losses(subscription);
-        uint64_t end = subscription->pass.until < pass.head ? subscription->pass.until : pass.head;
+        uint64_t end = prof_lesser(subscription->pass.until, pass.head);
         if (!subscription->is_described &&
             (end > subscription->from || is_crash_safe(subscription)))
             prof_subscription_describe_thread(subscription);
@@ -207,8 +207,7 @@ static void drain_to_head(const struct pass *pass)
     for (;;) {
         bool any_listener;
         uint64_t boundary = cross_boundaries(pass, &any_listener);
-        uint64_t goal = assembler->position + SLICE_SLOTS;
-        goal = goal < boundary ? goal : boundary;
+        uint64_t goal = prof_lesser(assembler->position + SLICE_SLOTS, boundary);
         if (pass->questions)
             goal = answer_samples(pass, goal);
         if (assembler->position >= boundary || (full.all && !pass->must_finish))

@@ -27,9 +27,8 @@ static void update_capture(void)
     uint64_t longest_wait_ns = 0;
     for (const struct prof_session_state *session = prof_engine.sessions; session;
          session = session->next)
-        if (session->phase == PROF_PHASE_STARTED &&
-            __builtin_add_overflow(longest_wait_ns, longest_wait_of(session), &longest_wait_ns))
-            longest_wait_ns = PROF_FOREVER;
+        if (session->phase == PROF_PHASE_STARTED)
+            prof_capped_add(&longest_wait_ns, longest_wait_of(session));
     atomic_store(&prof_capture.longest_wait_ns, longest_wait_ns);
     prof_capture_enable(PROF_ENABLED_FOR_SESSIONS, prof_engine.started_count > 0);
 }
@@ -213,13 +212,9 @@ int prof_lifecycle_drain(struct prof_session_state *session)
         else
             prof_subscription_order(subscription, PROF_URGENCY_FLUSH, 0);
     }
-    struct prof_watchdog watchdog = {0};
-    if (__builtin_add_overflow(longest_wait_of(session),
-                               prof_session_setting(session, PROF_SETTING_TIMEOUT),
-                               &watchdog.timeout_ns))
-        watchdog.timeout_ns = PROF_FOREVER;
-    if (watchdog.timeout_ns < PROF_SECOND)
-        watchdog.timeout_ns = PROF_SECOND;
+    uint64_t timeout_ns = prof_capped_sum(longest_wait_of(session),
+                                          prof_session_setting(session, PROF_SETTING_TIMEOUT));
+    struct prof_watchdog watchdog = {.timeout_ns = prof_greater(timeout_ns, PROF_SECOND)};
     while (!is_drained(session, ticket))
         if (!prof_watchdog_wait(&watchdog, atomic_load(&prof_capture.progress),
                                 &prof_engine.changed, &prof_engine.mutex))

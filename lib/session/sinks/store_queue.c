@@ -70,9 +70,11 @@ static struct round take_round(struct prof_store_queue *queue)
     queue->wants_sync = false;
     queue->wants_summary = false;
 
-    struct prof_bytes *pins = &queue->part.retention.pins;
-    if (pins->size < queue->pins.size)
-        prof_bytes_put(pins, queue->pins.data + pins->size, queue->pins.size - pins->size);
+    struct prof_list *pins = &queue->part.retention.pins;
+    const struct prof_period *given = queue->pins.items;
+    for (uint32_t i = pins->count; i < queue->pins.count; i++)
+        if (!prof_list_push(pins, &given[i], sizeof *given))
+            break;
     /* Only a new summary lets older volumes go. */
     round.renews_summary = queue->is_summary && !prof_chunk_is_empty(&queue->late_descriptions);
     lead_with(queue, &round, &queue->late_descriptions, PROF_FRAME_EVENTS);
@@ -136,7 +138,7 @@ static void free_queue(struct prof_store_queue *queue)
     prof_frames_free(queue->frames);
     prof_chunk_release(&queue->descriptions);
     prof_chunk_release(&queue->late_descriptions);
-    prof_bytes_free(&queue->pins);
+    prof_list_free(&queue->pins);
     prof_summary_free(&queue->summary);
     free(queue);
 }

@@ -28,7 +28,7 @@ struct prof_store_queue {
     /* Where the size is bounded, threads and metadata past the allowance go in evictable frames. */
     struct prof_chunk late_descriptions;
     uint64_t description_allowance;
-    struct prof_bytes pins;
+    struct prof_list pins;
     bool pins_are_full;
     bool is_running;
     uint64_t end_ns;       /* when it stopped running, if that is not now */

@@ -215,8 +215,7 @@ static void add_description(struct prof_store_sink *store, const prof_record *re
     struct prof_chunk *chunk = &queue->descriptions;
     if (record->kind == PROF_KIND_THREAD || record->kind == PROF_KIND_METADATA) {
         uint64_t size = prof_record_deep_size(record) + DESCRIPTION_OVERHEAD;
-        queue->description_allowance -=
-            size < queue->description_allowance ? size : queue->description_allowance;
+        queue->description_allowance = prof_floored_difference(queue->description_allowance, size);
         if (!queue->description_allowance)
             chunk = &queue->late_descriptions;
     }
@@ -382,17 +381,15 @@ const char *prof_store_sink_directory(const struct prof_store_sink *store)
 int prof_store_sink_pin(struct prof_store_sink *store, uint64_t from_ns, uint64_t to_ns)
 {
     struct prof_store_queue *queue = store->queue;
-    struct prof_window window = {from_ns, to_ns};
+    struct prof_period window = {from_ns, to_ns};
     int error = 0;
     prof_lock(&queue->mutex);
     if (queue->pins_are_full)
         error = PROF_FAIL(ENOSPC, "pinned events already fill half the disk budget");
-    else if (queue->pins.size == PROF_MAX_PINS * sizeof window)
+    else if (queue->pins.count == PROF_MAX_PINS)
         error = PROF_FAIL(ENOSPC, "a session takes %d pins at most", PROF_MAX_PINS);
-    else if (!prof_bytes_room(&queue->pins, sizeof window))
+    else if (!prof_list_push(&queue->pins, &window, sizeof window))
         error = PROF_FAIL_SYSTEM(ENOMEM, "cannot keep the pin");
-    else
-        prof_bytes_put(&queue->pins, &window, sizeof window);
     prof_unlock(&queue->mutex);
     return error;
 }

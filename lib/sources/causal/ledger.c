@@ -1,5 +1,7 @@
 #include "sources/causal/ledger.h"
 
+#include "base/arithmetic.h"
+
 void prof_ledger_advance(struct prof_ledger *ledger, uint64_t now_ns)
 {
     if (now_ns <= ledger->time_ns)
@@ -23,9 +25,8 @@ void prof_ledger_begin_experiment(struct prof_ledger *ledger, uint32_t speedup_p
 
 struct prof_account prof_ledger_open(const struct prof_ledger *ledger, uint64_t parent_paid_ns)
 {
-    uint64_t paid_ns = parent_paid_ns < ledger->issued_ns ? parent_paid_ns : ledger->issued_ns;
-    if (paid_ns < ledger->forgiven_ns)
-        paid_ns = ledger->forgiven_ns;
+    uint64_t paid_ns =
+        prof_greater(prof_lesser(parent_paid_ns, ledger->issued_ns), ledger->forgiven_ns);
     return (struct prof_account){.paid_ns = paid_ns, .experiment = ledger->experiment};
 }
 
@@ -44,8 +45,7 @@ uint64_t prof_ledger_debt(const struct prof_ledger *ledger, struct prof_account 
 
 uint64_t prof_ledger_pay(struct prof_ledger *ledger, struct prof_account *account, uint64_t ns)
 {
-    uint64_t debt_ns = prof_ledger_debt(ledger, account);
-    uint64_t excess_ns = ns > debt_ns ? ns - debt_ns : 0;
+    uint64_t excess_ns = prof_floored_difference(ns, prof_ledger_debt(ledger, account));
     account->paid_ns += ns;
     ledger->issued_ns += excess_ns;
     return excess_ns;
@@ -54,7 +54,7 @@ uint64_t prof_ledger_pay(struct prof_ledger *ledger, struct prof_account *accoun
 void prof_ledger_credit(const struct prof_ledger *ledger, struct prof_account *account, uint64_t ns)
 {
     uint64_t debt_ns = prof_ledger_debt(ledger, account);
-    account->paid_ns += ns < debt_ns ? ns : debt_ns;
+    account->paid_ns += prof_lesser(ns, debt_ns);
 }
 
 void prof_ledger_set_earning(struct prof_ledger *ledger, struct prof_account *account,

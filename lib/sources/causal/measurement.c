@@ -1,5 +1,7 @@
 #include "sources/causal/measurement.h"
 
+#include "base/arithmetic.h"
+
 #define FEWEST_VISITS 5
 #define WARM_UP_DIVISOR 10
 #define LONGEST_IN_DURATIONS 100
@@ -41,8 +43,6 @@ bool prof_measurement_result(const struct prof_measurement *measurement, size_t 
     experiment->progress_point = last->name;
     experiment->visits = last->visits - first->visits;
     /* The two visits may be those of different threads, and one of them a little behind. */
-    experiment->delay_ns = last->latest.delay_ns > first->latest.delay_ns
-                               ? last->latest.delay_ns - first->latest.delay_ns
-                               : 0;
+    experiment->delay_ns = prof_floored_difference(last->latest.delay_ns, first->latest.delay_ns);
     return true;
 }

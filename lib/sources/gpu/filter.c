@@ -20,8 +20,8 @@ static char *end_of_item(char *text)
     return text;
 }
 
-static bool add_items(struct prof_bytes *list, const char *text,
-                      bool (*add)(struct prof_bytes *list, char *item))
+static bool add_items(struct prof_gpu_filter *filter, const char *text,
+                      bool (*add)(struct prof_gpu_filter *filter, char *item))
 {
     char *copy = strdup(text);
     bool is_valid = copy != NULL;
@@ -30,15 +30,16 @@ static bool add_items(struct prof_bytes *list, const char *text,
         char *next = *end ? end + 1 : NULL;
         *end = '\0';
         item = prof_trim(item);
-        is_valid = !*item || add(list, item);
+        is_valid = !*item || add(filter, item);
         item = next;
     }
     free(copy);
-    return is_valid && !list->failed;
+    return is_valid;
 }
 
-static bool add_pattern(struct prof_bytes *patterns, char *item)
+static bool add_pattern(struct prof_gpu_filter *filter, char *item)
 {
+    struct prof_bytes *patterns = &filter->patterns;
     bool excludes = *item == '!';
     if (excludes)
         item = prof_trim(item + 1);
@@ -52,7 +53,7 @@ static bool add_pattern(struct prof_bytes *patterns, char *item)
         prof_bytes_put(patterns, item, 1);
     }
     prof_bytes_put(patterns, "*", sizeof "*");
-    return true;
+    return !patterns->failed;
 }
 
 /* Leaves *number alone if there is no text. */
@@ -67,7 +68,7 @@ static bool parse_bound(char *text, uint64_t *number)
     return isdigit((unsigned char)*text) && !*end && !errno && *number > 0;
 }
 
-static bool add_range(struct prof_bytes *ranges, char *item)
+static bool add_range(struct prof_gpu_filter *filter, char *item)
 {
     char *last = item;
     char *separator = strpbrk(item, "-:.");
@@ -81,24 +82,23 @@ static bool add_range(struct prof_bytes *ranges, char *item)
     struct range range = {1, UINT64_MAX};
     if ((!*item && !*last) || !parse_bound(item, &range.first) || !parse_bound(last, &range.last))
         return false;
-    prof_bytes_put(ranges, &range, sizeof range);
-    return range.first <= range.last;
+    return range.first <= range.last && prof_list_push(&filter->ranges, &range, sizeof range);
 }
 
 bool prof_gpu_filter_add_names(struct prof_gpu_filter *filter, const char *text)
 {
-    return add_items(&filter->patterns, text, add_pattern);
+    return add_items(filter, text, add_pattern);
 }
 
 bool prof_gpu_filter_add_ranges(struct prof_gpu_filter *filter, const char *text)
 {
-    return add_items(&filter->ranges, text, add_range);
+    return add_items(filter, text, add_range);
 }
 
 void prof_gpu_filter_free(struct prof_gpu_filter *filter)
 {
     prof_bytes_free(&filter->patterns);
-    prof_bytes_free(&filter->ranges);
+    prof_list_free(&filter->ranges);
 }
 
 static bool matches(const char *pattern, const char *name)
@@ -125,10 +125,9 @@ bool prof_gpu_filter_passes_name(const struct prof_gpu_filter *filter, const cha
 
 bool prof_gpu_filter_passes_number(const struct prof_gpu_filter *filter, uint64_t number)
 {
-    const struct range *ranges = (const void *)filter->ranges.data;
-    size_t count = filter->ranges.size / sizeof *ranges;
-    for (size_t i = 0; i < count; i++)
+    const struct range *ranges = filter->ranges.items;
+    for (size_t i = 0; i < filter->ranges.count; i++)
         if (number >= ranges[i].first && number <= ranges[i].last)
             return true;
-    return count == 0;
+    return !filter->ranges.count;
 }

@@ -3,11 +3,12 @@
 #define PROF_SOURCES_GPU_FILTER_H
 
 #include "base/bytes.h"
+#include "base/list.h"
 
 /* Zeroed, it passes everything. */
 struct prof_gpu_filter {
     struct prof_bytes patterns; /* one after another: + or -, then a string for fnmatch() */
-    struct prof_bytes ranges;   /* pairs of uint64_t: the first and the last number */
+    struct prof_list ranges;
 };
 
 /* "gemm, reduce*float, !warmup": a kernel passes if either of its names contains one of the plain
@@ -22,7 +23,7 @@ void prof_gpu_filter_free(struct prof_gpu_filter *filter);
 
 static inline bool prof_gpu_filter_passes_all(const struct prof_gpu_filter *filter)
 {
-    return !filter->patterns.size && !filter->ranges.size;
+    return !filter->patterns.size && !filter->ranges.count;
 }
 
 /* Either name may be NULL. */

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -143,10 +144,7 @@ uint64_t prof_gpu_pc_interval(const struct prof_gpu_options *options, const prof
     else
         interval = cycles ? cycles : ns * mhz / 1000;
 
-    if (interval > config->max_interval)
-        interval = config->max_interval;
-    if (interval < config->min_interval)
-        interval = config->min_interval;
+    interval = prof_greater(prof_lesser(interval, config->max_interval), config->min_interval);
     if (!interval)
         interval = 1;
     return config->flags & PROF_PC_POWER_OF_TWO ? nearest_power_of_two(interval, config) : interval;

@@ -56,7 +56,6 @@ static uint64_t deadline_after(uint64_t timeout_ns)
 
 static void await_work(uint64_t deadline_ns)
 {
-    struct prof_event never = {0};
     size_t fewest = SIZE_MAX;
     for (uint64_t give_up_ns = deadline_ns;;) {
         size_t left = prof_hsa_pending_collect_all(PROF_HSA_ENDED, deadline_ns);
@@ -67,7 +66,7 @@ static void await_work(uint64_t deadline_ns)
         }
         if (!left || now >= give_up_ns || now >= deadline_ns)
             return;
-        prof_event_sleep(&never, 0, POLL_NS);
+        prof_sleep(POLL_NS);
     }
 }
 

@@ -163,8 +163,7 @@ static int arm(struct prof_timer *timer, uint32_t tid)
     if (syscall(SYS_timer_create, cpu_clock_of(tid, SCHEDULER_TIME), &event, &timer->id) != 0)
         return errno == EINVAL ? -ESRCH : -errno;
     timer->tid = tid;
-    struct timespec period = {(time_t)(timer->plan.period_ns / PROF_SECOND),
-                              (long)(timer->plan.period_ns % PROF_SECOND)};
+    struct timespec period = prof_timespec_of(timer->plan.period_ns);
     long result =
         syscall(SYS_timer_settime, timer->id, 0, &(struct itimerspec){period, period}, NULL);
     return result == 0 ? 0 : -errno;

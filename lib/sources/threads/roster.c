@@ -235,9 +235,8 @@ static int scan(bool is_thorough)
 
 static int lock_and_scan(void)
 {
-    struct prof_event never = {0};
     for (int i = 0; i < 10000 && prof_spawns_pending(); i++)
-        prof_event_sleep(&never, 0, PROF_MILLISECOND / 10);
+        prof_sleep(PROF_MILLISECOND / 10);
     lock();
     return scan(true);
 }

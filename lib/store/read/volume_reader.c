@@ -27,7 +27,7 @@ void prof_volume_reader_close(struct prof_volume_reader *volume)
     if (volume->is_open)
         close(volume->tree.descriptor);
     free(volume->tree.page);
-    prof_bytes_free(&volume->salvaged);
+    prof_list_free(&volume->salvaged);
     prof_bytes_free(&volume->copies);
     *volume = (struct prof_volume_reader){0};
 }
@@ -152,14 +152,17 @@ static int compare_places(const void *left, const void *right)
                         other->sequence);
 }
 
-static void add_copies(struct prof_volume_reader *volume)
+/* False without memory. */
+static bool add_copies(struct prof_volume_reader *volume)
 {
     struct prof_frame_place place = {0};
     for (size_t at = 0; at < volume->copies.size; at += prof_frame_size(&place.header)) {
         memcpy(&place.header, volume->copies.data + at, sizeof place.header);
         place.payload = volume->copies.data + at + sizeof place.header;
-        prof_bytes_put(&volume->salvaged, &place, sizeof place);
+        if (!prof_list_push(&volume->salvaged, &place, sizeof place))
+            return false;
     }
+    return true;
 }
 
 static int search_whole_file(struct prof_volume_reader *volume)
@@ -167,7 +170,7 @@ static int search_whole_file(struct prof_volume_reader *volume)
     if (volume->was_searched)
         return 0;
     volume->was_searched = true;
-    add_copies(volume);
+    bool has_memory = add_copies(volume);
     struct prof_bytes payload = {0};
     struct prof_frame_place place;
     int found;
@@ -175,14 +178,13 @@ static int search_whole_file(struct prof_volume_reader *volume)
     for (uint64_t offset = 0; (found = search(volume->tree.descriptor, offset, &place)) > 0;) {
         bool whole = prof_volume_load(volume, &place, &payload) == 0;
         if (whole)
-            prof_bytes_put(&volume->salvaged, &place, sizeof place);
+            has_memory &= prof_list_push(&volume->salvaged, &place, sizeof place);
         offset = place.offset + (whole ? prof_frame_size(&place.header) : 1);
     }
     prof_bytes_free(&payload);
-    if (volume->salvaged.size)
-        qsort(volume->salvaged.data, volume->salvaged.size / sizeof place, sizeof place,
-              compare_places);
-    return volume->salvaged.failed ? -ENOMEM : found;
+    if (volume->salvaged.count)
+        qsort(volume->salvaged.items, volume->salvaged.count, sizeof place, compare_places);
+    return has_memory ? found : -ENOMEM;
 }
 
 int prof_volume_salvage(struct prof_volume_reader *volume, const char *problem)
@@ -197,8 +199,8 @@ int prof_volume_find_hidden(struct prof_volume_reader *volume, uint64_t last)
     if (!volume->is_lmdb || volume->was_searched)
         return 0;
     int error = search_whole_file(volume);
-    const struct prof_frame_place *places = (const void *)volume->salvaged.data;
-    for (size_t i = 0; !error && i < volume->salvaged.size / sizeof *places; i++) {
+    const struct prof_frame_place *places = volume->salvaged.items;
+    for (size_t i = 0; !error && i < volume->salvaged.count; i++) {
         const struct prof_frame_header *header = &places[i].header;
         if (prof_frame_series(header) != PROF_SERIES_DATA || header->sequence > last)
             continue;
@@ -214,8 +216,8 @@ int prof_volume_find_hidden(struct prof_volume_reader *volume, uint64_t last)
 static int next_salvaged(const struct prof_volume_reader *volume, enum prof_series series,
                          uint64_t after, struct prof_frame_place *place)
 {
-    const struct prof_frame_place *places = (const void *)volume->salvaged.data;
-    size_t count = volume->salvaged.size / sizeof *places;
+    const struct prof_frame_place *places = volume->salvaged.items;
+    size_t count = volume->salvaged.count;
     size_t low = 0;
     for (size_t high = count; low < high;) {
         size_t middle = (low + high) / 2;

@@ -3,6 +3,7 @@
 #define PROF_STORE_READ_VOLUME_READER_H
 
 #include "base/bytes.h"
+#include "base/list.h"
 #include "store/read/lmdb_tree.h"
 
 #define PROF_TREE_LACKS_FRAMES "the LMDB tree lacks frames, so the file was searched instead"
@@ -29,8 +30,8 @@ struct prof_volume_reader {
     /* Damage that was stepped over. The owner reports and clears it. */
     const char *problem;
     struct prof_lmdb_tree tree;
-    struct prof_bytes salvaged; /* places, sorted */
-    struct prof_bytes copies;   /* whole frames from elsewhere, which a salvage takes too */
+    struct prof_list salvaged; /* places, sorted */
+    struct prof_bytes copies;  /* whole frames from elsewhere, which a salvage takes too */
 };
 
 int prof_volume_open(struct prof_volume_reader *volume, const char *path, bool is_growing);

@@ -31,7 +31,7 @@ void prof_retention_free(struct prof_retention *retention)
 {
     prof_volume_close(&retention->current);
     prof_map_free(&retention->last_stack);
-    prof_bytes_free(&retention->pins);
+    prof_list_free(&retention->pins);
 }
 
 static void append_data(struct prof_part_writer *part, struct prof_frame *first,
@@ -88,10 +88,9 @@ static void rotate(struct prof_part_writer *part)
 
 static bool is_pinned(struct prof_retention *retention, const struct prof_frame_header *header)
 {
-    const struct prof_window *pins = (const void *)retention->pins.data;
-    for (size_t i = 0;
-         i < retention->pins.size / sizeof *pins && header->kinds & ~PROF_KINDS_DESCRIPTIONS; i++) {
-        if (header->min_ns > pins[i].to_ns || header->max_ns < pins[i].from_ns)
+    const struct prof_period *pins = retention->pins.items;
+    for (size_t i = 0; i < retention->pins.count && header->kinds & ~PROF_KINDS_DESCRIPTIONS; i++) {
+        if (!prof_period_overlaps((struct prof_period){header->min_ns, header->max_ns}, pins[i]))
             continue;
         if (retention->pinned_bytes + prof_frame_size(header) > retention->budget / 2)
             retention->pins_are_full = true;
@@ -194,7 +193,7 @@ static void make_room(struct prof_part_writer *part, uint64_t incoming)
 {
     struct prof_retention *retention = &part->retention;
     uint64_t headroom = incoming + COMMIT_OVERHEAD;
-    if (retention->pins.size && !retention->pins_are_full)
+    if (retention->pins.count && !retention->pins_are_full)
         headroom += retention->budget / VOLUMES_PER_BUDGET + COMMIT_OVERHEAD;
     while (!part->error && retention->oldest + 1 < retention->next &&
            bytes_on_disk(part) + headroom > retention->budget)

@@ -8,17 +8,14 @@
 #define PROF_STORE_WRITE_RETENTION_H
 
 #include "base/bytes.h"
+#include "base/list.h"
 #include "base/map.h"
+#include "model/period.h"
 #include "store/write/volume_writer.h"
 
 #define PROF_MAX_PINS 1024
 
 struct prof_part_writer;
-
-struct prof_window {
-    uint64_t from_ns;
-    uint64_t to_ns;
-};
 
 struct prof_retention {
     uint64_t budget; /* 0 in summary mode, which keeps two volumes */
@@ -27,7 +24,7 @@ struct prof_retention {
     uint32_t next;
     uint64_t closed_bytes;
     struct prof_map last_stack; /* thread to the sequence number of its last frame, if inside */
-    struct prof_bytes pins;     /* of struct prof_window */
+    struct prof_list pins;      /* of struct prof_period */
     uint64_t pinned_bytes;
     bool pins_are_full;
     bool has_late_names;

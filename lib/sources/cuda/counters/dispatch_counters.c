@@ -58,8 +58,7 @@ static bool close_gate_within(uint64_t timeout_ns)
          waited_ns += PROF_MILLISECOND) {
         if (waited_ns >= timeout_ns)
             return false;
-        struct prof_event never = {0};
-        prof_event_sleep(&never, prof_event_ticket(&never), PROF_MILLISECOND);
+        prof_sleep(PROF_MILLISECOND);
     }
     return true;
 }

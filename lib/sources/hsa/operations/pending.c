@@ -1,6 +1,7 @@
 #include "sources/hsa/operations/pending.h"
 
 #include "base/clock.h"
+#include "model/period.h"
 #include "sources/hsa/pc/history.h"
 #include "sources/hsa/runtime/timeline.h"
 
@@ -12,11 +13,6 @@ enum {
 };
 
 static _Atomic(struct prof_hsa_pending *) lists;
-
-struct span {
-    uint64_t start_ns;
-    uint64_t end_ns;
-};
 
 void prof_hsa_pending_register(struct prof_hsa_pending *pending)
 {
@@ -36,7 +32,7 @@ static uint64_t launch_ns_of(const struct prof_hsa_operation *operation)
                               : operation->record.dispatch.launch_ns;
 }
 
-static void emit(struct prof_hsa_operation *operation, struct span span)
+static void emit(struct prof_hsa_operation *operation, struct prof_period span)
 {
     if (is_copy(operation)) {
         operation->record.copy.start_ns = span.start_ns;
@@ -50,7 +46,7 @@ static void emit(struct prof_hsa_operation *operation, struct span span)
 
 /* The runtime's conversion between clocks errs by microseconds. Where that would put the start
  * before the launch, the whole span moves, so that the duration stays the device's. */
-static bool read_span(const struct prof_hsa_operation *operation, struct span *span)
+static bool read_span(const struct prof_hsa_operation *operation, struct prof_period *span)
 {
     struct hsa_times times = {0};
     hsa_status status = is_copy(operation)
@@ -61,16 +57,15 @@ static bool read_span(const struct prof_hsa_operation *operation, struct span *s
         return false;
     uint64_t start_ns = prof_hsa_timeline_ns(times.start);
     uint64_t end_ns = prof_hsa_timeline_ns(times.end);
-    uint64_t launch_ns = launch_ns_of(operation);
-    span->start_ns = start_ns < launch_ns ? launch_ns : start_ns;
-    span->end_ns = span->start_ns + (end_ns > start_ns ? end_ns - start_ns : 0);
+    span->start_ns = prof_greater(start_ns, launch_ns_of(operation));
+    span->end_ns = span->start_ns + prof_floored_difference(end_ns, start_ns);
     return true;
 }
 
 /* ROCm 5 does not time a copy between two CPUs. It gets no length, but its bytes still count. */
 static void report_ended(struct prof_hsa_operation *operation)
 {
-    struct span span = {launch_ns_of(operation), launch_ns_of(operation)};
+    struct prof_period span = {launch_ns_of(operation), launch_ns_of(operation)};
     read_span(operation, &span);
     prof_hsa_sighting_end(operation, span.end_ns);
     if (!operation->is_reported)
@@ -81,14 +76,14 @@ static void report_ended(struct prof_hsa_operation *operation)
 static void report_open(struct prof_hsa_operation *operation)
 {
     uint64_t now = prof_local_now();
-    struct span span = {now, now};
+    struct prof_period span = {now, now};
     uint64_t tick = atomic_load(&prof_hsa_signal_block(operation->signal)->start_tick);
     if (tick && operation->agent->is_gpu &&
         HSA(amd_profiling_convert_tick_to_system_domain)(operation->agent->handle, tick, &tick) ==
             HSA_SUCCESS) {
         uint64_t start_ns = prof_hsa_timeline_ns(tick);
         if (start_ns < now)
-            span.start_ns = start_ns < launch_ns_of(operation) ? launch_ns_of(operation) : start_ns;
+            span.start_ns = prof_greater(start_ns, launch_ns_of(operation));
     }
     operation->record.header.flags |= PROF_RECORD_OPEN;
     emit(operation, span);
@@ -147,9 +142,8 @@ static bool lock_until(pthread_mutex_t *mutex, uint64_t deadline_ns)
 {
     if (deadline_ns == PROF_FOREVER)
         return pthread_mutex_lock(mutex) == 0;
-    uint64_t now = prof_local_now();
-    uint64_t unix_ns = prof_unix_now() + (deadline_ns > now ? deadline_ns - now : 0);
-    struct timespec until = prof_timespec_of(unix_ns);
+    uint64_t left_ns = prof_floored_difference(deadline_ns, prof_local_now());
+    struct timespec until = prof_timespec_of(prof_unix_now() + left_ns);
     return pthread_mutex_timedlock(mutex, &until) == 0;
 }
 

@@ -28,7 +28,6 @@ void prof_hsa_throttle_close(struct prof_hsa_throttle *throttle)
 static void wait_for_room(struct prof_hsa_throttle *throttle)
 {
     struct prof_watchdog *watchdog = &throttle->watchdog;
-    struct prof_event never = {0};
     for (uint64_t pause_ns = SHORTEST_PAUSE_NS;;) {
         uint64_t passed = (uint64_t)-atomic_load(&prof_hsa_signal_block(throttle->progress)->value);
         if (passed != watchdog->progress)
@@ -37,7 +36,7 @@ static void wait_for_room(struct prof_hsa_throttle *throttle)
         if (throttle->written - passed * throttle->interval + SPARE_SLOTS <= throttle->ring_size ||
             watchdog->spent_ns >= watchdog->timeout_ns)
             return;
-        prof_event_sleep(&never, 0, pause_ns);
+        prof_sleep(pause_ns);
         watchdog->spent_ns += pause_ns;
         if (pause_ns < LONGEST_PAUSE_NS)
             pause_ns *= 2;
