@@ -75,7 +75,7 @@ static void decline(const char *reason)
     prof_outside_connect();
     struct prof_source_status status;
     prof_source_status_set(&status, PROF_SOURCE_UNAVAILABLE, reason, NULL);
-    prof_source_report(&(struct prof_source){.name = "preload"}, &status);
+    prof_source_report("preload", &status);
 }
 
 /* A sanitizer keeps the parent's threads on its list through a fork. With ours there, the child

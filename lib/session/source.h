@@ -10,11 +10,21 @@
 #include "capture/emit.h"
 #include "session/settings/settings.h"
 
+/* Every part has one node and one process. */
+#define PROF_OWN_NODE 1
+#define PROF_OWN_PROCESS 1
+
 /* What a source can do here. The store keeps it, so that a zero never means "could not measure". */
 struct prof_source_status {
     uint32_t state; /* enum prof_source_state */
     char reason[256];
     char remedy[256];
+};
+
+/* What keeps a source from working, for its status. Either may be NULL. */
+struct prof_obstacle {
+    const char *reason;
+    const char *remedy;
 };
 
 /* Everything but `name` may be left out. No function is called with one of the session layer's
@@ -36,8 +46,9 @@ struct prof_source {
     /* For every session. Leaves *state NULL if the settings do not ask for this source. Fails, with
      * a message, only for settings that are wrong; missing hardware is a status. */
     int (*create)(const struct prof_settings *settings, void **state);
-    /* The session is recording. `status` comes as available. */
-    void (*start)(void *state, struct prof_source_status *status);
+    /* The session is recording. `status` comes as available. Returns whether `flush` and `stop` are
+     * due. */
+    bool (*start)(void *state, struct prof_source_status *status);
     /* While started: emits all that has finished. It waits `timeout_ns` at most. */
     void (*flush)(void *state, uint64_t timeout_ns);
     /* The same, for the last time before a next start. It may run inside exit(). */
@@ -61,9 +72,9 @@ void prof_source_status_set(struct prof_source_status *status, uint32_t state, c
                             const char *remedy);
 
 /* Replaces the status that `start` gave, and warns if there is a remedy. */
-void prof_source_report(const struct prof_source *source, const struct prof_source_status *status);
+void prof_source_report(const char *name, const struct prof_source_status *status);
 
-/* The two halves of that, by the source's name. The record points into `status`. */
+/* The two halves of that. The record points into `status`. */
 prof_source_info prof_source_info_of(const char *name, const struct prof_source_status *status);
 void prof_source_warn(const char *name, const struct prof_source_status *status);
 

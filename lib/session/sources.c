@@ -83,13 +83,13 @@ void prof_sources_announce(const prof_source_info *info)
     errno = saved_errno;
 }
 
-void prof_source_report(const struct prof_source *source, const struct prof_source_status *status)
+void prof_source_report(const char *name, const struct prof_source_status *status)
 {
-    prof_source_info info = prof_source_info_of(source->name, status);
+    prof_source_info info = prof_source_info_of(name, status);
     prof_engine_lock();
     prof_sources_announce(&info);
     prof_engine_unlock();
-    prof_source_warn(source->name, status);
+    prof_source_warn(name, status);
 }
 
 uint32_t prof_source_new_id(uint32_t kind)
@@ -198,25 +198,19 @@ static bool is_recorders_job(const struct prof_source *source, const struct prof
            (strcmp(source->name, "sampling") == 0 && link->is_sampled);
 }
 
-static void *running_state(const struct prof_session_sources *sources, int index)
-{
-    return sources->left_out >> index & 1 ? NULL : sources->states[index];
-}
-
 /* Not prof_lock(): sources emit under this one, and may take long. */
 void prof_sources_start(struct prof_session_sources *sources, bool has_sinks)
 {
     const struct prof_link *link = has_sinks ? NULL : prof_client_link();
     pthread_mutex_lock(&sources->mutex);
     for (int i = 0; prof_sources()[i] && !sources->are_started; i++) {
-        sources->left_out &= ~(1U << i);
-        if (link && is_recorders_job(prof_sources()[i], link))
-            sources->left_out |= 1U << i;
-        if (!running_state(sources, i) || !prof_sources()[i]->start)
+        const struct prof_source *source = prof_sources()[i];
+        sources->is_running[i] = false;
+        if (!sources->states[i] || !source->start || (link && is_recorders_job(source, link)))
             continue;
         struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
-        prof_sources()[i]->start(sources->states[i], &status);
-        prof_source_report(prof_sources()[i], &status);
+        sources->is_running[i] = source->start(sources->states[i], &status);
+        prof_source_report(source->name, &status);
     }
     if (!sources->are_started)
         prof_registered_session_starts(sources->settings);
@@ -228,7 +222,7 @@ void prof_sources_flush(struct prof_session_sources *sources, uint64_t timeout_n
 {
     pthread_mutex_lock(&sources->mutex);
     for (int i = 0; prof_sources()[i] && sources->are_started; i++)
-        if (running_state(sources, i) && prof_sources()[i]->flush)
+        if (sources->is_running[i] && prof_sources()[i]->flush)
             prof_sources()[i]->flush(sources->states[i], timeout_ns);
     if (sources->are_started)
         prof_registered_flush(timeout_ns);
@@ -247,7 +241,7 @@ static void report_absent_adapters(const struct prof_settings *settings)
             continue;
         struct prof_source_status status;
         prof_source_status_set(&status, PROF_SOURCE_UNAVAILABLE, adapter->absence, adapter->remedy);
-        prof_source_report(&(struct prof_source){.name = name}, &status);
+        prof_source_report(name, &status);
     }
 }
 
@@ -259,7 +253,7 @@ void prof_sources_stop(struct prof_session_sources *sources, uint64_t timeout_ns
         report_absent_adapters(sources->settings);
     }
     for (int i = PROF_MAX_SOURCES; i-- > 0 && sources->are_started;)
-        if (running_state(sources, i) && prof_sources()[i]->stop)
+        if (sources->is_running[i] && prof_sources()[i]->stop)
             prof_sources()[i]->stop(sources->states[i], timeout_ns);
     sources->are_started = false;
     pthread_mutex_unlock(&sources->mutex);

@@ -10,7 +10,7 @@ struct prof_session_sources {
     pthread_mutex_t mutex; /* over the calls into the sources */
     const struct prof_settings *settings;
     void *states[PROF_MAX_SOURCES];
-    uint32_t left_out; /* a bit for each that the recorder of `prof run` stands in for */
+    bool is_running[PROF_MAX_SOURCES]; /* since the latest start */
     bool are_started;
     bool need_context;
 };

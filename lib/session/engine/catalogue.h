@@ -6,9 +6,6 @@
 
 #include <sys/utsname.h>
 
-#define PROF_OWN_NODE 1
-#define PROF_OWN_PROCESS 1
-
 struct prof_node_description {
     prof_node_info info; /* points into the rest */
     struct utsname names;

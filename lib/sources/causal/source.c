@@ -14,13 +14,6 @@
 
 #include <stdlib.h>
 
-extern const struct prof_source prof_causal_source;
-
-struct state {
-    struct prof_causal_options options;
-    bool is_user;
-};
-
 /* Not under prof_lock(), since the experiments' thread is joined with it held. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static unsigned users;
@@ -44,17 +37,16 @@ static void probe(struct prof_source_status *status)
         status->state = PROF_SOURCE_DEGRADED;
 }
 
-static int create(const struct prof_settings *settings, void **result)
+static int create(const struct prof_settings *settings, void **state)
 {
     struct prof_causal_options options;
     int error = prof_causal_options_read(settings, &options);
     if (error || !options.target_type)
         return error;
-    struct state *state = calloc(1, sizeof *state);
-    if (!state)
+    *state = malloc(sizeof options);
+    if (!*state)
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot set up causal profiling");
-    state->options = options;
-    *result = state;
+    memcpy(*state, &options, sizeof options);
     return 0;
 }
 
@@ -108,18 +100,18 @@ static bool begin_experiments(const struct prof_causal_options *options,
     return true;
 }
 
-static void start(void *argument, struct prof_source_status *status)
+static bool start(void *options, struct prof_source_status *status)
 {
-    struct state *state = argument;
     pthread_mutex_lock(&mutex);
-    state->is_user = users || begin_experiments(&state->options, status);
-    if (!state->is_user)
+    bool is_user = users || begin_experiments(options, status);
+    if (!is_user)
         end_experiments(PROF_SECOND);
     else if (users++)
         *status = first_status;
     else
         first_status = *status;
     pthread_mutex_unlock(&mutex);
+    return is_user;
 }
 
 /* Why the results are fewer than the user expects, or NULL. */
@@ -140,12 +132,9 @@ static const char *shortcoming(bool has_tried)
     return NULL;
 }
 
-static void stop(void *argument, uint64_t timeout_ns)
+static void stop(void *options, uint64_t timeout_ns)
 {
-    struct state *state = argument;
-    if (!state->is_user)
-        return;
-    state->is_user = false;
+    (void)options;
     pthread_mutex_lock(&mutex);
     const char *reason = --users ? NULL : shortcoming(end_experiments(timeout_ns));
     pthread_mutex_unlock(&mutex);
@@ -153,7 +142,7 @@ static void stop(void *argument, uint64_t timeout_ns)
         /* No remedy, and so no warning: every shell and helper of a job would print one. */
         struct prof_source_status status;
         prof_source_status_set(&status, PROF_SOURCE_DEGRADED, reason, NULL);
-        prof_source_report(&prof_causal_source, &status);
+        prof_source_report("causal", &status);
     }
 }
 

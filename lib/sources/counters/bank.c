@@ -148,7 +148,7 @@ void prof_bank_report(const struct prof_bank *bank, const struct prof_source_sta
     if (bank->remote)
         bank->remote->report(bank->remote, status);
     else
-        prof_counters_report(status);
+        prof_source_report("counters", status);
 }
 
 static void emit(const struct prof_bank *bank, const prof_counter_spec *spec,

@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const struct prof_source prof_counters_source;
-
 static void append(struct prof_source_status *status, const char *text)
 {
     size_t length = strlen(status->reason);
@@ -50,9 +48,4 @@ void prof_counter_is_unavailable(struct prof_source_status *status,
 {
     prof_counter_problem_of(status, counter, counter->reason,
                             counter->remedy ? counter->remedy : PROF_SEE_COUNTERS);
-}
-
-void prof_counters_report(const struct prof_source_status *status)
-{
-    prof_source_report(&prof_counters_source, status);
 }

@@ -19,9 +19,6 @@ void prof_counter_problem_of(struct prof_source_status *status, const prof_count
 void prof_counter_is_unavailable(struct prof_source_status *status,
                                  const prof_counter_spec *counter);
 
-/* Replaces the status that the source gave at its start. */
-void prof_counters_report(const struct prof_source_status *status);
-
 #define PROF_ENDED_TOO_SOON "the process ended before the first reading"
 #define PROF_SEE_COUNTERS "prof counters shows what can be read here"
 

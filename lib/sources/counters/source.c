@@ -39,7 +39,7 @@ struct state {
 static void probe(struct prof_source_status *status)
 {
     prof_source_status_set(status, PROF_SOURCE_AVAILABLE, NULL, NULL);
-    struct prof_perf_refusal refusal = prof_perf_try(PROF_PERF_TASK_CLOCK);
+    struct prof_obstacle refusal = prof_perf_try(PROF_PERF_TASK_CLOCK);
     if (refusal.reason)
         prof_counter_problem(status, "perf counters", refusal.reason, refusal.remedy);
 }
@@ -109,7 +109,7 @@ static uint32_t observe_regions(const struct prof_counter_catalog *chosen,
     return 0;
 }
 
-static void start(void *opaque, struct prof_source_status *status)
+static bool start(void *opaque, struct prof_source_status *status)
 {
     struct state *state = opaque;
     if (state->job)
@@ -119,6 +119,7 @@ static void start(void *opaque, struct prof_source_status *status)
     if (status->state != PROF_SOURCE_AVAILABLE)
         status->state =
             samples || state->observed_events ? PROF_SOURCE_DEGRADED : PROF_SOURCE_UNAVAILABLE;
+    return true;
 }
 
 static void stop(void *opaque, uint64_t timeout_ns)

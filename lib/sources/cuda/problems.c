@@ -18,30 +18,25 @@ void prof_cuda_problem(uint32_t state, const char *reason, const char *remedy)
     bool reports = is_worse && !holders;
     prof_unlock(&mutex);
     if (reports)
-        prof_source_report(&prof_cuda_source, &status);
+        prof_source_report("cuda", &status);
 }
 
-struct explanation {
-    const char *cause;
-    const char *remedy;
-};
-
-static struct explanation explain(CUptiResult result)
+static struct prof_obstacle explain(CUptiResult result)
 {
     switch (result) {
     case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
     case CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES:
-        return (struct explanation){"the driver refuses permission", PROF_CUDA_PERMISSION_REMEDY};
+        return (struct prof_obstacle){"the driver refuses permission", PROF_CUDA_PERMISSION_REMEDY};
     case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
     case CUPTI_ERROR_OLD_PROFILER_API_INITIALIZED:
-        return (struct explanation){"another CUPTI client is in this process",
-                                    "run without Nsight, cuda-gdb, torch.profiler or the like"};
+        return (struct prof_obstacle){"another CUPTI client is in this process",
+                                      "run without Nsight, cuda-gdb, torch.profiler or the like"};
     case CUPTI_ERROR_HARDWARE_BUSY:
-        return (struct explanation){"another program holds the GPU's counters",
-                                    "stop the other profiler, or run dcgmi profile --pause"};
+        return (struct prof_obstacle){"another program holds the GPU's counters",
+                                      "stop the other profiler, or run dcgmi profile --pause"};
     default:
-        return (struct explanation){"CUPTI fails",
-                                    "check that " PROF_CUPTI_NAME " supports this GPU and driver"};
+        return (struct prof_obstacle){"CUPTI fails", "check that " PROF_CUPTI_NAME
+                                                     " supports this GPU and driver"};
     }
 }
 
@@ -51,9 +46,9 @@ bool prof_cuda_check(CUptiResult result, uint32_t state, const char *action)
         return true;
     const char *name = NULL;
     prof_cuda.cuptiGetResultString(result, &name);
-    struct explanation explanation = explain(result);
+    struct prof_obstacle explanation = explain(result);
     char reason[sizeof worst.reason];
-    snprintf(reason, sizeof reason, "cannot %s: %s (%s)", action, explanation.cause,
+    snprintf(reason, sizeof reason, "cannot %s: %s (%s)", action, explanation.reason,
              name ? name : "an unknown error");
     prof_cuda_problem(state, reason, explanation.remedy);
     return false;

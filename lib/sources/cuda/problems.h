@@ -9,8 +9,6 @@
     "run with CAP_SYS_ADMIN, or have an administrator load the nvidia module with " \
     "NVreg_RestrictProfilingToAdminUsers=0"
 
-extern const struct prof_source prof_cuda_source;
-
 /* Only the first problem is kept, unless a later one has a worse state. */
 void prof_cuda_problem(uint32_t state, const char *reason, const char *remedy);
 

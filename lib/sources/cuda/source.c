@@ -48,19 +48,18 @@ static void probe(struct prof_source_status *status)
 
 static int create(const struct prof_settings *settings, void **state)
 {
-    struct prof_gpu_options options;
-    int error = prof_gpu_options_read(settings, &options);
-    if (error || !options.traces)
-        return error;
-    struct session *session = malloc(sizeof *session);
-    if (!session) {
-        prof_gpu_options_free(&options);
+    if (!prof_gpu_is_asked_for(settings))
+        return 0;
+    struct session *session = calloc(1, sizeof *session);
+    if (!session)
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot trace CUDA");
-    }
-    *session = (struct session){.options = options,
-                                .timeout_ns = prof_own_setting(settings, PROF_SETTING_TIMEOUT)};
-    *state = session;
-    return 0;
+    session->timeout_ns = prof_own_setting(settings, PROF_SETTING_TIMEOUT);
+    int error = prof_gpu_options_read(settings, &session->options);
+    if (error)
+        free(session);
+    else
+        *state = session;
+    return error;
 }
 
 static void destroy(void *state)
@@ -94,7 +93,7 @@ void prof_cuda_on_injection(void *unused)
             join(waiting, true, &status);
     pthread_mutex_unlock(&mutex);
     if (is_wanted)
-        prof_source_report(&prof_cuda_source, &status);
+        prof_source_report("cuda", &status);
     errno = saved_errno;
 }
 
@@ -124,12 +123,13 @@ static bool end_waiting(const struct session *session)
     return was_started;
 }
 
-static void start(void *state, struct prof_source_status *status)
+static bool start(void *state, struct prof_source_status *status)
 {
     if (begin_waiting(state))
         prof_gpu_explain_no_cuda(status);
     else if (prof_cuda_open(status))
         join(state, false, status);
+    return true;
 }
 
 static void flush(void *state, uint64_t timeout_ns)

@@ -9,7 +9,6 @@
 #include <string.h>
 
 enum {
-    OWN_NODE = 1,
     MAX_PC_CONFIGS = 16
 };
 
@@ -32,7 +31,7 @@ static struct agent *copy_agent(prof_agent_info info, uint32_t id)
 {
     info.header = (prof_record){.size = sizeof info, .kind = PROF_KIND_AGENT};
     info.id = id ? id : prof_source_new_id(PROF_KIND_AGENT);
-    info.node = OWN_NODE;
+    info.node = PROF_OWN_NODE;
 
     struct prof_bytes scratch = {0};
     union prof_any_record record;
@@ -73,7 +72,7 @@ static uint32_t id_to_inherit(const prof_agent_info *agent)
 }
 
 /* `vendor` is NULL for a device that only the counters know. */
-static uint32_t find_or_add(const struct prof_gpu_vendor *vendor, uint64_t key,
+uint32_t prof_gpu_agent_add(const struct prof_gpu_vendor *vendor, uint64_t key,
                             const prof_agent_info *agent)
 {
     pthread_mutex_lock(&adding);
@@ -94,15 +93,9 @@ static uint32_t find_or_add(const struct prof_gpu_vendor *vendor, uint64_t key,
     return entry ? entry->info.id : 0;
 }
 
-uint32_t prof_gpu_agent_add(const struct prof_gpu_vendor *vendor, uint64_t key,
-                            const prof_agent_info *agent)
-{
-    return find_or_add(vendor, key, agent);
-}
-
 uint32_t prof_gpu_agent_of_device(const prof_agent_info *seen)
 {
-    return find_or_add(NULL, 0, seen);
+    return prof_gpu_agent_add(NULL, 0, seen);
 }
 
 static const struct agent *first_agent(void)

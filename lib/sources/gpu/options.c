@@ -107,12 +107,11 @@ int prof_gpu_options_read(const struct prof_settings *settings, struct prof_gpu_
         .pc_interval_cycles = interval & IN_CYCLES ? interval & ~IN_CYCLES : 0,
         .counters = text_of(settings, "gpu-counters"),
     };
-    options->traces = prof_gpu_is_asked_for(settings);
 
     const char *names = text_of(settings, "gpu-kernels");
     const char *ranges = text_of(settings, "gpu-dispatches");
-    if (options->traces && ((names && !prof_gpu_filter_add_names(&options->filter, names)) ||
-                            (ranges && !prof_gpu_filter_add_ranges(&options->filter, ranges)))) {
+    if ((names && !prof_gpu_filter_add_names(&options->filter, names)) ||
+        (ranges && !prof_gpu_filter_add_ranges(&options->filter, ranges))) {
         prof_gpu_options_free(options);
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot keep the filter of GPU kernels");
     }

@@ -10,7 +10,6 @@
 extern const struct prof_setting prof_gpu_settings[];
 
 struct prof_gpu_options {
-    bool traces; /* gpu, or any of gpu-api, gpu-pc-sample and gpu-counters, which imply it */
     bool traces_api;
     bool samples_pcs;
     uint32_t pc_method; /* enum prof_pc_method; 0 for the best there is */
@@ -26,7 +25,7 @@ struct prof_gpu_options {
     uint64_t dispatch_count;
 };
 
-/* Whether the options would have `traces`. */
+/* By gpu, or by any of gpu-api, gpu-pc-sample and gpu-counters, which imply it. */
 bool prof_gpu_is_asked_for(const struct prof_settings *settings);
 
 /* Fails with a message, and then leaves nothing to free. */

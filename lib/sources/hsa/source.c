@@ -125,67 +125,31 @@ static void probe_sampling(struct prof_source_status *status)
     inspect(judge_samplers, status, status);
 }
 
-static int create_options(const struct prof_settings *settings, bool for_sampling, void **state)
+static int create(const struct prof_settings *settings, void **state)
 {
-    struct prof_gpu_options options;
-    int error = prof_gpu_options_read(settings, &options);
-    if (error || !options.traces)
-        return error;
-    if (for_sampling && !options.samples_pcs) {
-        prof_gpu_options_free(&options);
+    if (!prof_gpu_is_asked_for(settings))
         return 0;
+    struct prof_gpu_options *options = malloc(sizeof *options);
+    int error = options ? prof_gpu_options_read(settings, options)
+                        : PROF_FAIL_SYSTEM(ENOMEM, "cannot set up HSA tracing");
+    if (error) {
+        free(options);
+        return error;
     }
-    *state = malloc(sizeof options);
-    if (!*state) {
-        prof_gpu_options_free(&options);
-        return PROF_FAIL_SYSTEM(ENOMEM, "cannot set up HSA tracing");
-    }
-    memcpy(*state, &options, sizeof options);
+    *state = options;
     prof_hsa_tracer_arm();
     return 0;
 }
 
-static int create(const struct prof_settings *settings, void **state)
-{
-    return create_options(settings, false, state);
-}
-
 static int create_sampling(const struct prof_settings *settings, void **state)
 {
-    return create_options(settings, true, state);
+    return prof_setting_number(settings, "gpu-pc-sample") ? create(settings, state) : 0;
 }
 
 static void destroy(void *state)
 {
     prof_gpu_options_free(state);
     free(state);
-}
-
-static void start(void *state, struct prof_source_status *status)
-{
-    prof_hsa_tracer_start(state, status);
-}
-
-static void start_sampling(void *state, struct prof_source_status *status)
-{
-    prof_hsa_tracer_start_sampling(state, status);
-}
-
-static void flush(void *state, uint64_t timeout_ns)
-{
-    (void)state;
-    prof_hsa_tracer_flush(timeout_ns);
-}
-
-static void stop(void *state, uint64_t timeout_ns)
-{
-    prof_hsa_tracer_stop(state, timeout_ns);
-}
-
-static void stop_sampling(void *state, uint64_t timeout_ns)
-{
-    (void)state;
-    prof_hsa_tracer_stop_sampling(timeout_ns);
 }
 
 static void forget(void)
@@ -201,9 +165,9 @@ const struct prof_source prof_hsa_source = {
     .on_load = arm_early,
     .probe = probe,
     .create = create,
-    .start = start,
-    .flush = flush,
-    .stop = stop,
+    .start = prof_hsa_tracer_start,
+    .flush = prof_hsa_tracer_flush,
+    .stop = prof_hsa_tracer_stop,
     .destroy = destroy,
     .forget = forget,
     .api = &prof_gpu_api,
@@ -215,7 +179,7 @@ const struct prof_source prof_hsa_pc_source = {
     .settings = prof_gpu_settings,
     .probe = probe_sampling,
     .create = create_sampling,
-    .start = start_sampling,
-    .stop = stop_sampling,
+    .start = prof_hsa_tracer_start_sampling,
+    .stop = prof_hsa_tracer_stop_sampling,
     .destroy = destroy,
 };

@@ -150,9 +150,9 @@ static bool on_load(struct hsa_root_table *root)
     pthread_mutex_unlock(&mutex);
 
     if (traces)
-        prof_source_report(&prof_hsa_source, &status);
+        prof_source_report("hsa", &status);
     if (samples)
-        prof_source_report(&prof_hsa_pc_source, &pc_status);
+        prof_source_report("hsa-pc", &pc_status);
     prof_inside_on_gpu_start(false);
     errno = saved_errno;
     return true;
@@ -223,24 +223,26 @@ static void judge_prospects(struct prof_source_status *status)
         prof_source_status_set(status, PROF_SOURCE_AVAILABLE, NULL, NULL);
 }
 
-void prof_hsa_tracer_start(struct prof_gpu_options *options, struct prof_source_status *status)
+bool prof_hsa_tracer_start(void *state, struct prof_source_status *status)
 {
     judge_prospects(status);
     if (prof_hsa_tracer_is_inherited())
-        return;
+        return false;
     pthread_mutex_lock(&mutex);
     session_count++;
     if (is_hooked())
         start_collecting();
     if (is_hooked() || refusal[0])
         judge_runtime(status);
-    prof_gpu_selection_add(&prof_hsa.selection, options);
+    prof_gpu_selection_add(&prof_hsa.selection, state);
     pthread_mutex_unlock(&mutex);
     atomic_store(&has_warned, status->remedy[0] != '\0');
+    return true;
 }
 
-void prof_hsa_tracer_flush(uint64_t timeout_ns)
+void prof_hsa_tracer_flush(void *state, uint64_t timeout_ns)
 {
+    (void)state;
     pthread_mutex_lock(&mutex);
     if (is_hooked()) {
         prof_hsa_pending_collect_all(PROF_HSA_ENDED, deadline_after(timeout_ns));
@@ -264,16 +266,15 @@ static void report_outcome(const struct prof_gpu_options *options, bool has_met_
     else
         judge_absence(&status);
     if (!atomic_load(&has_warned))
-        prof_source_report(&prof_hsa_source, &status);
+        prof_source_report("hsa", &status);
     status.remedy[0] = '\0';
     if (options->samples_pcs && !has_met_runtime && !atomic_load(&has_warned))
-        prof_source_report(&prof_hsa_pc_source, &status);
+        prof_source_report("hsa-pc", &status);
 }
 
-void prof_hsa_tracer_stop(struct prof_gpu_options *options, uint64_t timeout_ns)
+void prof_hsa_tracer_stop(void *state, uint64_t timeout_ns)
 {
-    if (prof_hsa_tracer_is_inherited())
-        return;
+    struct prof_gpu_options *options = state;
     pthread_mutex_lock(&mutex);
     prof_gpu_selection_remove(&prof_hsa.selection, options);
     bool is_last = --session_count == 0;
@@ -292,15 +293,15 @@ void prof_hsa_tracer_stop(struct prof_gpu_options *options, uint64_t timeout_ns)
     report_outcome(options, has_met_runtime);
 }
 
-void prof_hsa_tracer_start_sampling(const struct prof_gpu_options *options,
-                                    struct prof_source_status *status)
+bool prof_hsa_tracer_start_sampling(void *state, struct prof_source_status *status)
 {
+    const struct prof_gpu_options *options = state;
     prof_elfutils_load();
     judge_prospects(status);
     /* The source "hsa" has given this warning already. */
     status->remedy[0] = '\0';
     if (prof_hsa_tracer_is_inherited())
-        return;
+        return false;
     pthread_mutex_lock(&mutex);
     bool has_runtime = is_hooked() || refusal[0];
     if (sampling_count++ == 0) {
@@ -315,15 +316,15 @@ void prof_hsa_tracer_start_sampling(const struct prof_gpu_options *options,
     if (has_runtime)
         *status = sampling_status;
     pthread_mutex_unlock(&mutex);
+    return true;
 }
 
 /* This runs before the tracer's stop, and waits for the kernels in its place, so that the last
  * kernels are sampled.
  */
-void prof_hsa_tracer_stop_sampling(uint64_t timeout_ns)
+void prof_hsa_tracer_stop_sampling(void *state, uint64_t timeout_ns)
 {
-    if (prof_hsa_tracer_is_inherited())
-        return;
+    (void)state;
     pthread_mutex_lock(&mutex);
     if (is_hooked() && session_count == 1)
         await_work(deadline_after(timeout_ns));

@@ -5,9 +5,6 @@
 
 #include "sources/gpu/options.h"
 
-extern const struct prof_source prof_hsa_source;
-extern const struct prof_source prof_hsa_pc_source;
-
 /* Has the runtime hooked whenever it starts from now on. */
 void prof_hsa_tracer_arm(void);
 
@@ -15,14 +12,14 @@ void prof_hsa_tracer_arm(void);
 void prof_hsa_tracer_on_load(void *table);
 void prof_hsa_tracer_on_unload(void);
 
-void prof_hsa_tracer_start(struct prof_gpu_options *options, struct prof_source_status *status);
-void prof_hsa_tracer_flush(uint64_t timeout_ns);
-void prof_hsa_tracer_stop(struct prof_gpu_options *options, uint64_t timeout_ns);
+/* As in struct prof_source. The state is a struct prof_gpu_options. */
+bool prof_hsa_tracer_start(void *state, struct prof_source_status *status);
+void prof_hsa_tracer_flush(void *state, uint64_t timeout_ns);
+void prof_hsa_tracer_stop(void *state, uint64_t timeout_ns);
 
 /* Within a start and stop of the tracer. The first session's method and interval serve for all. */
-void prof_hsa_tracer_start_sampling(const struct prof_gpu_options *options,
-                                    struct prof_source_status *status);
-void prof_hsa_tracer_stop_sampling(uint64_t timeout_ns);
+bool prof_hsa_tracer_start_sampling(void *state, struct prof_source_status *status);
+void prof_hsa_tracer_stop_sampling(void *state, uint64_t timeout_ns);
 
 void prof_hsa_tracer_forget(void);
 

@@ -133,7 +133,7 @@ static void pass_on_problem(void)
     bool reports = sampler.has_started;
     prof_unlock(&sampler.problem_mutex);
     if (reports)
-        prof_source_report(&prof_sampling_source, &sampler.targets.problem);
+        prof_source_report("sampling", &sampler.targets.problem);
 }
 
 static void run(void *unused)

@@ -4,8 +4,6 @@
 
 #include "sources/sampling/method.h"
 
-extern const struct prof_source prof_sampling_source;
-
 /* For a session. The first request decides for all. False, and why in `status`, if it cannot. */
 bool prof_cpu_sampler_join(const struct prof_sample_request *request,
                            struct prof_source_status *status);

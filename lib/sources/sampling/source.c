@@ -14,7 +14,6 @@
 
 struct state {
     struct prof_sample_request request;
-    bool has_joined;
     char store[]; /* absolute, since the program may change its directory; empty without one */
 };
 
@@ -105,25 +104,22 @@ static int create(const struct prof_settings *given, void **result)
     return 0;
 }
 
-static void start(void *argument, struct prof_source_status *status)
-{
-    struct state *state = argument;
-    state->has_joined = prof_cpu_sampler_join(&state->request, status);
-}
-
-static void flush(void *argument, uint64_t timeout_ns)
+static bool start(void *argument, struct prof_source_status *status)
 {
     const struct state *state = argument;
-    if (state->has_joined)
-        prof_cpu_sampler_flush(timeout_ns);
+    return prof_cpu_sampler_join(&state->request, status);
+}
+
+static void flush(void *state, uint64_t timeout_ns)
+{
+    (void)state;
+    prof_cpu_sampler_flush(timeout_ns);
 }
 
 static void stop(void *argument, uint64_t timeout_ns)
 {
-    struct state *state = argument;
-    if (state->has_joined)
-        prof_cpu_sampler_leave(*state->store ? state->store : NULL, timeout_ns);
-    state->has_joined = false;
+    const struct state *state = argument;
+    prof_cpu_sampler_leave(*state->store ? state->store : NULL, timeout_ns);
 }
 
 const struct prof_source prof_sampling_source = {

@@ -9,7 +9,6 @@
 struct prof_thread_hooks {
     uint64_t (*creating)(void);      /* in the parent, before the call */
     void (*started)(uint64_t value); /* in the child, before its routine, with what that gave */
-    void (*exiting)(void);           /* in the child: after a return, pthread_exit() or cancel */
 };
 
 /* One set at a time, which must stay valid for ever; NULL removes it, as does a fork. A thread

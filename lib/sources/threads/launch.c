@@ -55,13 +55,11 @@ static void arrive(struct launch *launch)
     errno = saved_errno;
 }
 
-static void depart(void *argument)
+static void depart(void *unused)
 {
-    const struct prof_thread_hooks *hooks = argument;
+    (void)unused;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    if (hooks && hooks->exiting)
-        hooks->exiting();
     prof_roster_depart();
     pthread_setcancelstate(cancel_state, NULL);
 }
@@ -72,9 +70,8 @@ static void *run_thread(void *argument)
     /* Volatile, since the clean-up handler is built on setjmp. */
     void *(*volatile routine)(void *) = launch->routine;
     void *volatile value = launch->argument;
-    const struct prof_thread_hooks *volatile hooks = launch->hooks;
     arrive(launch);
-    pthread_cleanup_push(depart, (void *)hooks);
+    pthread_cleanup_push(depart, NULL);
     value = routine(value);
     pthread_cleanup_pop(1);
     return value;

@@ -6,12 +6,6 @@
 #include "sources/threads/roster.h"
 #include "sources/threads/tasks.h"
 
-#include <stdlib.h>
-
-struct state {
-    bool is_following;
-};
-
 static const struct prof_setting settings[] = {
     {"threads", &prof_switch_type, 0, "follow every thread: its parent, start, end and name",
      false},
@@ -30,37 +24,32 @@ static void probe(struct prof_source_status *status)
 
 static int create(const struct prof_settings *given, void **state)
 {
-    if (!prof_setting_number(given, "threads") && !prof_setting_number(given, "cpu-sample"))
-        return 0;
-    *state = calloc(1, sizeof(struct state));
-    return *state ? 0 : PROF_FAIL_SYSTEM(ENOMEM, "cannot follow threads");
+    /* Sessions share all of its state, so any address will do. */
+    static char is_asked_for;
+    if (prof_setting_number(given, "threads") || prof_setting_number(given, "cpu-sample"))
+        *state = &is_asked_for;
+    return 0;
 }
 
-static void start(void *argument, struct prof_source_status *status)
+static bool start(void *state, struct prof_source_status *status)
 {
-    struct state *state = argument;
+    (void)state;
     /* A thread's start is when it joins the profile, which for this one should be now. */
     prof_capture_context();
-    state->is_following = prof_threads_follow(status);
+    return prof_threads_follow(status);
 }
 
-static void flush(void *argument, uint64_t timeout_ns)
+static void flush(void *state, uint64_t timeout_ns)
 {
-    (void)timeout_ns;
-    const struct state *state = argument;
-    if (state->is_following)
-        prof_roster_update();
+    (void)state, (void)timeout_ns;
+    prof_roster_update();
 }
 
-static void stop(void *argument, uint64_t timeout_ns)
+static void stop(void *state, uint64_t timeout_ns)
 {
-    (void)timeout_ns;
-    struct state *state = argument;
-    if (!state->is_following)
-        return;
+    (void)state, (void)timeout_ns;
     prof_roster_close();
     prof_threads_unfollow();
-    state->is_following = false;
 }
 
 static void forget(void)
@@ -78,7 +67,6 @@ const struct prof_source prof_threads_source = {
     .start = start,
     .flush = flush,
     .stop = stop,
-    .destroy = free,
     .forget = forget,
     .api = &prof_threads_api,
 };

@@ -188,30 +188,30 @@ bool prof_perf_growth(struct prof_perf_count before, struct prof_perf_count afte
     return running_ns || !enabled_ns;
 }
 
-struct prof_perf_refusal prof_perf_explain(size_t event, int error)
+struct prof_obstacle prof_perf_explain(size_t event, int error)
 {
     switch (-error) {
     case 0:
-        return (struct prof_perf_refusal){0};
+        return (struct prof_obstacle){0};
     case EACCES:
     case EPERM:
         if (prof_perf_events[event].is_in_kernel)
-            return (struct prof_perf_refusal){
+            return (struct prof_obstacle){
                 "counting in the kernel is not permitted",
                 "set kernel.perf_event_paranoid to 1 or less, or use process.*_switches"};
-        return (struct prof_perf_refusal){
+        return (struct prof_obstacle){
             "perf_event_open is not permitted",
             "set kernel.perf_event_paranoid to 2 or less, and allow the call in a container"};
     case ENOSYS:
-        return (struct prof_perf_refusal){"this kernel has no perf events", NULL};
+        return (struct prof_obstacle){"this kernel has no perf events", NULL};
     case EMFILE:
     case ENFILE:
-        return (struct prof_perf_refusal){"too few file descriptors are left for perf events",
-                                          "raise ulimit -n, or choose fewer counters"};
+        return (struct prof_obstacle){"too few file descriptors are left for perf events",
+                                      "raise ulimit -n, or choose fewer counters"};
     case ENOMEM:
-        return (struct prof_perf_refusal){"there is no memory for perf events", NULL};
+        return (struct prof_obstacle){"there is no memory for perf events", NULL};
     default:
-        return (struct prof_perf_refusal){"this CPU or virtual machine does not count it", NULL};
+        return (struct prof_obstacle){"this CPU or virtual machine does not count it", NULL};
     }
 }
 
@@ -232,7 +232,7 @@ static void try_event(void *argument)
         trial->error = descriptor;
 }
 
-struct prof_perf_refusal prof_perf_try(size_t event)
+struct prof_obstacle prof_perf_try(size_t event)
 {
     struct trial trial = {.event = event};
     prof_run_isolated(try_event, &trial);

@@ -4,6 +4,8 @@
 #define PROF_SOURCES_COUNTERS_PERF_PERF_EVENTS_H
 
 #include <linux/perf_event.h>
+
+#include "session/source.h"
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -64,14 +66,10 @@ void prof_perf_close(struct prof_perf_file file);
 bool prof_perf_growth(struct prof_perf_count before, struct prof_perf_count after,
                       uint64_t *growth);
 
-struct prof_perf_refusal {
-    const char *reason; /* NULL if there is none */
-    const char *remedy;
-};
-
-struct prof_perf_refusal prof_perf_explain(size_t event, int error);
+/* The reason is NULL for an error of 0. */
+struct prof_obstacle prof_perf_explain(size_t event, int error);
 
 /* Opens and closes the event. */
-struct prof_perf_refusal prof_perf_try(size_t event);
+struct prof_obstacle prof_perf_try(size_t event);
 
 #endif

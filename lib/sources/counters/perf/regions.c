@@ -85,7 +85,7 @@ static void warn_once(size_t event, int error)
 {
     if (atomic_exchange(&has_warned, true))
         return;
-    struct prof_perf_refusal refusal = prof_perf_explain(event, error);
+    struct prof_obstacle refusal = prof_perf_explain(event, error);
     struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
     /* Each event could be opened alone, so EINVAL means that the group is too big.
      */
@@ -95,7 +95,7 @@ static void warn_once(size_t event, int error)
                          refusal.remedy ? refusal.remedy : "choose fewer counters");
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    prof_counters_report(&status);
+    prof_source_report("counters", &status);
     pthread_setcancelstate(cancel_state, NULL);
 }
 

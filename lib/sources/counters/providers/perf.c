@@ -29,7 +29,7 @@ static void list_counters(prof_counter_visitor *visit, void *context, void *user
 {
     (void)user;
     for (size_t i = 0; i < PROF_PERF_EVENT_COUNT; i++) {
-        struct prof_perf_refusal refusal = prof_perf_try(i);
+        struct prof_obstacle refusal = prof_perf_try(i);
         prof_counter_spec spec = {.size = sizeof spec,
                                   .name = prof_perf_events[i].name + strlen(PROF_PERF_PREFIX),
                                   .unit = prof_perf_events[i].unit,
@@ -61,7 +61,7 @@ static int instance_thread(prof_counter_set *set, pid_t tid)
         if (error == -ESRCH)
             return 0;
         if (error) {
-            struct prof_perf_refusal refusal = prof_perf_explain(set->readings[i].key, error);
+            struct prof_obstacle refusal = prof_perf_explain(set->readings[i].key, error);
             snprintf(set->reason, sizeof set->reason, "%s%s%s", refusal.reason,
                      refusal.remedy ? "; " : "", refusal.remedy ? refusal.remedy : "");
             return error;

@@ -10,8 +10,6 @@
 
 #include <stdio.h>
 
-#define OWN_PROCESS 1
-
 static pthread_mutex_t streams_mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct prof_map streams;
 static uint64_t kernel_count;
@@ -23,7 +21,7 @@ static uint32_t add_stream(uint64_t key, uint32_t agent, uint32_t handle)
     prof_stream_info info = {
         .header = {.size = sizeof info, .kind = PROF_KIND_STREAM, .agent = agent},
         .id = prof_source_new_id(PROF_KIND_STREAM),
-        .process = OWN_PROCESS,
+        .process = PROF_OWN_PROCESS,
         .name = name,
         .handle = handle};
     if (!prof_map_set(&streams, key, info.id))

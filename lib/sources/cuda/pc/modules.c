@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define OWN_PROCESS 1
 #define MAX_KEPT_BYTES (UINT64_C(512) << 20)
 
 struct module {
@@ -38,7 +37,7 @@ static void describe(uint32_t id, uint64_t checksum, size_t size)
     snprintf(uri, sizeof uri, "cubin:%s", build_id);
     prof_code_object_info info = {.header = {.size = sizeof info, .kind = PROF_KIND_CODE_OBJECT},
                                   .id = id,
-                                  .process = OWN_PROCESS,
+                                  .process = PROF_OWN_PROCESS,
                                   .uri = uri,
                                   .build_id = build_id,
                                   .load_bytes = size,

@@ -63,7 +63,7 @@ struct prof_hsa_code_object *prof_hsa_code_object_open(hsa_handle executable, hs
     object->info = (prof_code_object_info){
         .header = {.size = sizeof object->info, .kind = PROF_KIND_CODE_OBJECT, .agent = agent->id},
         .id = prof_source_new_id(PROF_KIND_CODE_OBJECT),
-        .process = PROF_HSA_OWN_PROCESS,
+        .process = PROF_OWN_PROCESS,
         .uri = object->uri,
         .build_id = has_build_id ? object->build_id : NULL,
         .load_ns = load_ns};

@@ -61,7 +61,7 @@ static void describe(const struct prof_hsa_queue *queue, const struct hsa_queue 
     prof_queue_info info = {
         .header = {.size = sizeof info, .kind = PROF_KIND_QUEUE, .agent = queue->agent->id},
         .id = queue->id,
-        .process = PROF_HSA_OWN_PROCESS,
+        .process = PROF_OWN_PROCESS,
         .name = name,
         .handle = handle->id};
     prof_source_keep_description(&info.header);

@@ -138,13 +138,7 @@ static hsa_status start_sampler(const struct prof_hsa_agent *agent, const prof_p
     return status;
 }
 
-/* The reason and remedy for the last GPU that cannot be sampled. */
-struct obstacle {
-    const char *reason;
-    const char *remedy;
-};
-
-static const struct obstacle not_offered = {
+static const struct prof_obstacle not_offered = {
     "the GPU or its driver does not offer PC sampling",
     "it takes an MI200 or later, and an amdgpu driver with PC sampling"};
 
@@ -159,7 +153,7 @@ static bool is_allowed(uint32_t method, const struct prof_hsa_agent *agent,
 }
 
 static void start_agent(const struct prof_hsa_agent *agent, const struct prof_gpu_options *options,
-                        struct obstacle *obstacle)
+                        struct prof_obstacle *obstacle)
 {
     static const uint32_t preferred[] = {PROF_PC_STOCHASTIC, PROF_PC_HOST_TRAP};
     prof_pc_config configs[MAX_CONFIGS];
@@ -176,20 +170,21 @@ static void start_agent(const struct prof_hsa_agent *agent, const struct prof_gp
         }
     }
     if (refusal == HSA_RESOURCE_BUSY)
-        *obstacle = (struct obstacle){"another process or tool is sampling the GPU",
-                                      "end that one, or use the same method and interval"};
+        *obstacle = (struct prof_obstacle){"another process or tool is sampling the GPU",
+                                           "end that one, or use the same method and interval"};
     else if (refusal != HSA_SUCCESS)
-        *obstacle = (struct obstacle){prof_hsa_status_text(&prof_hsa.real, refusal),
-                                      "see whether another tool is sampling the GPU"};
+        *obstacle = (struct prof_obstacle){prof_hsa_status_text(&prof_hsa.real, refusal),
+                                           "see whether another tool is sampling the GPU"};
     else if (count)
-        *obstacle = (struct obstacle){
+        *obstacle = (struct prof_obstacle){
             "that method is not to be had here (stochastic takes ROCm 7 and an MI300 or later)",
             "set gpu-pc-sample to on, which takes the best there is"};
     else
         *obstacle = not_offered;
 }
 
-static void judge(size_t sampled, size_t gpus, struct obstacle obstacle,
+/* `obstacle` is that of the last GPU that cannot be sampled. */
+static void judge(size_t sampled, size_t gpus, struct prof_obstacle obstacle,
                   struct prof_source_status *status)
 {
     prof_source_status_set(status, PROF_SOURCE_AVAILABLE, NULL, NULL);
@@ -222,7 +217,7 @@ void prof_hsa_sampler_probe(const struct prof_hsa_agents *agents, struct prof_so
 void prof_hsa_sampler_start(const struct prof_gpu_options *options,
                             struct prof_source_status *status)
 {
-    struct obstacle obstacle = not_offered;
+    struct prof_obstacle obstacle = not_offered;
     pthread_mutex_lock(&mutex);
     for (size_t i = 0; i < prof_hsa_agents.count; i++)
         if (prof_hsa_agents.at[i].is_gpu)

@@ -45,6 +45,4 @@ static inline struct hsa_signal_block *prof_hsa_signal_block(hsa_handle signal)
 /* The runtime's sentence for a status. Never NULL. */
 const char *prof_hsa_status_text(const struct prof_hsa_functions *functions, hsa_status status);
 
-#define PROF_HSA_OWN_PROCESS 1
-
 #endif

@@ -25,8 +25,6 @@
 
 #define LAST_ID ((UINT32_C(1) << (64 - PROF_FRAME_ADDRESS_BITS)) - 1)
 #define DELETED_SUFFIX " (deleted)"
-/* Every part has one process. */
-#define OWN_PROCESS 1
 
 static struct prof_module *modules;
 
@@ -175,7 +173,7 @@ prof_module_info prof_module_info_of(const struct prof_module *module, uint32_t 
     return (prof_module_info){
         .header = {.size = sizeof(prof_module_info), .kind = PROF_KIND_MODULE},
         .id = id,
-        .process = OWN_PROCESS,
+        .process = PROF_OWN_PROCESS,
         .path = module->path,
         .build_id = module->image.build_id[0] ? module->image.build_id : NULL,
         .fingerprint = module->fingerprint};
