@@ -15,14 +15,6 @@ enum {
     MOST_WAITING_DESCRIPTIONS = 1 << 20
 };
 
-struct prof_tracee_part *prof_tracee_part_create(const struct prof_settings *settings)
-{
-    struct prof_tracee_part *part = calloc(1, sizeof *part);
-    if (part)
-        part->settings = settings;
-    return part;
-}
-
 void prof_tracee_part_free(struct prof_tracee_part *part)
 {
     prof_bytes_free(&part->descriptions);

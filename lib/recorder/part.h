@@ -27,8 +27,6 @@ struct prof_tracee_part {
     struct prof_forwarder *own_forwarder; /* the upkeep's, for what belongs to no thread */
 };
 
-/* Needs no lock either way. NULL if out of memory. */
-struct prof_tracee_part *prof_tracee_part_create(const struct prof_settings *settings);
 void prof_tracee_part_free(struct prof_tracee_part *part);
 
 /* Makes the files if need be. NULL, after a warning, if they cannot be made now. */

@@ -2,10 +2,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "recorder/gpus.h"
 #include "recorder/identity.h"
 #include "recorder/part.h"
 #include "session/settings/settings.h"
+#include "sources/gpu/absence.h"
+#include "sources/gpu/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,14 +22,22 @@ enum runtime {
  * recorded, no other is warned of. */
 static atomic_bool has_recorded_mpi;
 
+/* In any tracee. The main thread's store is sequentially consistent with the workers' loads. */
+static atomic_bool has_loaded_hsa;
+
 static bool asks_for(const struct prof_tracee *tracee, const char *setting)
 {
     return !tracee->identity.is_left_out && prof_setting_number(tracee->identity.settings, setting);
 }
 
+static bool asks_for_gpus(const struct prof_tracee *tracee)
+{
+    return !tracee->identity.is_left_out && prof_gpu_is_asked_for(tracee->identity.settings);
+}
+
 bool prof_runtimes_matter(const struct prof_tracee *tracee)
 {
-    return asks_for(tracee, "mpi") || asks_for(tracee, "openmp") || prof_gpus_matter(tracee);
+    return asks_for(tracee, "mpi") || asks_for(tracee, "openmp") || asks_for_gpus(tracee);
 }
 
 void prof_runtimes_note(struct prof_tracee *tracee, const char *paths)
@@ -42,7 +51,8 @@ void prof_runtimes_note(struct prof_tracee *tracee, const char *paths)
     }
     if (strstr(paths, "/libmpi.so") || strstr(paths, "/libmpich.so") || strstr(paths, "/libmpi_"))
         tracee->runtimes |= MPI;
-    prof_gpus_note(paths);
+    if (strstr(paths, "/libhsa-runtime64"))
+        has_loaded_hsa = true;
 }
 
 bool prof_runtimes_have_news(const struct prof_tracee *tracee)
@@ -51,9 +61,11 @@ bool prof_runtimes_have_news(const struct prof_tracee *tracee)
            (tracee->runtimes & MPI && asks_for(tracee, "mpi"));
 }
 
-static void warn_once(atomic_flag *has_warned, const char *source,
-                      const struct prof_source_status *status)
+/* Every part gets the state, but only the first one is warned of. */
+static void report(struct prof_tracee *tracee, const char *source,
+                   const struct prof_source_status *status, atomic_flag *has_warned)
 {
+    prof_tracee_part_describe_source(tracee, source, status);
     if (!atomic_flag_test_and_set(has_warned))
         prof_source_warn(source, status);
 }
@@ -77,8 +89,7 @@ static bool review_openmp(struct prof_tracee *tracee, const struct prof_source_s
     if (tracee->part->has_openmp_state)
         return false;
     tracee->part->has_openmp_state = true;
-    prof_tracee_part_describe_source(tracee, "openmp", status);
-    warn_once(&has_warned, "openmp", status);
+    report(tracee, "openmp", status, &has_warned);
     return true;
 }
 
@@ -93,9 +104,32 @@ static bool review_mpi(struct prof_tracee *tracee, const char *program)
                            "prof::mpi");
     snprintf(status.reason, sizeof status.reason,
              "%s loaded an MPI library, but none of its calls was seen", program);
-    prof_tracee_part_describe_source(tracee, "mpi", &status);
-    warn_once(&has_warned, "mpi", &status);
+    report(tracee, "mpi", &status, &has_warned);
     return true;
+}
+
+/* A process that starts a GPU runtime says itself what it could trace. If none does, the recorder
+ * says why there are no GPU records. */
+static void review_gpus(struct prof_tracee *tracee)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    const struct prof_hub *hub = prof_tracer.opts.hub;
+    prof_tracer_lock();
+    /* The command and each rank report a missing GPU runtime on behalf of their descendants. */
+    bool speaks = (prof_tracee_is_root(tracee) || tracee->leads_rank) && !tracee->is_replaced &&
+                  asks_for_gpus(tracee);
+    prof_tracer_unlock();
+    if (!speaks || !hub || hub->has_inside_session)
+        return;
+    struct prof_source_status status;
+    if (prof_source_is_built_in("hsa")) {
+        prof_gpu_explain_no_hsa(has_loaded_hsa, &status);
+        report(tracee, "hsa", &status, &has_warned);
+    }
+    if (prof_source_is_built_in("cuda")) {
+        prof_gpu_explain_no_cuda(&status);
+        prof_tracee_part_describe_source(tracee, "cuda", &status);
+    }
 }
 
 bool prof_runtimes_review(struct prof_tracee *tracee, bool is_last)
@@ -121,5 +155,8 @@ bool prof_runtimes_review(struct prof_tracee *tracee, bool is_last)
     free(environment);
 
     bool is_wrong = openmp.state && review_openmp(tracee, &openmp);
-    return (is_last && has_mpi && review_mpi(tracee, program)) || is_wrong;
+    is_wrong |= is_last && has_mpi && review_mpi(tracee, program);
+    if (is_last)
+        review_gpus(tracee);
+    return is_wrong;
 }

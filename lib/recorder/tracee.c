@@ -4,7 +4,6 @@
 #include "recorder/counters.h"
 #include "recorder/discovery.h"
 #include "recorder/drain.h"
-#include "recorder/ending.h"
 #include "recorder/events.h"
 #include "recorder/identity.h"
 #include "recorder/notices.h"
@@ -17,9 +16,22 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define LONGEST_TICK (100 * PROF_MILLISECOND)
+
+/* The kernel's pidfd_info, which older headers lack. */
+struct process_info {
+    uint64_t mask;
+    uint64_t cgroup;
+    uint32_t ids[11];
+    int32_t wait_status;
+};
+
+#define GET_PROCESS_INFO _IOWR(0xff, 11, struct process_info)
+#define HAS_WAIT_STATUS (UINT64_C(1) << 3)
 
 struct prof_tracee *prof_tracee_follow(uint32_t pid, const struct prof_identity *identity,
                                        uint64_t start_ns)
@@ -60,7 +72,9 @@ struct prof_tracee *prof_tracee_follow(uint32_t pid, const struct prof_identity 
 static void lead_rank(struct prof_tracee *tracee)
 {
     tracee->leads_rank = true;
-    prof_ending_watch(tracee);
+    long descriptor = tracee->pidfd ? -1 : syscall(SYS_pidfd_open, tracee->pid, 0);
+    if (descriptor > 0)
+        tracee->pidfd = (int)descriptor;
 }
 
 struct prof_tracee *prof_tracee_replace(struct prof_tracee *tracee, uint64_t time_ns)
@@ -205,13 +219,15 @@ bool prof_tracee_engage(struct prof_tracee *tracee)
 {
     if (tracee->is_engaged || tracee->identity.is_left_out)
         return tracee->is_engaged;
-    tracee->is_engaged =
-        (tracee->part = prof_tracee_part_create(tracee->identity.settings)) != NULL;
-    for (struct prof_tracee_thread *thread = tracee->threads; thread && tracee->is_engaged;
-         thread = thread->next)
+    tracee->part = calloc(1, sizeof *tracee->part);
+    if (!tracee->part)
+        return false;
+    tracee->part->settings = tracee->identity.settings;
+    tracee->is_engaged = true;
+    for (struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next)
         if (thread->end_ns)
             prof_tracee_order(thread, PROF_URGENCY_THREAD_EXIT);
-    return tracee->is_engaged;
+    return true;
 }
 
 /* The command and each rank give the run its start and its end, so they have a part even with
@@ -222,13 +238,27 @@ bool prof_tracee_needs_part(const struct prof_tracee *tracee)
     return (leads && !tracee->is_replaced) || tracee->sampling_trouble.state;
 }
 
+/* How a rank ended, although the recorder is not its parent. Before Linux 6.15 that can be had
+ * only until the parent has taken it. */
+static void read_wait_status(struct prof_tracee *tracee)
+{
+    struct prof_proc_stat stat;
+    struct process_info info = {.mask = HAS_WAIT_STATUS};
+    /* /proc has it until the process is reaped, and the pidfd from then on. */
+    if (prof_proc_read_stat(tracee->pid, 0, &stat) == 0 && stat.start_time == tracee->start_time)
+        tracee->wait_status = stat.has_exited ? stat.wait_status : -1;
+    else if (tracee->pidfd && ioctl(tracee->pidfd, GET_PROCESS_INFO, &info) == 0 &&
+             info.mask & HAS_WAIT_STATUS)
+        tracee->wait_status = info.wait_status;
+}
+
 void prof_tracee_end(struct prof_tracee *tracee, uint64_t end_ns, bool is_cut_off)
 {
     if (prof_tracee_find(tracee->pid) == tracee)
         prof_map_remove(&prof_tracer.living_by_pid, tracee->pid);
     tracee->end_ns = end_ns;
     if (tracee->leads_rank && !tracee->is_replaced)
-        prof_ending_read(tracee);
+        read_wait_status(tracee);
     for (struct prof_tracee_thread *thread = tracee->threads; thread; thread = thread->next) {
         thread->is_cut_off = is_cut_off && !thread->end_ns;
         prof_tracee_end_thread(thread, end_ns);

@@ -4,7 +4,6 @@
 #include "base/rank_list.h"
 #include "recorder/counters.h"
 #include "recorder/forwarder.h"
-#include "recorder/gpus.h"
 #include "recorder/hub.h"
 #include "recorder/identity.h"
 #include "recorder/part.h"
@@ -225,8 +224,6 @@ static void run_round(struct round *round)
     if (round->sampling_trouble.state)
         prof_tracee_part_describe_source(tracee, "sampling", &round->sampling_trouble);
     bool has_remark = prof_runtimes_review(tracee, round->closes);
-    if (round->closes)
-        prof_gpus_explain_absence(tracee);
     if (round->wait_status >= 0)
         tell_exit(tracee, round->wait_status);
     prof_lock(&part->mutex);

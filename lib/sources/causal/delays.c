@@ -3,9 +3,10 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/sanitizers.h"
-#include "sources/causal/members.h"
+#include "sources/causal/ledger.h"
 #include "sources/causal/pause.h"
 
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,11 +20,39 @@
 /* Collecting samples more often would cost more than their lateness does. */
 #define SAMPLES_FRESH_NS 500000
 
+#define MAX_THREADS 4096
+#define MAX_DEPTH 64
+
+/* A thread that takes part in experiments. */
+struct member {
+    uint32_t tid; /* 0 while the place is free */
+    struct prof_account account;
+
+    /* The latest wait of some length that another thread ended. */
+    uint64_t blocked_from_ns;
+    uint64_t blocked_to_ns;
+
+    /* The rest is the thread's own, which uses it without a lock. */
+    struct member_view {
+        uint64_t start;      /* the start of the source that this was filled under */
+        uint64_t revision;   /* of the ledger, when the thread last owed nothing */
+        const char *target;  /* at that time */
+        bool is_earning;     /* at that time */
+        uint64_t waiting_ns; /* since when; 0 if it is not waiting */
+        uint32_t depth;
+        const char *regions[MAX_DEPTH];
+    } own;
+};
+
 typedef void sample_collector(void);
 
 static struct {
     pthread_mutex_t mutex; /* for the ledger, the members' accounts and what follows here */
     struct prof_ledger ledger;
+    /* Threads join from inside the host's allocator, so all places are reserved at once, for ever.
+     */
+    struct member *members;
+    size_t places_used;
     uint64_t published_ns;
     const char *target;
     bool missed_a_thread;
@@ -43,7 +72,7 @@ static struct {
 } shared = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 static PROF_THREAD_LOCAL struct {
-    struct prof_causal_member *member;
+    struct member *member;
     uint32_t scope_depth;
     volatile bool is_busy; /* against our own pthread calls, and those of a signal handler */
     bool is_left_out;
@@ -67,6 +96,25 @@ static void unlock_ledger(void)
     prof_unlock(&shared.mutex);
 }
 
+static struct member *find_member(uint32_t tid)
+{
+    for (size_t i = 0; i < shared.places_used; i++)
+        if (shared.members[i].tid == tid)
+            return &shared.members[i];
+    return NULL;
+}
+
+/* NULL if all places are taken. */
+static struct member *add_member(uint32_t tid)
+{
+    struct member *member = find_member(0);
+    if (!member && shared.places_used < MAX_THREADS)
+        member = &shared.members[shared.places_used++];
+    if (member)
+        *member = (struct member){.tid = tid};
+    return member;
+}
+
 static void join_members(void)
 {
     uint32_t tid = (uint32_t)syscall(SYS_gettid);
@@ -74,7 +122,7 @@ static void join_members(void)
      */
     bool will_leave = pthread_setspecific(shared.exit_key, &shared) == 0;
     lock_ledger();
-    self.member = will_leave ? prof_members_add(tid) : NULL;
+    self.member = will_leave ? add_member(tid) : NULL;
     if (self.member)
         self.member->account = prof_ledger_open(&shared.ledger, UINT64_MAX);
     else
@@ -84,7 +132,7 @@ static void join_members(void)
 
 /* A host thread's call into this file. */
 struct call {
-    struct prof_causal_member *member;
+    struct member *member;
     int saved_errno;
 };
 
@@ -107,7 +155,7 @@ static bool enter(struct call *call)
     } else if (call->member->own.start != start) {
         /* The thread's regions have begun and ended unseen since the last start, so its view is
          * reset. */
-        call->member->own = (struct prof_causal_member_view){.start = start};
+        call->member->own = (struct member_view){.start = start};
     }
     return call->member != NULL;
 }
@@ -120,9 +168,9 @@ static void leave(const struct call *call)
 }
 
 /* A wait is no part of a region's work, so speeding up the region does not shorten it. */
-static bool runs_region(const struct prof_causal_member_view *own, const char *name)
+static bool runs_region(const struct member_view *own, const char *name)
 {
-    for (uint32_t i = 0; name && i < own->depth && i < PROF_CAUSAL_MAX_DEPTH; i++)
+    for (uint32_t i = 0; name && i < own->depth && i < MAX_DEPTH; i++)
         if (own->regions[i] == name)
             return !own->waiting_ns;
     return false;
@@ -134,7 +182,7 @@ static bool are_samples_due(void)
     return due_ns && prof_local_now() >= due_ns;
 }
 
-static bool is_up_to_date(const struct prof_causal_member_view *own)
+static bool is_up_to_date(const struct member_view *own)
 {
     return own->revision == atomic_load(&shared.revision) && !atomic_load(&shared.is_flowing) &&
            own->is_earning == runs_region(own, own->target) && !are_samples_due();
@@ -172,14 +220,14 @@ static void pause_until_paid(struct prof_account *account)
 }
 
 /* With the mutex. */
-static void update_earning(struct prof_causal_member *member)
+static void update_earning(struct member *member)
 {
     member->own.target = shared.target;
     member->own.is_earning = runs_region(&member->own, shared.target);
     prof_ledger_set_earning(&shared.ledger, &member->account, member->own.is_earning);
 }
 
-static struct prof_causal_moment settle(struct prof_causal_member *member)
+static struct prof_causal_moment settle(struct member *member)
 {
     lock_ledger();
     pause_until_paid(&member->account);
@@ -191,7 +239,7 @@ static struct prof_causal_moment settle(struct prof_causal_member *member)
 }
 
 /* For a thread that is at work, also if it was cancelled out of a wait. */
-static void catch_up(struct prof_causal_member *member)
+static void catch_up(struct member *member)
 {
     if (self.scope_depth)
         return;
@@ -225,14 +273,14 @@ void prof_delays_waiting(void)
     struct call call;
     if (self.scope_depth || !enter(&call))
         return;
-    struct prof_causal_member_view *own = &call.member->own;
+    struct member_view *own = &call.member->own;
     own->waiting_ns = prof_local_now();
     if (!is_up_to_date(own))
         own->waiting_ns = settle(call.member).time_ns;
     leave(&call);
 }
 
-static void credit_wait(struct prof_causal_member *member, uint64_t since_ns, bool was_woken)
+static void credit_wait(struct member *member, uint64_t since_ns, bool was_woken)
 {
     lock_ledger();
     uint64_t blocked_ns = was_woken ? shared.ledger.time_ns - since_ns : 0;
@@ -251,7 +299,7 @@ void prof_delays_waited(bool was_woken)
     if (self.scope_depth || !enter(&call))
         return;
     /* A call that is both wrapped and preloaded ends twice, and counts once. */
-    struct prof_causal_member_view *own = &call.member->own;
+    struct member_view *own = &call.member->own;
     uint64_t since_ns = own->waiting_ns;
     own->waiting_ns = 0;
     if (since_ns && (!is_up_to_date(own) || prof_local_now() - since_ns >= SHORTEST_BLOCK_NS))
@@ -278,8 +326,8 @@ void prof_delays_enter_region(const char *name)
     struct call call;
     if (!enter(&call))
         return;
-    struct prof_causal_member_view *own = &call.member->own;
-    if (own->depth < PROF_CAUSAL_MAX_DEPTH)
+    struct member_view *own = &call.member->own;
+    if (own->depth < MAX_DEPTH)
         own->regions[own->depth] = name;
     own->depth++;
     catch_up(call.member);
@@ -291,13 +339,13 @@ const char *prof_delays_leave_region(uint32_t inner)
     struct call call;
     if (!enter(&call))
         return NULL;
-    struct prof_causal_member_view *own = &call.member->own;
+    struct member_view *own = &call.member->own;
     const char *name = NULL;
     if (own->depth > inner) {
         uint32_t level = --own->depth - inner;
-        name = level < PROF_CAUSAL_MAX_DEPTH ? own->regions[level] : NULL;
-        for (; level < own->depth && level < PROF_CAUSAL_MAX_DEPTH; level++)
-            own->regions[level] = level + 1 < PROF_CAUSAL_MAX_DEPTH ? own->regions[level + 1] : "";
+        name = level < MAX_DEPTH ? own->regions[level] : NULL;
+        for (; level < own->depth && level < MAX_DEPTH; level++)
+            own->regions[level] = level + 1 < MAX_DEPTH ? own->regions[level + 1] : "";
     }
     catch_up(call.member);
     leave(&call);
@@ -325,7 +373,7 @@ void prof_delays_thread_started(uint64_t parent_paid_ns)
 static void leave_members(void *unused)
 {
     (void)unused;
-    struct prof_causal_member *member = self.member;
+    struct member *member = self.member;
     if (!member)
         return;
     prof_delays_waking();
@@ -343,10 +391,10 @@ static void leave_members(void *unused)
  * delay. */
 static void credit_past_waits(uint64_t time_ns, uint64_t delay_ns)
 {
-    struct prof_causal_member *member;
-    for (size_t i = 0; delay_ns && (member = prof_members_at(i)); i++)
-        if (member->blocked_from_ns <= time_ns && time_ns < member->blocked_to_ns)
-            prof_ledger_credit(&shared.ledger, &member->account, delay_ns);
+    struct member *members = shared.members;
+    for (size_t i = 0; delay_ns && i < shared.places_used; i++)
+        if (members[i].blocked_from_ns <= time_ns && time_ns < members[i].blocked_to_ns)
+            prof_ledger_credit(&shared.ledger, &members[i].account, delay_ns);
 }
 
 bool prof_delays_add_sample(uint32_t tid, const char *name, uint64_t time_ns, uint64_t period_ns,
@@ -354,7 +402,7 @@ bool prof_delays_add_sample(uint32_t tid, const char *name, uint64_t time_ns, ui
 {
     struct prof_ledger *ledger = &shared.ledger;
     lock_ledger();
-    struct prof_causal_member *member = prof_members_find(tid);
+    struct member *member = find_member(tid);
     if (member) {
         bool is_target = name && name == shared.target;
         uint64_t saved_ns = is_target ? period_ns * ledger->speedup_percent / 100 : 0;
@@ -368,9 +416,8 @@ bool prof_delays_add_sample(uint32_t tid, const char *name, uint64_t time_ns, ui
 void prof_delays_begin_experiment(const char *target, uint32_t speedup_percent)
 {
     lock_ledger();
-    struct prof_causal_member *member;
-    for (size_t i = 0; target != shared.target && (member = prof_members_at(i)); i++)
-        prof_ledger_set_earning(&shared.ledger, &member->account, false);
+    for (size_t i = 0; target != shared.target && i < shared.places_used; i++)
+        prof_ledger_set_earning(&shared.ledger, &shared.members[i].account, false);
     shared.target = target;
     bool needs_samples = target && atomic_load(&shared.collect_samples);
     atomic_store(&shared.samples_due_ns, needs_samples ? shared.ledger.time_ns : 0);
@@ -393,7 +440,7 @@ int prof_delays_start(void)
             return PROF_FAIL_SYSTEM(error, "cannot follow the ends of threads");
         shared.has_exit_key = true;
     }
-    if (!prof_members_reserve())
+    if (!shared.members && !(shared.members = calloc(MAX_THREADS, sizeof *shared.members)))
         return PROF_FAIL_SYSTEM(ENOMEM, "cannot keep the threads' delays");
     lock_ledger();
     shared.missed_a_thread = false;
@@ -419,7 +466,7 @@ void prof_delays_forget(void)
     atomic_store(&shared.samples_due_ns, 0);
     atomic_store(&shared.collect_samples, NULL);
     self.member = NULL;
-    prof_members_clear();
+    shared.places_used = 0;
 }
 
 bool prof_delays_see_pthread_calls(void)

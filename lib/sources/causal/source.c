@@ -2,10 +2,10 @@
 #include "session/source.h"
 
 #include "base/error.h"
+#include "base/sanitizers.h"
 #include "sources/causal/api.h"
 #include "sources/causal/names.h"
 #include "sources/causal/progress.h"
-#include "sources/causal/regions.h"
 #include "sources/causal/samples.h"
 #include "sources/causal/trials.h"
 #include "sources/threads/hooks.h"
@@ -27,6 +27,46 @@ static const struct prof_thread_hooks thread_hooks = {
     .creating = prof_delays_creating_thread,
     .started = prof_delays_thread_started,
 };
+
+static _Atomic(struct prof_candidates *) region_candidates;
+static _Atomic(const char *) progress_name;
+
+static void region_began(const char *name)
+{
+    struct prof_candidates *targets = atomic_load(&region_candidates);
+    prof_sanitizer_enter_unordered();
+    if (targets)
+        prof_candidates_add_region(targets, name);
+    prof_sanitizer_leave_unordered();
+    prof_delays_enter_region(name);
+}
+
+static void region_ending(uint32_t inner)
+{
+    const char *name = prof_delays_leave_region(inner);
+    const char *progress = atomic_load(&progress_name);
+    if (name && progress && strcmp(name, progress) == 0)
+        prof_progress_visit(progress);
+}
+
+static const struct prof_region_observer observer = {region_began, region_ending};
+static bool is_watching;
+
+/* Either may be NULL; both must stay valid for ever. False if there are too many observers. */
+static bool watch_regions(struct prof_candidates *targets, const char *progress_region)
+{
+    atomic_store(&region_candidates, targets);
+    atomic_store(&progress_name, progress_region);
+    is_watching = prof_capture_observe_regions(&observer, true);
+    return is_watching;
+}
+
+static void unwatch_regions(void)
+{
+    if (is_watching)
+        prof_capture_observe_regions(&observer, false);
+    is_watching = false;
+}
 
 static void probe(struct prof_source_status *status)
 {
@@ -55,7 +95,7 @@ static bool end_experiments(uint64_t timeout_ns)
     bool has_tried = prof_trials_stop(trials);
     trials = NULL;
     prof_threads_set_hooks(NULL);
-    prof_causal_unwatch_regions();
+    unwatch_regions();
     prof_causal_unwatch_samples(timeout_ns);
     prof_delays_stop();
     return has_tried;
@@ -84,7 +124,7 @@ static bool begin_experiments(const struct prof_causal_options *options,
 
     /* Regions are watched in any case: their ends are more chances to pay. */
     bool on_regions = options->target_type == PROF_CAUSAL_REGION;
-    if (!prof_causal_watch_regions(on_regions ? candidates : NULL, options->progress_region))
+    if (!watch_regions(on_regions ? candidates : NULL, options->progress_region))
         return fail(status, "too many sources observe regions");
     if ((!on_regions || options->progress_function) &&
         !prof_causal_watch_samples(options, on_regions ? NULL : candidates, status))
@@ -151,7 +191,7 @@ static void forget(void)
     pthread_mutex_init(&mutex, NULL);
     users = 0;
     prof_delays_forget();
-    prof_causal_unwatch_regions();
+    unwatch_regions();
     prof_causal_forget_samples();
     prof_causal_names_forget();
     prof_progress_forget();

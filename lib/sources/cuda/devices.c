@@ -1,7 +1,5 @@
 #include "sources/cuda/devices.h"
 
-#include "sources/cuda/client.h"
-#include "sources/cuda/source.h"
 #include "sources/gpu/agents.h"
 
 #include <ctype.h>
@@ -91,7 +89,7 @@ uint64_t prof_cuda_clock_mhz(uint32_t device)
     return attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000;
 }
 
-static void list_agents(void)
+void prof_cuda_list_agents(void)
 {
     struct prof_source_status status;
     int count = 0;
@@ -102,8 +100,8 @@ static void list_agents(void)
         prof_cuda_agent((uint32_t)device);
 }
 
-static size_t list_pc_configs(const prof_agent_info *agent, prof_pc_config *configs,
-                              size_t capacity)
+size_t prof_cuda_list_pc_configs(const prof_agent_info *agent, prof_pc_config *configs,
+                                 size_t capacity)
 {
     struct prof_source_status status;
     bool is_volta_or_later =
@@ -114,9 +112,3 @@ static size_t list_pc_configs(const prof_agent_info *agent, prof_pc_config *conf
         configs[0] = prof_cuda_pc_config;
     return 1;
 }
-
-const struct prof_gpu_vendor prof_cuda_vendor = {.source = "cuda",
-                                                 .list_agents = list_agents,
-                                                 .list_pc_configs = list_pc_configs,
-                                                 .callbacks_changed = prof_cuda_client_rewatch,
-                                                 .runtime_starts = prof_cuda_on_injection};

@@ -13,4 +13,9 @@ uint32_t prof_cuda_agent(uint32_t device);
 uint32_t prof_cuda_device_of(CUcontext context);
 uint64_t prof_cuda_clock_mhz(uint32_t device);
 
+/* As in struct prof_gpu_vendor. */
+void prof_cuda_list_agents(void);
+size_t prof_cuda_list_pc_configs(const prof_agent_info *agent, prof_pc_config *configs,
+                                 size_t capacity);
+
 #endif

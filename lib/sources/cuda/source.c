@@ -1,11 +1,11 @@
 /* NVIDIA's GPUs, through CUPTI. */
-#include "sources/cuda/source.h"
 
 #include "base/error.h"
 #include "base/file.h"
 #include "capture/protocol.h"
 #include "session/inside.h"
 #include "sources/cuda/client.h"
+#include "sources/cuda/devices.h"
 #include "sources/cuda/problems.h"
 #include "sources/gpu/absence.h"
 #include "sources/gpu/gpu.h"
@@ -78,7 +78,9 @@ static void join(struct session *session, bool is_in_cuda_start, struct prof_sou
     session->has_joined = true;
 }
 
-void prof_cuda_on_injection(void *unused)
+/* Under `prof run`, the driver calls this from the first cuInit(). Until then no session loads the
+ * driver or CUPTI, so a program that brings its own CUPTI has had time to load that. */
+static void on_injection(void *unused)
 {
     (void)unused;
     int saved_errno = errno;
@@ -96,6 +98,12 @@ void prof_cuda_on_injection(void *unused)
         prof_source_report("cuda", &status);
     errno = saved_errno;
 }
+
+const struct prof_gpu_vendor prof_cuda_vendor = {.source = "cuda",
+                                                 .list_agents = prof_cuda_list_agents,
+                                                 .list_pc_configs = prof_cuda_list_pc_configs,
+                                                 .callbacks_changed = prof_cuda_client_rewatch,
+                                                 .runtime_starts = on_injection};
 
 static bool begin_waiting(struct session *session)
 {

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "session/inside.h"
 #include "sources/hsa/code/executables.h"
-#include "sources/hsa/collector.h"
 #include "sources/hsa/operations/memory.h"
 #include "sources/hsa/operations/origins.h"
 #include "sources/hsa/pc/sampler.h"
@@ -21,6 +20,15 @@
 #define TIMEOUT_NS PROF_SECOND
 #define POLL_NS (PROF_MILLISECOND / 2)
 
+#define TICK_NS (25 * PROF_MILLISECOND)
+
+enum {
+    TICKS_PER_FLUSH = 4,
+    TICKS_PER_SYNC = 40
+};
+
+struct prof_hsa_runtime prof_hsa;
+
 /* The runtime and the dynamic loader hold their own locks while they wait for this one, so nothing
  * under it starts the runtime or loads a library. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -32,6 +40,10 @@ static unsigned session_count;
 static unsigned sampling_count;
 static struct prof_gpu_options sampling_options;
 static struct prof_source_status sampling_status;
+
+static pthread_t collector;
+static _Atomic bool is_collecting;
+static struct prof_event stopping;
 
 static bool is_hooked(void)
 {
@@ -70,11 +82,47 @@ static void await_work(uint64_t deadline_ns)
     }
 }
 
+/* The collector emits what has ended while the program launches nothing more. */
+static void collect(void *unused)
+{
+    (void)unused;
+    for (uint64_t tick = 1;; tick++) {
+        uint32_t ticket = prof_event_ticket(&stopping);
+        if (!atomic_load(&is_collecting))
+            return;
+        prof_event_sleep(&stopping, ticket, TICK_NS);
+        if (tick % TICKS_PER_SYNC == 0)
+            prof_hsa_timeline_sync();
+        bool is_thorough = tick % TICKS_PER_FLUSH == 0;
+        /* The thread that holds a busy list collects it, so this one does not wait. */
+        prof_hsa_pending_collect_all(is_thorough ? PROF_HSA_ENDED : PROF_HSA_OLDEST,
+                                     prof_local_now());
+        if (is_thorough)
+            prof_hsa_sampler_flush();
+    }
+}
+
+/* Without the thread, records only come later: at the next launch, flush or stop. */
+static void start_collector(void)
+{
+    if (!atomic_exchange(&is_collecting, true) &&
+        prof_spawn(&collector, "prof-hsa", collect, NULL) != 0)
+        atomic_store(&is_collecting, false);
+}
+
+static void stop_collector(void)
+{
+    if (!atomic_exchange(&is_collecting, false))
+        return;
+    prof_event_wake_all(&stopping);
+    pthread_join(collector, NULL);
+}
+
 static void start_collecting(void)
 {
     prof_hsa_timeline_sync();
     update_detail();
-    prof_hsa_collector_start();
+    start_collector();
 }
 
 /* False, with the reason, if nothing can be traced whatever the program does next. */
@@ -164,7 +212,7 @@ void prof_hsa_tracer_on_unload(void)
     int saved_errno = errno;
     pthread_mutex_lock(&mutex);
     if (is_hooked()) {
-        prof_hsa_collector_stop();
+        stop_collector();
         await_work(deadline_after(TIMEOUT_NS));
         prof_hsa_sampler_stop();
         prof_hsa_pending_collect_all(PROF_HSA_CLOSE, PROF_FOREVER);
@@ -279,7 +327,7 @@ void prof_hsa_tracer_stop(void *state, uint64_t timeout_ns)
     prof_gpu_selection_remove(&prof_hsa.selection, options);
     bool is_last = --session_count == 0;
     if (is_last)
-        prof_hsa_collector_stop();
+        stop_collector();
     if (is_hooked()) {
         uint64_t deadline_ns = deadline_after(timeout_ns);
         if (is_last && !options->samples_pcs)

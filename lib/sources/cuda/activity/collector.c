@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "sources/cuda/activity/buffers.h"
 #include "sources/cuda/activity/translate.h"
-#include "sources/cuda/calls/call_log.h"
 #include "sources/cuda/calls/calls.h"
 #include "sources/cuda/calls/origins.h"
 #include "sources/cuda/pc/pc_sampling.h"
@@ -44,13 +43,18 @@ static void translate_buffer(struct prof_cuda_buffer *buffer)
         prof_cuda_translate(activity);
 }
 
+static void emit_call(const void *call)
+{
+    prof_capture_emit(call);
+}
+
 /* Takes only the buffers that are full now, so that a steady stream cannot put off a request for
  * ever. */
 static void translate_queue(void)
 {
     size_t count = prof_cuda_buffers_queued();
     prof_cuda_origins_update();
-    prof_cuda_call_log_emit();
+    prof_cuda_mailbox_collect(&prof_cuda_call_log, emit_call);
     for (; count; count--) {
         struct prof_cuda_buffer *buffer = prof_cuda_buffers_take();
         translate_buffer(buffer);
@@ -111,7 +115,7 @@ static void finish(void)
     count_missing_kernels(prof_cuda_origins_expected_kernels());
     prof_cuda_pc_sampling_stop();
     prof_cuda_origins_free();
-    prof_cuda_call_log_free();
+    prof_cuda_mailbox_free(&prof_cuda_call_log);
     prof_cuda_buffers_free_spares();
 }
 
@@ -196,7 +200,7 @@ bool prof_cuda_collector_start(uint64_t timeout_ns)
     collector = (struct collector){0};
     /* Calls that raced with the last stop may have left items behind. */
     prof_cuda_origins_free();
-    prof_cuda_call_log_free();
+    prof_cuda_mailbox_free(&prof_cuda_call_log);
     if (prof_cuda_check(enable_kinds(timeout_ns), PROF_SOURCE_UNAVAILABLE, "trace")) {
         collector.has_thread = prof_spawn(&collector.thread, "prof-cuda", collect, NULL) == 0;
         if (collector.has_thread)
@@ -229,6 +233,6 @@ void prof_cuda_collector_forget(void)
     collector = (struct collector){0};
     prof_cuda_buffers_forget();
     prof_cuda_origins_forget();
-    prof_cuda_call_log_forget();
+    prof_cuda_mailbox_forget(&prof_cuda_call_log);
     prof_cuda_translate_forget();
 }

@@ -189,24 +189,16 @@ static void translate_fill(const CUpti_ActivityMemset4 *activity)
 
 static const char *name_of_memory(CUpti_ActivityMemoryKind kind)
 {
-    switch (kind) {
-    case CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE:
-        return "pageable";
-    case CUPTI_ACTIVITY_MEMORY_KIND_PINNED:
-        return "pinned";
-    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE:
-        return "device";
-    case CUPTI_ACTIVITY_MEMORY_KIND_ARRAY:
-        return "array";
-    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED:
-        return "managed";
-    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC:
-        return "device static";
-    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED_STATIC:
-        return "managed static";
-    default:
-        return "unknown";
-    }
+    static const char *const names[] = {
+        [CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE] = "pageable",
+        [CUPTI_ACTIVITY_MEMORY_KIND_PINNED] = "pinned",
+        [CUPTI_ACTIVITY_MEMORY_KIND_DEVICE] = "device",
+        [CUPTI_ACTIVITY_MEMORY_KIND_ARRAY] = "array",
+        [CUPTI_ACTIVITY_MEMORY_KIND_MANAGED] = "managed",
+        [CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC] = "device static",
+        [CUPTI_ACTIVITY_MEMORY_KIND_MANAGED_STATIC] = "managed static",
+    };
+    return kind < sizeof names / sizeof *names && names[kind] ? names[kind] : "unknown";
 }
 
 static void translate_allocation(const CUpti_ActivityMemory3 *memory)

@@ -4,8 +4,8 @@
 #include "sources/cuda/calls/calls.h"
 
 #include "base/clock.h"
+#include "session/source.h"
 #include "sources/cuda/activity/buffers.h"
-#include "sources/cuda/calls/call_log.h"
 #include "sources/cuda/calls/origins.h"
 #include "sources/cuda/calls/roles.h"
 #include "sources/cuda/counters/dispatch_counters.h"
@@ -49,6 +49,9 @@ struct caller {
     struct prof_cuda_page *calls;
     struct outer_call outer;
 };
+
+struct prof_cuda_mailbox prof_cuda_call_log = {.item_size = sizeof(prof_api_call),
+                                               .most_waiting_bytes = 4 << 20};
 
 static PROF_THREAD_LOCAL struct caller *own_caller;
 static pthread_key_t caller_key; /* for the destructor */
@@ -196,7 +199,9 @@ static void end_outer(struct caller *caller, const CUpti_CallbackData *data)
                               .result = result_of(data),
                               .region = origin->region,
                               .correlation = origin->correlation};
-        prof_cuda_call_log_add(&caller->calls, &call);
+        /* Without room, the session's policy decides whether this thread waits. */
+        if (!prof_cuda_mailbox_post(&prof_cuda_call_log, &caller->calls, &call, sizeof call))
+            prof_capture_emit(&call.header);
     }
     if (RARELY(outer->has_callbacks))
         prof_gpu_call_exit(&outer->for_tools, result_of(data));

@@ -2,7 +2,12 @@
 #ifndef PROF_SOURCES_CUDA_CALLS_CALLS_H
 #define PROF_SOURCES_CUDA_CALLS_CALLS_H
 
+#include "sources/cuda/calls/mailbox.h"
 #include "sources/cuda/libraries.h"
+
+/* API calls on their way to the collector. Encoding them there keeps that cost off the launch.
+ * Their strings must last for ever. */
+extern struct prof_cuda_mailbox prof_cuda_call_log;
 
 /* Turns on the callbacks that the sessions and tools now need, and the others off. */
 CUptiResult prof_cuda_calls_watch(CUpti_SubscriberHandle subscriber);

@@ -2,8 +2,11 @@
 
 #include "base/module.h"
 #include "sources/gpu/gpu.h"
-#include "sources/hsa/pc/samples.h"
+#include "sources/hsa/code/executables.h"
+#include "sources/hsa/operations/queues.h"
+#include "sources/hsa/pc/decode.h"
 #include "sources/hsa/runtime/library.h"
+#include "sources/hsa/runtime/timeline.h"
 #include "symbols/core/object.h"
 
 #include <stdio.h>
@@ -97,6 +100,60 @@ size_t prof_hsa_list_pc_configs(hsa_handle agent, prof_pc_config *configs, size_
     return list.count;
 }
 
+static bool find_dispatch(const struct prof_hsa_raw_sample *raw, const prof_pc_sample *sample,
+                          struct prof_hsa_sighting *found)
+{
+    for (struct prof_hsa_queue *queue = prof_hsa_first_queue(); queue; queue = queue->next) {
+        pthread_mutex_lock(&queue->pending.mutex);
+        const struct prof_hsa_sighting *sighting =
+            prof_hsa_history_find(&queue->history, raw, sample);
+        if (sighting)
+            *found = *sighting;
+        pthread_mutex_unlock(&queue->pending.mutex);
+        if (sighting)
+            return true;
+    }
+    return false;
+}
+
+static void resolve_and_emit(const struct prof_hsa_raw_sample *raw, prof_pc_sample *sample)
+{
+    struct prof_hsa_sighting sighting = {0};
+    if (find_dispatch(raw, sample, &sighting) && !sighting.dispatch)
+        return;
+    sample->header.thread = sighting.thread;
+    sample->dispatch = sighting.dispatch;
+    sample->region = sighting.region;
+    sample->correlation = sighting.correlation;
+    /* The dispatch's name stays for a sample in a function that the kernel called. */
+    sample->name = sighting.name ? sighting.name : "(unknown kernel)";
+    prof_hsa_executables_locate(raw->pc, sample);
+    prof_capture_emit(&sample->header);
+}
+
+/* Leaves out those of dispatches that the filters left out, and counts invalid ones as lost. */
+static void emit_samples(const struct prof_hsa_raw_sample *samples, size_t count, uint32_t agent,
+                         uint32_t method)
+{
+    /* Collecting first tells the histories which dispatches have ended. */
+    prof_hsa_pending_collect_all(PROF_HSA_ENDED, PROF_FOREVER);
+    uint64_t invalid = 0;
+    prof_hsa_executables_lock();
+    for (const struct prof_hsa_raw_sample *raw = samples; raw < samples + count; raw++) {
+        prof_pc_sample sample;
+        if (!prof_hsa_decode_sample(raw, method, &sample)) {
+            invalid++;
+            continue;
+        }
+        sample.header.agent = agent;
+        sample.time_ns = prof_hsa_timeline_ns(raw->system_tick);
+        resolve_and_emit(raw, &sample);
+    }
+    prof_hsa_executables_unlock();
+    prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, agent, PROF_LOSS_INVALID, invalid,
+                       "the GPU marked them as invalid");
+}
+
 static void on_samples(void *data, size_t bytes, size_t lost, sample_copier *copy, void *token)
 {
     const struct sampler *sampler = data;
@@ -107,7 +164,7 @@ static void on_samples(void *data, size_t bytes, size_t lost, sample_copier *cop
         return;
     struct prof_hsa_raw_sample *samples = malloc(bytes);
     if (samples && copy(token, bytes, samples) == HSA_SUCCESS)
-        prof_hsa_emit_samples(samples, count, sampler->agent, sampler->method);
+        emit_samples(samples, count, sampler->agent, sampler->method);
     else
         prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, sampler->agent, PROF_LOSS_NO_MEMORY, count,
                            "they could not be copied from the runtime");
@@ -152,6 +209,13 @@ static bool is_allowed(uint32_t method, const struct prof_hsa_agent *agent,
                                            strncmp(agent->architecture, "gfx9", 4) == 0);
 }
 
+static const char *text_of(hsa_status status)
+{
+    const char *text = NULL;
+    HSA(status_string)(status, &text);
+    return text ? text : "an unknown error";
+}
+
 static void start_agent(const struct prof_hsa_agent *agent, const struct prof_gpu_options *options,
                         struct prof_obstacle *obstacle)
 {
@@ -173,7 +237,7 @@ static void start_agent(const struct prof_hsa_agent *agent, const struct prof_gp
         *obstacle = (struct prof_obstacle){"another process or tool is sampling the GPU",
                                            "end that one, or use the same method and interval"};
     else if (refusal != HSA_SUCCESS)
-        *obstacle = (struct prof_obstacle){prof_hsa_status_text(&prof_hsa.real, refusal),
+        *obstacle = (struct prof_obstacle){text_of(refusal),
                                            "see whether another tool is sampling the GPU"};
     else if (count)
         *obstacle = (struct prof_obstacle){

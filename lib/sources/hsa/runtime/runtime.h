@@ -42,7 +42,4 @@ static inline struct hsa_signal_block *prof_hsa_signal_block(hsa_handle signal)
     return (struct hsa_signal_block *)(uintptr_t)signal;
 }
 
-/* The runtime's sentence for a status. Never NULL. */
-const char *prof_hsa_status_text(const struct prof_hsa_functions *functions, hsa_status status);
-
 #endif
