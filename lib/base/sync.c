@@ -183,6 +183,22 @@ int prof_spawn(pthread_t *thread, const char *name, void (*run)(void *), void *a
     return 0;
 }
 
+bool prof_periodic_rest(struct prof_periodic *periodic, uint64_t ns)
+{
+    uint32_t ticket = prof_event_ticket(&periodic->stop_asked);
+    if (!periodic->must_stop)
+        prof_event_sleep(&periodic->stop_asked, ticket, ns);
+    return !periodic->must_stop;
+}
+
+void prof_periodic_stop(struct prof_periodic *periodic)
+{
+    periodic->must_stop = true;
+    prof_event_wake_all(&periodic->stop_asked);
+    pthread_join(periodic->thread, NULL);
+    periodic->must_stop = false;
+}
+
 bool prof_is_own_thread(void)
 {
     return own_thread;

@@ -62,6 +62,19 @@ bool prof_watchdog_wait(struct prof_watchdog *watchdog, uint64_t progress, struc
  * `name` must be a literal. */
 int prof_spawn(pthread_t *thread, const char *name, void (*run)(void *), void *argument);
 
+/* A thread that works now and then, until another stops it. Zero it, and spawn `thread`. */
+struct prof_periodic {
+    pthread_t thread;
+    atomic_bool must_stop;
+    struct prof_event stop_asked;
+};
+
+/* On that thread: sleeps for up to `ns`. False if it is time to stop. */
+bool prof_periodic_rest(struct prof_periodic *periodic, uint64_t ns);
+
+/* Waits for its end. It may then be spawned again. */
+void prof_periodic_stop(struct prof_periodic *periodic);
+
 /* Whether prof_spawn() made the calling thread, and how many such threads are running. */
 bool prof_is_own_thread(void);
 unsigned prof_own_thread_count(void);

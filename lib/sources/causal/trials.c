@@ -24,21 +24,10 @@ struct prof_trials {
     uint64_t random;
     bool has_tried;
 
-    pthread_t thread;
-    _Atomic bool must_stop;
-    struct prof_event stop_asked;
+    struct prof_periodic runner;
 };
 
 static _Atomic uint64_t last_trial;
-
-/* False if it is time to stop. */
-static bool rest(struct prof_trials *trials, uint64_t ns)
-{
-    uint32_t ticket = prof_event_ticket(&trials->stop_asked);
-    if (!atomic_load(&trials->must_stop))
-        prof_event_sleep(&trials->stop_asked, ticket, ns);
-    return !atomic_load(&trials->must_stop);
-}
 
 static bool has_region_targets(const struct prof_trials *trials)
 {
@@ -52,7 +41,7 @@ static bool run_experiment(struct prof_trials *trials, prof_causal_experiment *e
     prof_delays_begin_experiment(experiment->name, experiment->speedup_percent);
     prof_measurement_begin(measurement, prof_local_now(), duration_ns);
     do {
-        if (!rest(trials, duration_ns / LOOKS_PER_DURATION))
+        if (!prof_periodic_rest(&trials->runner, duration_ns / LOOKS_PER_DURATION))
             return false;
         prof_progress_read(&measurement->last);
     } while (!prof_measurement_look(measurement, prof_local_now()));
@@ -120,7 +109,8 @@ static uint64_t count_visits(struct prof_trials *trials)
 /* Nothing is slowed down while there is no progress to measure. */
 static void await_progress(struct prof_trials *trials, uint64_t visits_before)
 {
-    while (rest(trials, trials->options.duration_ns) && count_visits(trials) == visits_before)
+    while (prof_periodic_rest(&trials->runner, trials->options.duration_ns) &&
+           count_visits(trials) == visits_before)
         continue;
 }
 
@@ -130,7 +120,7 @@ static void run(void *argument)
     struct prof_trials *trials = argument;
     double smallest_share = has_region_targets(trials) ? 0 : SMALLEST_SHARE_TO_TRY;
     const char *target = NULL;
-    while (!atomic_load(&trials->must_stop)) {
+    while (!atomic_load(&trials->runner.must_stop)) {
         uint64_t number = atomic_fetch_add(&last_trial, 1) + 1;
         uint64_t start_ns = prof_local_now();
         uint64_t visits_before = count_visits(trials);
@@ -165,7 +155,7 @@ int prof_trials_start(const struct prof_causal_options *options, struct prof_can
     made->random = prof_local_now();
     int error = options->only && !prof_gpu_filter_add_names(&made->only, options->only)
                     ? PROF_FAIL_SYSTEM(ENOMEM, "cannot start experiments")
-                    : prof_spawn_isolated(&made->thread, "prof-causal", run, made);
+                    : prof_spawn_isolated(&made->runner.thread, "prof-causal", run, made);
     if (error)
         destroy(made);
     else
@@ -177,9 +167,7 @@ bool prof_trials_stop(struct prof_trials *trials)
 {
     if (!trials)
         return false;
-    atomic_store(&trials->must_stop, true);
-    prof_event_wake_all(&trials->stop_asked);
-    pthread_join(trials->thread, NULL);
+    prof_periodic_stop(&trials->runner);
     bool has_tried = trials->has_tried;
     destroy(trials);
     return has_tried;

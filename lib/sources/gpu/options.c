@@ -1,8 +1,8 @@
 #include "sources/gpu/options.h"
 
+#include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "base/arithmetic.h"
 
 #include <stdlib.h>
 

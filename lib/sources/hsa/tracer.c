@@ -41,9 +41,8 @@ static unsigned sampling_count;
 static struct prof_gpu_options sampling_options;
 static struct prof_source_status sampling_status;
 
-static pthread_t collector;
-static _Atomic bool is_collecting;
-static struct prof_event stopping;
+static struct prof_periodic collector;
+static bool has_collector;
 
 static bool is_hooked(void)
 {
@@ -86,11 +85,7 @@ static void await_work(uint64_t deadline_ns)
 static void collect(void *unused)
 {
     (void)unused;
-    for (uint64_t tick = 1;; tick++) {
-        uint32_t ticket = prof_event_ticket(&stopping);
-        if (!atomic_load(&is_collecting))
-            return;
-        prof_event_sleep(&stopping, ticket, TICK_NS);
+    for (uint64_t tick = 1; prof_periodic_rest(&collector, TICK_NS); tick++) {
         if (tick % TICKS_PER_SYNC == 0)
             prof_hsa_timeline_sync();
         bool is_thorough = tick % TICKS_PER_FLUSH == 0;
@@ -102,27 +97,20 @@ static void collect(void *unused)
     }
 }
 
-/* Without the thread, records only come later: at the next launch, flush or stop. */
-static void start_collector(void)
-{
-    if (!atomic_exchange(&is_collecting, true) &&
-        prof_spawn(&collector, "prof-hsa", collect, NULL) != 0)
-        atomic_store(&is_collecting, false);
-}
-
 static void stop_collector(void)
 {
-    if (!atomic_exchange(&is_collecting, false))
-        return;
-    prof_event_wake_all(&stopping);
-    pthread_join(collector, NULL);
+    if (has_collector)
+        prof_periodic_stop(&collector);
+    has_collector = false;
 }
 
 static void start_collecting(void)
 {
     prof_hsa_timeline_sync();
     update_detail();
-    start_collector();
+    /* Without the thread, records only come later: at the next launch, flush or stop. */
+    if (!has_collector)
+        has_collector = prof_spawn(&collector.thread, "prof-hsa", collect, NULL) == 0;
 }
 
 /* False, with the reason, if nothing can be traced whatever the program does next. */

@@ -14,20 +14,14 @@
 static struct poller {
     pthread_mutex_t control;
     unsigned users;
-    pthread_t thread;
-    struct prof_event wake;
-    atomic_bool is_ending;
+    struct prof_periodic periodic;
 } poller;
 
 static void run_poller(void *unused)
 {
     (void)unused;
-    for (uint64_t rest_ns = INTERVAL_FOR_SAMPLER_NS;;) {
-        uint32_t ticket = prof_event_ticket(&poller.wake);
-        if (!poller.is_ending)
-            prof_event_sleep(&poller.wake, ticket, rest_ns);
-        if (poller.is_ending)
-            return;
+    uint64_t rest_ns = INTERVAL_FOR_SAMPLER_NS;
+    while (prof_periodic_rest(&poller.periodic, rest_ns)) {
         uint64_t before = prof_thread_cpu_ns();
         prof_roster_poll();
         uint64_t earned_ns = (prof_thread_cpu_ns() - before) * REST_PER_WORK;
@@ -42,8 +36,7 @@ bool prof_threads_follow(struct prof_source_status *status)
     int error = prof_roster_follow();
     const char *remedy = "mount /proc";
     if (!error && !poller.users) {
-        poller.is_ending = false;
-        error = prof_spawn_isolated(&poller.thread, "prof-threads", run_poller, NULL);
+        error = prof_spawn_isolated(&poller.periodic.thread, "prof-threads", run_poller, NULL);
         remedy = "raise the limit on threads";
         if (error)
             prof_roster_unfollow();
@@ -58,11 +51,8 @@ bool prof_threads_follow(struct prof_source_status *status)
 void prof_threads_unfollow(void)
 {
     pthread_mutex_lock(&poller.control);
-    if (--poller.users == 0) {
-        poller.is_ending = true;
-        prof_event_wake_all(&poller.wake);
-        pthread_join(poller.thread, NULL);
-    }
+    if (--poller.users == 0)
+        prof_periodic_stop(&poller.periodic);
     prof_roster_unfollow();
     pthread_mutex_unlock(&poller.control);
 }

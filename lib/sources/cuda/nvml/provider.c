@@ -46,11 +46,9 @@ struct total {
 };
 
 struct state {
-    pthread_mutex_t mutex; /* for the totals, and is_closing */
-    struct prof_event closing;
-    bool is_closing;
+    pthread_mutex_t mutex; /* for the totals */
     bool has_watcher;
-    pthread_t watcher;
+    struct prof_periodic watcher;
     size_t count;
     struct total totals[]; /* one for each reading */
 };
@@ -134,26 +132,20 @@ static bool update_total(struct total *total)
 static void watch_wraps(void *argument)
 {
     struct state *state = argument;
-    prof_lock(&state->mutex);
-    while (!state->is_closing) {
+    do {
+        prof_lock(&state->mutex);
         for (size_t i = 0; i < state->count; i++)
             if (counter_of(state->totals[i].key)->wraps_quickly)
                 update_total(&state->totals[i]);
-        prof_event_wait(&state->closing, &state->mutex, WRAP_WATCH_INTERVAL);
-    }
-    prof_unlock(&state->mutex);
+        prof_unlock(&state->mutex);
+    } while (prof_periodic_rest(&state->watcher, WRAP_WATCH_INTERVAL));
 }
 
 static void close_set(prof_counter_set *set)
 {
     struct state *state = set->state;
-    if (state && state->has_watcher) {
-        prof_lock(&state->mutex);
-        state->is_closing = true;
-        prof_unlock(&state->mutex);
-        prof_event_wake_all(&state->closing);
-        pthread_join(state->watcher, NULL);
-    }
+    if (state && state->has_watcher)
+        prof_periodic_stop(&state->watcher);
     free(state);
     prof_nvml_close();
 }
@@ -164,7 +156,7 @@ static bool start_watcher_if_needed(struct state *state)
     for (size_t i = 0; i < state->count; i++)
         is_needed |= counter_of(state->totals[i].key)->wraps_quickly;
     state->has_watcher =
-        is_needed && prof_spawn(&state->watcher, "prof-nvml", watch_wraps, state) == 0;
+        is_needed && prof_spawn(&state->watcher.thread, "prof-nvml", watch_wraps, state) == 0;
     return state->has_watcher == is_needed;
 }
 
