@@ -1,10 +1,8 @@
 #include "recorder/counters.h"
 
 #include "base/error.h"
-#include "base/intern.h"
 #include "base/string_pool.h"
 #include "recorder/part.h"
-#include "session/engine/catalogue.h"
 #include "sources/counters/placement.h"
 #include "sources/counters/problems.h"
 #include "sources/counters/sampler.h"

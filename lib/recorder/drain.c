@@ -8,7 +8,6 @@
 #include "recorder/part.h"
 #include "recorder/samples.h"
 #include "recorder/tracee.h"
-#include "session/engine/catalogue.h"
 
 #include <prof/sampling.h>
 

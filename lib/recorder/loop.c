@@ -5,7 +5,6 @@
 #include "recorder/hub.h"
 #include "recorder/identity.h"
 #include "recorder/notices.h"
-#include "recorder/samples.h"
 #include "recorder/tracee.h"
 
 #include <fcntl.h>

@@ -4,7 +4,6 @@
 #include "model/encoding.h"
 #include "recorder/hub.h"
 #include "recorder/identity.h"
-#include "session/engine/catalogue.h"
 
 #include <stdlib.h>
 

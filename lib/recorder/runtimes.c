@@ -1,6 +1,5 @@
 #include "recorder/runtimes.h"
 
-#include "base/error.h"
 #include "base/text.h"
 #include "recorder/identity.h"
 #include "recorder/part.h"

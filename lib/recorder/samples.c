@@ -29,15 +29,6 @@ struct prof_code {
 /* Over the modules, which all tracees share, and each tracee's code. */
 static pthread_mutex_t unwinder_mutex = PTHREAD_MUTEX_INITIALIZER;
 
-/* False if the settings ask for no samples. */
-static bool choose(const struct prof_settings *settings, struct prof_sampling *sampling)
-{
-    if (!prof_sample_request_read(settings, &sampling->request))
-        return false;
-    prof_sample_method_choose(&sampling->request, &sampling->status);
-    return true;
-}
-
 bool prof_recorder_cannot_sample(const struct prof_settings *settings)
 {
     struct prof_sample_request request;
@@ -53,7 +44,9 @@ const struct prof_sampling *prof_sampling_for(const struct prof_identity *identi
     uintptr_t key = (uintptr_t)identity->settings;
     struct prof_sampling *sampling = (void *)(uintptr_t)prof_map_get(&by_settings, key);
     if (!sampling && (sampling = calloc(1, sizeof *sampling))) {
-        if (choose(identity->settings, sampling) && sampling->request.method != PROF_SAMPLE_TIMER)
+        if (prof_sample_request_read(identity->settings, &sampling->request))
+            prof_sample_method_choose(&sampling->request, &sampling->status);
+        if (sampling->request.method != PROF_SAMPLE_TIMER)
             prof_source_warn("sampling", &sampling->status);
         if (!prof_map_set(&by_settings, key, (uintptr_t)sampling)) {
             free(sampling);
@@ -82,8 +75,8 @@ static void note_trouble(struct prof_tracee *tracee, int error)
 
 static int open_buffer(struct prof_tracee_thread *thread)
 {
-    return prof_perf_buffer_open_waking(&thread->tracee->sampling->request.plan, thread->tid,
-                                        prof_tracer.sampled_threads, &thread->samples.buffer);
+    return prof_perf_buffer_open(&thread->tracee->sampling->request.plan, thread->tid,
+                                 prof_tracer.sampled_threads, true, &thread->samples.buffer);
 }
 
 void prof_samples_open(struct prof_tracee_thread *thread)

@@ -1,6 +1,5 @@
 #include "recorder/tracee.h"
 
-#include "base/file.h"
 #include "recorder/counters.h"
 #include "recorder/discovery.h"
 #include "recorder/drain.h"
@@ -14,7 +13,6 @@
 #include "recorder/upkeep.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>

@@ -11,7 +11,6 @@
 #include "recorder/samples.h"
 #include "recorder/tracee.h"
 #include "session/engine/catalogue.h"
-#include "store/job.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -14,7 +14,7 @@
 #include "session/engine/workers.h"
 #include "session/handles.h"
 #include "session/inside.h"
-#include "session/sinks/buffer.h"
+#include "session/sinks/callback_thread.h"
 #include "session/tools/tools.h"
 
 #include <errno.h>

@@ -1,7 +1,6 @@
 #include "session/registered.h"
 
 #include "base/error.h"
-#include "base/list.h"
 #include "base/module.h"
 #include "base/sanitizers.h"
 #include "base/sized.h"

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/sized.h"
-#include "session/engine/catalogue.h"
+#include "session/engine/engine.h"
 #include "session/process.h"
 
 #define DESCRIBABLE_KINDS                                                     \

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "capture/client.h"
-#include "capture/naming.h"
 #include "session/engine/catalogue.h"
 #include "session/engine/feeds.h"
 #include "session/engine/workers.h"

@@ -4,8 +4,6 @@
 
 #include <prof/source.h>
 
-#include <stdlib.h>
-
 enum {
     EXPORTED_CALLBACKS = 1,
     MODULE_CORE = 1,

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "capture/client.h"
-#include "session/engine/catalogue.h"
 #include "session/engine/crash_safe.h"
 #include "session/engine/subscription.h"
 #include "session/engine/workers.h"

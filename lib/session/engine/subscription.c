@@ -121,13 +121,6 @@ static struct prof_sink_input input_of(struct prof_subscription *subscription,
                                     &subscription->feed->assembler};
 }
 
-static void give_spans(struct prof_subscription *subscription, const struct prof_span *spans,
-                       size_t count)
-{
-    for (struct prof_sink *sink = subscription->session->sinks; sink; sink = sink->next)
-        sink->ops->spans(sink, input_of(subscription, sink), spans, count);
-}
-
 static void give_event(struct prof_subscription *subscription, const prof_record *record)
 {
     for (struct prof_sink *sink = subscription->session->sinks; sink; sink = sink->next)
@@ -173,7 +166,8 @@ void prof_subscription_spans(struct prof_subscription *subscription, const struc
 {
     /* An inherited region comes alone: see the assembler's floor_depth. */
     if (spans[0].depth >= subscription->inherited_depth) {
-        give_spans(subscription, spans, count);
+        for (struct prof_sink *sink = subscription->session->sinks; sink; sink = sink->next)
+            sink->ops->spans(sink, input_of(subscription, sink), spans, count);
         return;
     }
     const struct prof_assembler *origin = &subscription->feed->assembler;

@@ -84,10 +84,10 @@ const struct prof_setting_type prof_period_type = {
     "TIME"};
 const struct prof_setting_type prof_duration_type = {
     parse_duration, "a duration with its unit, such as 250ms or 2s, or never", "TIME"};
-const struct prof_setting_type prof_budget_type = {
+static const struct prof_setting_type budget_type = {
     parse_budget, "a size of at least 1 MiB, such as 2GiB, or none", "SIZE"};
-const struct prof_setting_type prof_policy_type = {parse_policy, "lossless or drop", "POLICY"};
-const struct prof_setting_type prof_layout_type = {parse_layout, "auto, lmdb or log", "LAYOUT"};
+static const struct prof_setting_type policy_type = {parse_policy, "lossless or drop", "POLICY"};
+static const struct prof_setting_type layout_type = {parse_layout, "auto, lmdb or log", "LAYOUT"};
 const struct prof_setting_type prof_text_type = {parse_text, "text", "TEXT"};
 const struct prof_setting_type prof_number_type = {parse_number, "a whole number, from 0", "N"};
 const struct prof_setting_type prof_size_type = {prof_parse_size, "a size, such as 64KiB", "SIZE"};
@@ -99,15 +99,15 @@ static const struct prof_setting own_settings[PROF_OWN_SETTINGS] = {
                                      "how old an event may get before it is stored (200ms)", false},
     [PROF_SETTING_TIMEOUT] = {"timeout", &prof_period_type, 10 * PROF_SECOND,
                               "how long to wait for a stuck callback or disk (10s)", false},
-    [PROF_SETTING_DISK_BUDGET] = {"disk-budget", &prof_budget_type, 0,
+    [PROF_SETTING_DISK_BUDGET] = {"disk-budget", &budget_type, 0,
                                   "keep only the newest events that fit, per process", true},
     [PROF_SETTING_CRASH_SAFE] = {"crash-safe", &prof_switch_type, 0,
                                  "lose no finished event to a kill", true},
     [PROF_SETTING_SUMMARY] = {"summary", &prof_switch_type, 0, "store totals in place of events",
                               true},
-    [PROF_SETTING_STORE_POLICY] = {"store-policy", &prof_policy_type, 0,
+    [PROF_SETTING_STORE_POLICY] = {"store-policy", &policy_type, 0,
                                    "lossless, or drop when the disk is behind", true},
-    [PROF_SETTING_STORE_LAYOUT] = {"store-layout", &prof_layout_type, 0, "auto, lmdb or log", true},
+    [PROF_SETTING_STORE_LAYOUT] = {"store-layout", &layout_type, 0, "auto, lmdb or log", true},
     [PROF_SETTING_RANKS] = {"ranks", &ranks_type, 0, "record only these ranks, as in 0,4-7", false},
     [PROF_SETTING_ARGUMENTS] = {"arguments", &prof_switch_type, 0,
                                 "store the command's arguments, which may hold secrets", false},

@@ -16,9 +16,6 @@ struct prof_setting_type {
 extern const struct prof_setting_type prof_switch_type;   /* 0 or 1 */
 extern const struct prof_setting_type prof_period_type;   /* ns, at least 1 ms, or PROF_FOREVER */
 extern const struct prof_setting_type prof_duration_type; /* ns, or PROF_FOREVER */
-extern const struct prof_setting_type prof_budget_type;   /* bytes, at least 1 MiB, or 0 */
-extern const struct prof_setting_type prof_policy_type;   /* enum prof_policy */
-extern const struct prof_setting_type prof_layout_type;   /* enum prof_layout */
 extern const struct prof_setting_type prof_text_type;     /* 1 unless empty; see the text */
 extern const struct prof_setting_type prof_number_type;
 extern const struct prof_setting_type prof_size_type; /* bytes */

@@ -7,7 +7,6 @@
 #include <prof/sampling.h>
 
 struct prof_taken_sample {
-    uint32_t thread; /* its id, as in prof_context */
     uint32_t tid;
     uint64_t time_ns;
     uint64_t period_ns;

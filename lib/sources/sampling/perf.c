@@ -50,8 +50,8 @@ static uint32_t stack_that_fits(const struct prof_sample_plan *plan, uint64_t si
     return room < plan->stack_bytes ? (uint32_t)room : plan->stack_bytes;
 }
 
-static int open_buffer(const struct prof_sample_plan *plan, uint32_t tid, size_t sharers,
-                       bool wakes, struct prof_perf_buffer *buffer)
+int prof_perf_buffer_open(const struct prof_sample_plan *plan, uint32_t tid, size_t sharers,
+                          bool wakes, struct prof_perf_buffer *buffer)
 {
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
     uint64_t smallest = page > SMALLEST_BUFFER ? page : SMALLEST_BUFFER;
@@ -74,20 +74,4 @@ static int open_buffer(const struct prof_sample_plan *plan, uint32_t tid, size_t
         close(descriptor);
     }
     return -ENOMEM;
-}
-
-int prof_perf_buffer_open(const struct prof_sample_plan *plan, uint32_t tid, size_t sharers,
-                          struct prof_perf_buffer *buffer)
-{
-    int descriptor = open_buffer(plan, tid, sharers, false, buffer);
-    if (descriptor < 0)
-        return descriptor;
-    close(descriptor);
-    return 0;
-}
-
-int prof_perf_buffer_open_waking(const struct prof_sample_plan *plan, uint32_t tid, size_t sharers,
-                                 struct prof_perf_buffer *buffer)
-{
-    return open_buffer(plan, tid, sharers, true, buffer);
 }

@@ -8,13 +8,10 @@
 int prof_perf_negotiate(struct prof_sample_plan *plan);
 
 /* Buffers are locked memory, of which each gets less as it runs out and the more threads share it.
- * As a last resort, samples hold less of the stack. This one also tells of mapped code, and no
- * descriptor stays open. 0 or a negative errno value; -ESRCH if the thread has gone. */
+ * As a last resort, samples hold less of the stack. If it `wakes`, its descriptor can be polled for
+ * a quarter's filling; otherwise it also tells of mapped code. Returns the descriptor, or a
+ * negative errno value; -ESRCH if the thread has gone. */
 int prof_perf_buffer_open(const struct prof_sample_plan *plan, uint32_t tid, size_t sharers,
-                          struct prof_perf_buffer *buffer);
-
-/* The same for samples alone. Returns a descriptor that can be polled for a quarter's filling. */
-int prof_perf_buffer_open_waking(const struct prof_sample_plan *plan, uint32_t tid, size_t sharers,
-                                 struct prof_perf_buffer *buffer);
+                          bool wakes, struct prof_perf_buffer *buffer);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/isolation.h"
-#include "sources/sampling/perf.h"
 #include "sources/sampling/targets.h"
 #include "sources/threads/follow.h"
 #include "sources/threads/roster.h"

@@ -111,9 +111,8 @@ static void take_sample(struct prof_target *target, uint64_t time_ns,
     prof_bytes_put(&target->unwound, sample, sizeof *sample);
     prof_bytes_put(&target->unwound, sample->frames, sample->frame_count * sizeof *sample->frames);
     if (observer && sample->frame_count)
-        observer->taken(&(struct prof_taken_sample){target->thread, target->tid, time_ns,
-                                                    sample->period_ns, sample->frames,
-                                                    sample->frame_count});
+        observer->taken(&(struct prof_taken_sample){target->tid, time_ns, sample->period_ns,
+                                                    sample->frames, sample->frame_count});
 }
 
 void prof_target_take(struct prof_target *target, struct prof_mappings *mappings, uint64_t until_ns,

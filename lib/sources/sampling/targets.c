@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define LIMITS_REMEDY "raise the limits of ulimit -l and -i, or lower cpu-stack-size"
 #define CHECK_INTERVAL_NS (20 * PROF_MILLISECOND)
@@ -44,8 +45,12 @@ static int open_buffer(struct prof_targets *targets, struct prof_target *target)
     const struct prof_sample_request *request = &targets->request;
     int refusal = 0;
     if (request->method != PROF_SAMPLE_TIMER) {
-        refusal = prof_perf_buffer_open(&request->plan, target->tid, targets->roster.count,
-                                        &target->buffer);
+        int descriptor = prof_perf_buffer_open(&request->plan, target->tid, targets->roster.count,
+                                               false, &target->buffer);
+        if (descriptor >= 0)
+            close(descriptor);
+        else
+            refusal = descriptor;
         if (!refusal || refusal == -ESRCH || request->method == PROF_SAMPLE_PERF)
             return refusal;
     }

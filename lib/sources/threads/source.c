@@ -1,5 +1,4 @@
 /* The source "threads". */
-#include "base/error.h"
 #include "sources/threads/api.h"
 #include "sources/threads/follow.h"
 #include "sources/threads/hooks.h"

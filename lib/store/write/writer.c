@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/sized.h"
-#include "base/sync.h"
 #include "model/site_cache.h"
 #include "store/format/chunk.h"
 #include "store/write/part_writer.h"

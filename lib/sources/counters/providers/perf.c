@@ -1,6 +1,5 @@
 /* perf events, summed over the threads of this process, or of another one. */
 #include "base/error.h"
-#include "base/file.h"
 #include "base/isolation.h"
 #include "base/proc.h"
 #include "sources/counters/perf/perf_events.h"

@@ -5,7 +5,6 @@
 #include "sources/cuda/calls/origins.h"
 #include "sources/cuda/devices.h"
 #include "sources/cuda/kernels.h"
-#include "sources/cuda/problems.h"
 #include "sources/gpu/gpu.h"
 
 #include <stdio.h>
