@@ -21,7 +21,8 @@ target_link_libraries(hsa_unmodified PRIVATE hsa_early)
 set(companions hsa_loader hsa_unmodified)
 set(definitions LOADER_PROGRAM="$<TARGET_FILE:hsa_loader>"
     UNMODIFIED_PROGRAM="$<TARGET_FILE:hsa_unmodified>" LLVM_NM="${PROF_LLVM_NM}"
-    LLVM_ADDR2LINE="${PROF_LLVM_ADDR2LINE}" LLVM_READELF="${PROF_LLVM_READELF}")
+    LLVM_ADDR2LINE="${PROF_LLVM_ADDR2LINE}" LLVM_READELF="${PROF_LLVM_READELF}"
+    PROF_HAVE_ELFUTILS=${PROF_HAVE_ELFUTILS})
 
 if(TARGET example_pc_sampling)
     list(APPEND companions example_pc_sampling)

@@ -34,6 +34,13 @@ static void need_sampling(void)
         cr_skip_test("this GPU or its driver cannot sample");
 }
 
+static void need_source_lines(void)
+{
+    need_sampling();
+    if (!PROF_HAVE_ELFUTILS)
+        cr_skip_test("built without elfutils, so samples have no source lines");
+}
+
 /* `letters` are from enum simulated_sampling. */
 static void simulate_samplers(const char *letters)
 {
@@ -193,7 +200,8 @@ Test(sampling, samples_lead_to_their_dispatch_kernel_and_region)
 {
     need_sampling();
     struct trace *trace = sample_each_gpu("gpu-pc-sample; gpu-pc-interval = 500us", 10000);
-    ASSERT_EQ(trace_source(trace, "hsa-pc")->state, PROF_SOURCE_AVAILABLE);
+    ASSERT_EQ(trace_source(trace, "hsa-pc")->state,
+              PROF_HAVE_ELFUTILS ? PROF_SOURCE_AVAILABLE : PROF_SOURCE_DEGRADED);
     assert_all_belong(trace);
 }
 
@@ -358,13 +366,13 @@ static void assert_source_lines(struct trace *trace)
 
 Test(sampling, samples_have_their_source_line)
 {
-    need_sampling();
+    need_source_lines();
     assert_source_lines(sample_each_gpu("gpu-pc-sample; gpu-pc-interval = 100us", 1600));
 }
 
 Test(sampling, samples_keep_their_kernel_and_line_when_the_code_is_unloaded_first)
 {
-    need_sampling();
+    need_source_lines();
     struct rig rig = rig_start("gpu-pc-sample; gpu-pc-interval = 100us");
     for (uint64_t tag = 1; tag <= 3; tag++) {
         LAUNCH_TAGGED(rig.queue, .kernel = tag - 1, .job = {.tag = tag, .microseconds = 3200});
@@ -450,7 +458,7 @@ Test(sampling, delivers_its_last_samples_at_exit)
 
 Test(sampling, hot_spots_are_in_the_report)
 {
-    need_sampling();
+    need_source_lines();
     struct trace *trace = sample_each_gpu("gpu-pc-sample; gpu-pc-interval = 500us", 1000);
     const char *json = JSON_OF("report");
     ASSERT_EQ(strtoull(jq(json, "[.hot_spots[].samples] | add"), NULL, 10),
