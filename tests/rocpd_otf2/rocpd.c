@@ -96,7 +96,7 @@ Test(rocpd, gpu_work_is_tied_to_its_launch)
     ASSERT_TEXT(query("SELECT x.name, x.start, x.duration, queue, region, grid_x, grid_y,"
                       " vgpr_count, c.category, c.name, p.name FROM kernels x" WITH_PARENT
                       " LEFT JOIN regions c ON c.stack_id = x.stack_id ORDER BY x.start"),
-                "axpy()|400|200|first|step|256|2|24|HSA_API|launch|launch, "
+                "axpy()|400|200|first|step|256|2|24|HSA_CORE_API|launch|launch, "
                 "dot|500|50|first||0|0|0|||step");
     ASSERT_TEXT(query("SELECT kernel_name, uri, storage_type_str FROM kernel_symbols k"
                       " JOIN code_objects c ON c.id = k.code_object_id"),

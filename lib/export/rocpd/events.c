@@ -1,6 +1,7 @@
 #include "export/rocpd/events.h"
 
 #include "base/json.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <prof/gpu.h>
@@ -29,6 +30,7 @@ struct event {
     const char *message;
     const char *file;
     uint32_t line;
+    uint32_t agent; /* of a counter, which has a track for each */
     const char *call_stack;
     uint64_t runtime_id; /* what an API call shares with the work that it launched */
     uint64_t correlation;
@@ -169,7 +171,7 @@ static void add_call(struct prof_rocpd_events *events, struct event *event, uint
 static uint64_t add_sample_row(struct prof_rocpd_events *events, struct event *event)
 {
     const uint64_t row = add_event(events, event);
-    const uint64_t track = prof_rocpd_track(events->rows, event->place, event->name);
+    const uint64_t track = prof_rocpd_track(events->rows, event->place, event->name, event->agent);
     PROF_ROCPD_INSERT(events->database, SAMPLE, PROF_INTEGER_CELL(track_id, track),
                       PROF_TIME_CELL(timestamp, event->span.start_ns),
                       PROF_INTEGER_CELL(event_id, row));
@@ -214,10 +216,35 @@ static void add_annotation(struct prof_rocpd_events *events, struct event *event
         add_region_row(events, event);
 }
 
+/* AMD's converters know a runtime's calls by the names of its tables of functions. */
+static const char *api_category(struct prof_rocpd_events *events, const char *runtime,
+                                const char *name)
+{
+    static const struct {
+        const char *runtime;
+        const char *prefix;
+        const char *category;
+    } tables[] = {
+        {"hip", "__hip", "HIP_COMPILER_API"},
+        {"hip", "", "HIP_RUNTIME_API"},
+        {"hsa", "hsa_amd_", "HSA_AMD_EXT_API"},
+        {"hsa", "hsa_ext_image_", "HSA_IMAGE_EXT_API"},
+        {"hsa", "hsa_ext_sampler_", "HSA_IMAGE_EXT_API"},
+        {"hsa", "", "HSA_CORE_API"},
+    };
+    /* AMD's summary names a view after what precedes the first "_". */
+    if (!runtime || !strchr("abcdefghijklmnopqrstuvwxyz", runtime[0] | ('a' - 'A')))
+        return "GPU_API";
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        if (strcmp(runtime, tables[i].runtime) == 0 && prof_starts_with(name, tables[i].prefix))
+            return tables[i].category;
+    return own_category(events, runtime, "_api");
+}
+
 static void add_api_call(struct prof_rocpd_events *events, struct event *event,
                          const prof_api_call *call)
 {
-    event->category = own_category(events, call->category ? call->category : "gpu", "_api");
+    event->category = api_category(events, call->category, event->name);
     event->runtime_id = call->id;
     drop_details(events, &call->header);
     prof_details_add(&events->details, prof_number_arg("result", call->result));
@@ -243,9 +270,20 @@ static void keep_reading(struct prof_rocpd_events *events, uint64_t dispatch,
                     prof_sorter_add(&events->readings, key, &reading, sizeof reading));
 }
 
-static void add_dispatch(struct prof_rocpd_events *events, struct event *event,
-                         const prof_dispatch *dispatch)
+/* AMD's converters draw a track for each stream, or for each queue, and shorten kernels that
+ * overlap on one. So work that has no `id` in a table goes by its lane there. */
+static uint64_t lane_row(struct prof_rocpd_events *events, const struct event *event,
+                         const struct prof_view *view, enum prof_rocpd_table table, uint32_t id)
 {
+    const uint32_t kind = table == PROF_ROCPD_QUEUE ? PROF_KIND_QUEUE : PROF_KIND_STREAM;
+    return prof_rocpd_lane(events->rows, event->place, table, id ? kind : view->lane_kind,
+                           id ? id : view->lane);
+}
+
+static void add_dispatch(struct prof_rocpd_events *events, struct event *event,
+                         const struct prof_view *view)
+{
+    const prof_dispatch *dispatch = (const prof_dispatch *)view->record;
     struct prof_rocpd_rows *rows = events->rows;
     event->category = "KERNEL_DISPATCH";
     drop_details(events, &dispatch->header);
@@ -253,13 +291,16 @@ static void add_dispatch(struct prof_rocpd_events *events, struct event *event,
     const uint64_t agent =
         prof_rocpd_agent(rows, event->place, dispatch->header.agent, PROF_AGENT_GPU);
     const uint64_t kernel = prof_rocpd_kernel(rows, event->place, dispatch->kernel, event->name);
-    const uint64_t queue = prof_rocpd_queue(rows, event->place, PROF_KIND_QUEUE, dispatch->queue);
-    const uint64_t stream =
-        prof_rocpd_queue(rows, event->place, PROF_KIND_STREAM, dispatch->stream);
+    const uint64_t queue = lane_row(events, event, view, PROF_ROCPD_QUEUE, dispatch->queue);
+    const uint64_t stream = lane_row(events, event, view, PROF_ROCPD_STREAM, dispatch->stream);
     const uint64_t region = prof_rocpd_string(rows->database, dispatch->region);
+    /* AMD's views add up the counters of a GPU's kernels that have one id, from any process. */
+    const uint64_t number = ++events->dispatch_count;
+    const prof_arg id = prof_number_arg("id", dispatch->id);
     PROF_ROCPD_INSERT(rows->database, DISPATCH, WHERE_AND_WHEN(event),
                       PROF_INTEGER_CELL(agent_id, agent), PROF_INTEGER_CELL(kernel_id, kernel),
-                      PROF_INTEGER_CELL(dispatch_id, dispatch->id),
+                      PROF_INTEGER_CELL(dispatch_id, number),
+                      PROF_JSON_CELL(extdata, object_of(events, &events->message, &id, 1)),
                       PROF_INTEGER_CELL(queue_id, queue), PROF_INTEGER_CELL(stream_id, stream),
                       PROF_INTEGER_CELL(private_segment_size, dispatch->private_segment_bytes),
                       PROF_INTEGER_CELL(group_segment_size, dispatch->group_segment_bytes),
@@ -284,8 +325,10 @@ static uint64_t end_of_copy(struct prof_rocpd_events *events, const struct event
                             PROF_AGENT_GPU);
 }
 
-static void add_copy(struct prof_rocpd_events *events, struct event *event, const prof_copy *copy)
+static void add_copy(struct prof_rocpd_events *events, struct event *event,
+                     const struct prof_view *view)
 {
+    const prof_copy *copy = (const prof_copy *)view->record;
     struct prof_rocpd_rows *rows = events->rows;
     event->category = "MEMORY_COPY";
     drop_details(events, &copy->header);
@@ -297,8 +340,8 @@ static void add_copy(struct prof_rocpd_events *events, struct event *event, cons
         end_of_copy(events, event, copy, copy->source_agent, PROF_COPY_HOST_TO_DEVICE);
     const uint64_t destination =
         end_of_copy(events, event, copy, copy->destination_agent, PROF_COPY_DEVICE_TO_HOST);
-    const uint64_t queue = prof_rocpd_queue(rows, event->place, PROF_KIND_QUEUE, copy->queue);
-    const uint64_t stream = prof_rocpd_queue(rows, event->place, PROF_KIND_STREAM, copy->stream);
+    const uint64_t queue = lane_row(events, event, view, PROF_ROCPD_QUEUE, copy->queue);
+    const uint64_t stream = lane_row(events, event, view, PROF_ROCPD_STREAM, copy->stream);
     const uint64_t region = prof_rocpd_string(rows->database, copy->region);
     PROF_ROCPD_INSERT(rows->database, COPY, WHERE_AND_WHEN(event), PROF_INTEGER_CELL(name_id, name),
                       PROF_INTEGER_CELL(src_agent_id, source),
@@ -321,9 +364,10 @@ static void add_allocation(struct prof_rocpd_events *events, struct event *event
     const uint64_t row = add_event(events, event);
     const uint64_t agent =
         prof_rocpd_agent(rows, event->place, allocation->header.agent, PROF_AGENT_CPU);
-    const uint64_t queue = prof_rocpd_queue(rows, event->place, PROF_KIND_QUEUE, 0);
-    const uint64_t stream =
-        prof_rocpd_queue(rows, event->place, PROF_KIND_STREAM, allocation->stream);
+    const uint64_t queue =
+        prof_rocpd_lane(rows, event->place, PROF_ROCPD_QUEUE, PROF_KIND_QUEUE, 0);
+    const uint64_t stream = prof_rocpd_lane(rows, event->place, PROF_ROCPD_STREAM, PROF_KIND_STREAM,
+                                            allocation->stream);
     const char *type = allocation->operation == PROF_ALLOCATION_FREE ? "FREE" : "ALLOC";
     PROF_ROCPD_INSERT(
         rows->database, ALLOCATION, WHERE_AND_WHEN(event), PROF_INTEGER_CELL(agent_id, agent),
@@ -351,6 +395,7 @@ static void add_counter(struct prof_rocpd_events *events, struct event *event,
                                       event->name});
         return;
     }
+    event->agent = view->agent;
     drop_details(events, view->record);
     name_track(events, view);
     add_value(events, add_instant(events, event), counter, view->value);
@@ -434,10 +479,10 @@ static void add_by_kind(struct prof_rocpd_events *events, struct event *event,
         add_api_call(events, event, record);
         break;
     case PROF_KIND_DISPATCH:
-        add_dispatch(events, event, record);
+        add_dispatch(events, event, view);
         break;
     case PROF_KIND_COPY:
-        add_copy(events, event, record);
+        add_copy(events, event, view);
         break;
     case PROF_KIND_ALLOCATION:
         add_allocation(events, event, record);

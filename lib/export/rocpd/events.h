@@ -15,6 +15,7 @@ struct prof_rocpd_events {
     struct prof_list calls; /**< those that this thread is inside */
     uint64_t stack_id_base; /**< of the part */
     uint64_t highest_stack_id;
+    uint64_t dispatch_count;
     uint64_t count;              /**< of the part */
     struct prof_sorter readings; /**< brings dispatches and their counters together */
     struct prof_details details; /**< of the record at hand */

@@ -1,5 +1,7 @@
 #include "export/rocpd/rows.h"
 
+#include "export/rocpd/agent_json.h"
+
 #include <errno.h>
 #include <stdio.h>
 
@@ -25,15 +27,19 @@ struct process {
     struct prof_period life;
 };
 
-/* So do the processes that use one device. */
+/* So do the processes that use one device. The partitions of a GPU have one address, and differ in
+ * the driver's node, which counters do not know. */
 struct agent {
     struct agent_key {
         uint32_t nid;
         uint32_t type;
         const char *address;
-        const char *name;
+        const char *name;   /* of one that has no PCI address */
+        uint64_t partition; /* the driver's node, but 0 for the first that was seen */
     } key;
-    uint64_t row;
+    uint32_t row;
+    struct prof_rocpd_place owner;
+    struct prof_bytes info; /* its fullest description */
 };
 
 struct other {
@@ -171,49 +177,65 @@ static const char *type_of(const prof_agent_info *info)
     return info && info->type == PROF_AGENT_GPU ? "GPU" : NULL;
 }
 
+static const prof_agent_info *info_of(const struct agent *agent)
+{
+    return (const prof_agent_info *)(const void *)agent->info.data;
+}
+
+static struct agent *agent_of(struct prof_rocpd_rows *rows, struct agent_key key, uint32_t node)
+{
+    struct agent *agent = prof_keyed_match(&rows->agents, &key, sizeof key, sizeof *agent);
+    const uint32_t first_node =
+        agent && agent->row ? prof_rocpd_agent_property(info_of(agent), "driver_node") : 0;
+    if (node && first_node && node != first_node) {
+        key.partition = node;
+        agent = prof_keyed_match(&rows->agents, &key, sizeof key, sizeof *agent);
+    }
+    return allocated(rows, agent);
+}
+
 uint64_t prof_rocpd_agent(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t id,
                           enum prof_agent_type stand_in)
 {
-    const prof_agent_info unknown = {.type = stand_in,
+    struct prof_catalog *catalog = &rows->part->catalog;
+    const prof_agent_info unknown = {.header = {.size = sizeof unknown, .kind = PROF_KIND_AGENT},
+                                     .type = stand_in,
                                      .name = stand_in == PROF_AGENT_CPU ? "(host)" : "(device)"};
     const prof_agent_info *info = described(rows, PROF_KIND_AGENT, id);
-    const char *address = prof_catalog_label(&rows->part->catalog, PROF_KIND_AGENT, id);
+    const struct agent_key key = {place.nid, info ? info->type : stand_in,
+                                  prof_catalog_label(catalog, PROF_KIND_AGENT, id),
+                                  info && !info->pci_address ? info->name : NULL, 0};
     info = info ? info : &unknown;
-    const struct agent_key key = {place.nid, info->type, address,
-                                  info == &unknown ? NULL : info->name};
-    struct agent *agent =
-        allocated(rows, prof_keyed_match(&rows->agents, &key, sizeof key, sizeof *agent));
-    if (!agent || agent->row || !place.nid)
-        return agent ? agent->row : 0;
-
-    /* Readers tell a node's agents apart by this index. They take extdata for a whole struct of
-     * AMD's runtime, so it must stay empty. */
-    const uint32_t index = ((struct node *)rows->nodes.list.items)[place.nid - 1].agent_count++;
-    return agent->row = PROF_ROCPD_INSERT(
-               rows->database, AGENT, OWNER(place), PROF_TEXT_CELL(type, type_of(info)),
-               PROF_INTEGER_CELL(absolute_index, index), PROF_INTEGER_CELL(logical_index, index),
-               PROF_INTEGER_CELL(type_index, info->index),
-               PROF_TEXT_CELL(name, info->name ? info->name : PROF_UNNAMED),
-               PROF_TEXT_CELL(model_name, info->architecture),
-               PROF_TEXT_CELL(vendor_name, info->vendor), PROF_TEXT_CELL(product_name, info->name),
-               PROF_TEXT_CELL(user_name, address));
+    struct agent *agent = rows->database->err
+                              ? NULL
+                              : agent_of(rows, key, prof_rocpd_agent_property(info, "driver_node"));
+    if (!agent)
+        return 0;
+    if (!agent->row || info->property_count > info_of(agent)->property_count)
+        allocated(rows, prof_catalog_copy(catalog, &info->header, &agent->info));
+    if (!agent->row) {
+        agent->row = rows->agents.list.count;
+        agent->owner = place;
+    }
+    return agent->row;
 }
 
-uint64_t prof_rocpd_queue(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
-                          uint32_t kind, uint32_t id)
+uint64_t prof_rocpd_lane(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
+                         enum prof_rocpd_table table, uint32_t kind, uint32_t id)
 {
-    const enum prof_rocpd_table table =
-        kind == PROF_KIND_QUEUE ? PROF_ROCPD_QUEUE : PROF_ROCPD_STREAM;
-    const char *name = prof_catalog_label(&rows->part->catalog, kind, id);
-    struct other *other = other_of(rows, (struct other_key){table, id, place.pid, NULL});
+    struct other *other =
+        other_of(rows, (struct other_key){table, id, prof_pair(place.pid, id ? kind : 0), NULL});
     if (!other || other->row)
         return other ? other->row : 0;
-    char numbered[32];
-    const char *noun = table == PROF_ROCPD_QUEUE ? "Queue" : "Stream";
+    const char *name = prof_catalog_label(&rows->part->catalog, kind, id);
+    char numbered[64];
     if (id)
-        snprintf(numbered, sizeof numbered, "%s %u", noun, id);
+        snprintf(numbered, sizeof numbered, "%s %u", prof_local_kind_schema(kind)->name, id);
     else
-        snprintf(numbered, sizeof numbered, "Default %s", noun);
+        snprintf(numbered, sizeof numbered, "Default %s",
+                 table == PROF_ROCPD_QUEUE ? "Queue" : "Stream");
+    /* A kind's name is in lower case, and toupper() would follow the program's locale. */
+    numbered[0] &= ~('a' - 'A');
     const struct prof_rocpd_cell cells[] = {
         OWNER(place), PROF_TEXT_CELL(name, name ? name : numbered), {0}};
     return other->row = prof_rocpd_insert(rows->database, table, cells);
@@ -296,9 +318,10 @@ uint64_t prof_rocpd_counter(struct prof_rocpd_rows *rows, struct prof_rocpd_plac
 }
 
 uint64_t prof_rocpd_track(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
-                          const char *name)
+                          const char *name, uint32_t agent)
 {
-    struct other *other = other_of(rows, (struct other_key){PROF_ROCPD_TRACK, 0, place.tid, name});
+    struct other *other =
+        other_of(rows, (struct other_key){PROF_ROCPD_TRACK, agent, place.tid, name});
     if (!other || other->row)
         return other ? other->row : 0;
     const uint64_t name_row = prof_rocpd_string(rows->database, name);
@@ -401,11 +424,50 @@ static void add_process(struct prof_rocpd_rows *rows, const struct process *proc
         PROF_JSON_CELL(extdata, end_json(rows)));
 }
 
+/* Its own index, unless that is taken on its node: ranks that see one GPU each all call it 0. */
+static uint32_t type_index_of(struct prof_rocpd_rows *rows, const struct agent *agent)
+{
+    struct other_key key = {PROF_ROCPD_AGENT, info_of(agent)->index % INT16_MAX,
+                            prof_pair(agent->key.nid, agent->key.type), NULL};
+    struct other *other;
+    while ((other = other_of(rows, key)) && other->row)
+        key.id++;
+    if (other)
+        other->row = agent->row;
+    return key.id;
+}
+
+static void add_agent(struct prof_rocpd_rows *rows, const struct agent *agent)
+{
+    const prof_agent_info *info = info_of(agent);
+    struct node *node = &((struct node *)rows->nodes.list.items)[agent->key.nid - 1];
+    /* AMD's Perfetto converter finds a kernel's counters only if the absolute index is the row. */
+    const struct prof_rocpd_agent_numbers numbers = {agent->row, node->agent_count++,
+                                                     type_index_of(rows, agent)};
+    begin_json(rows);
+    prof_rocpd_put_agent(&rows->json, info, numbers);
+    PROF_ROCPD_INSERT(
+        rows->database, AGENT, PROF_INTEGER_CELL(id, agent->row), OWNER(agent->owner),
+        PROF_TEXT_CELL(type, type_of(info)), PROF_INTEGER_CELL(absolute_index, numbers.absolute),
+        PROF_INTEGER_CELL(logical_index, numbers.logical),
+        PROF_INTEGER_CELL(type_index, numbers.of_type),
+        PROF_TEXT_CELL(name, info->name ? info->name : PROF_UNNAMED),
+        PROF_TEXT_CELL(model_name, info->architecture), PROF_TEXT_CELL(vendor_name, info->vendor),
+        PROF_TEXT_CELL(product_name, info->name), PROF_TEXT_CELL(user_name, agent->key.address),
+        PROF_JSON_CELL(extdata, end_json(rows)));
+}
+
 void prof_rocpd_finish_rows(struct prof_rocpd_rows *rows)
 {
     const struct process *processes = rows->processes.list.items;
     for (uint32_t i = 0; i < rows->processes.list.count; i++)
         add_process(rows, &processes[i]);
+    struct agent *agents = rows->agents.list.items;
+    for (uint32_t i = 0; i < rows->agents.list.count; i++) {
+        if (!rows->database->err)
+            add_agent(rows, &agents[i]);
+        prof_bytes_free(&agents[i].info);
+    }
     prof_rocpd_forget_part(rows);
     prof_keyed_free(&rows->nodes);
     prof_keyed_free(&rows->processes);

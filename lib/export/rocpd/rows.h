@@ -44,17 +44,17 @@ void prof_rocpd_cover(struct prof_rocpd_rows *rows, struct prof_rocpd_place plac
 /* In these, `place` is who asks, and names have one address each. */
 uint64_t prof_rocpd_agent(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t id,
                           enum prof_agent_type stand_in);
-/** Also for a stream, as `kind` says. */
-uint64_t prof_rocpd_queue(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
-                          uint32_t kind, uint32_t id);
+/** The row that stands for a lane in `table`, which is that of queues or of streams. */
+uint64_t prof_rocpd_lane(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
+                         enum prof_rocpd_table table, uint32_t kind, uint32_t id);
 uint64_t prof_rocpd_kernel(struct prof_rocpd_rows *rows, struct prof_rocpd_place place, uint32_t id,
                            const char *name);
 uint64_t prof_rocpd_counter(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
                             uint32_t id, const char *name, uint32_t agent);
 uint64_t prof_rocpd_track(struct prof_rocpd_rows *rows, struct prof_rocpd_place place,
-                          const char *name);
+                          const char *name, uint32_t agent);
 
-/** Adds the processes, whose lives are known only now, and frees the state. */
+/** Adds the processes and agents, which are fully known only now, and frees the state. */
 void prof_rocpd_finish_rows(struct prof_rocpd_rows *rows);
 
 #endif
