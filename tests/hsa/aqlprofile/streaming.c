@@ -101,6 +101,9 @@ static bool emit_layout(struct commands *commands, struct segment_layout *layout
         layout->places[i] = is_in_engines(block)
                                 ? add_source(&engine, counter % 2, source)
                                 : add_source(&global, counter % 2, source) | IN_GLOBAL_LINES;
+        /* The real one leaves room for the high half, and does not fetch it. */
+        if (block->id == SIMULATED_SQ)
+            add_source(&engine, 1, 0);
         emit_select(commands, events, i);
     }
     layout->global_lines = lines_of(&global);
@@ -204,7 +207,7 @@ hsa_status_t aqlprofile_spm_create_packets(struct aql_handle *handle,
     memcpy(streaming->parameters, parameters, sizeof parameters);
     streaming->layout =
         profile_allocate(&streaming->profile, DESCRIPTION_BYTES + parameters[AQL_SPM_BUFFER_BYTES],
-                         AQL_HOST_ACCESS | AQL_HINT_HOST);
+                         AQL_HOST_ACCESS);
     *description = (struct aql_spm_description){streaming->layout, DESCRIPTION_BYTES};
     if (streaming->layout)
         make_packets(streaming, packets, &profile);
