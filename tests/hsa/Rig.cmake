@@ -39,17 +39,22 @@ target_link_options(hsa_device PRIVATE -fno-sanitize=all
     "LINKER:--version-script=${rig}/device/exports.map")
 target_link_libraries(hsa_device PRIVATE pthread ${CMAKE_DL_LIBS})
 
-# In a folder of its own, so that a test has it only if it asks.
+# In a folder of its own, so that a test has it only if it asks. ROCr opens it by its name without a
+# version, which an installation has beside the runtime. Here the stand-in brings that name along.
 file(GLOB sources CONFIGURE_DEPENDS "${rig}/aqlprofile/*.c")
 add_library(hsa_aqlprofile SHARED ${sources})
-set_target_properties(hsa_aqlprofile PROPERTIES OUTPUT_NAME hsa-amd-aqlprofile64 SOVERSION 1
-    C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${PROF_HSA_RIG_DIR}/aqlprofile")
-target_compile_definitions(hsa_aqlprofile PRIVATE _GNU_SOURCE)
-target_compile_options(hsa_aqlprofile PRIVATE -fno-sanitize=all)
-target_include_directories(hsa_aqlprofile PRIVATE "${rig}")
-target_include_directories(hsa_aqlprofile SYSTEM PRIVATE ${PROF_HSA_INCLUDE})
-target_link_options(hsa_aqlprofile PRIVATE -fno-sanitize=all)
-target_link_libraries(hsa_aqlprofile PRIVATE ${PROF_HSA_LIBRARY} pthread)
+add_library(hsa_aqlprofile_unversioned SHARED "${rig}/aqlprofile/version.c")
+foreach(name aqlprofile aqlprofile_unversioned)
+    set_target_properties(hsa_${name} PROPERTIES OUTPUT_NAME hsa-amd-aqlprofile64
+        C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${PROF_HSA_RIG_DIR}/${name}")
+    target_compile_definitions(hsa_${name} PRIVATE _GNU_SOURCE)
+    target_compile_options(hsa_${name} PRIVATE -fno-sanitize=all)
+    target_include_directories(hsa_${name} PRIVATE "${rig}")
+    target_include_directories(hsa_${name} SYSTEM PRIVATE ${PROF_HSA_INCLUDE})
+    target_link_options(hsa_${name} PRIVATE -fno-sanitize=all LINKER:--no-as-needed)
+endforeach()
+set_target_properties(hsa_aqlprofile PROPERTIES SOVERSION 1)
+target_link_libraries(hsa_aqlprofile PRIVATE hsa_aqlprofile_unversioned ${PROF_HSA_LIBRARY} pthread)
 set(PROF_AQLPROFILE_PATH "${PROF_HSA_RIG_DIR}/aqlprofile/libhsa-amd-aqlprofile64.so.1"
     CACHE INTERNAL "")
 

@@ -255,6 +255,16 @@ Test(stand_in, gives_a_packet_that_makes_a_queue_count)
     ASSERT_EQ(enabled.entries[0].amount, 1);
 }
 
+/* The real library aborts without this table, in the calls that take an agent of the runtime. */
+Test(stand_in, is_found_by_the_runtime)
+{
+    open_model("gfx90a");
+    void *table[32] = {0};
+    HSA_OK(
+        hsa_system_get_major_extension_table(HSA_EXTENSION_AMD_AQLPROFILE, 1, sizeof table, table));
+    cr_assert_not_null(table[0]);
+}
+
 /* Thread trace. */
 
 enum {

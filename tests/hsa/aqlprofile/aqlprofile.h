@@ -105,7 +105,9 @@ AQL_API hsa_status_t aqlprofile_pmc_iterate_data(struct aql_handle handle,
                                                  aql_pmc_callback *callback, void *user);
 AQL_API void aqlprofile_pmc_delete_packets(struct aql_handle handle);
 
-/* Of version 1, there is only the packet that makes a queue count. */
+/* Of version 1, there is only what ROCr looks for, and the packet that makes a queue count. */
+
+AQL_API uint32_t hsa_ven_amd_aqlprofile_version_major(void);
 
 struct aql_buffer_v1 {
     void *memory;

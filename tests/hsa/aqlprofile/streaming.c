@@ -205,9 +205,8 @@ hsa_status_t aqlprofile_spm_create_packets(struct aql_handle *handle,
     struct streaming *streaming = profile_create(sizeof *streaming, start);
     streaming->hsa_agent = profile.hsa_agent;
     memcpy(streaming->parameters, parameters, sizeof parameters);
-    streaming->layout =
-        profile_allocate(&streaming->profile, DESCRIPTION_BYTES + parameters[AQL_SPM_BUFFER_BYTES],
-                         AQL_HOST_ACCESS);
+    streaming->layout = profile_allocate(
+        &streaming->profile, DESCRIPTION_BYTES + parameters[AQL_SPM_BUFFER_BYTES], AQL_HOST_ACCESS);
     *description = (struct aql_spm_description){streaming->layout, DESCRIPTION_BYTES};
     if (streaming->layout)
         make_packets(streaming, packets, &profile);
