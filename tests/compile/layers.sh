@@ -16,7 +16,7 @@ declare -A may_use=(
         symbols/core/"
     [api]="base/ model/ capture/ store/ session/ sources/"
     [recorder]="base/ model/ capture/ store/ session/ sources/"
-    [adapters]="base/list.h base/map.h base/string_pool.h"
+    [adapters]="base/linkage.h base/list.h base/map.h base/string_pool.h"
     [adapters/ompt]="base/ symbols/core/"
     [adapters/preload]="base/ capture/protocol.h sources/gpu/ api/recorder.h"
     [symbols]="base/"

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/isolation.h"
+#include "base/linkage.h"
 #include "base/list.h"
 #include "base/text.h"
 #include "symbols/core/object.h"
@@ -62,22 +63,8 @@ static int take_if_holder(struct dl_phdr_info *module, size_t size, void *user)
 
 static bool imports(const struct dl_phdr_info *module, const char *symbol)
 {
-    const ElfW(Dyn) *entry = NULL;
-    for (int i = 0; i < module->dlpi_phnum; i++)
-        if (module->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            entry = (const ElfW(Dyn) *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr);
-    uintptr_t names = 0;
-    size_t size = 0;
-    for (; entry && entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_STRTAB)
-            names = entry->d_un.d_ptr;
-        else if (entry->d_tag == DT_STRSZ)
-            size = entry->d_un.d_val;
-    }
-    /* Some loaders leave it relative. */
-    if (!holds(module, names))
-        names += module->dlpi_addr;
-    return names && size && memmem((const void *)names, size, symbol, strlen(symbol) + 1);
+    const struct prof_linkage linkage = prof_linkage_of(module);
+    return linkage.names && memmem(linkage.names, linkage.names_size, symbol, strlen(symbol) + 1);
 }
 
 /* Not on a stack of the program's own making, such as a fiber's, whose end is unknown. */

@@ -4,8 +4,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 struct prof_mpi_module prof_mpi_module_extent(const struct dl_phdr_info *module)
 {
@@ -84,32 +82,4 @@ void *prof_mpi_modules_search(const char *name)
          search.to_skip = ++tried)
         symbol = prof_mpi_module_symbol((struct prof_mpi_module){.path = search.path}, name);
     return symbol;
-}
-
-static int protection_at(const struct dl_phdr_info *module, uintptr_t address, uintptr_t page_size)
-{
-    int protection = PROT_READ;
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        uintptr_t start = module->dlpi_addr + segment->p_vaddr;
-        uintptr_t end = start + segment->p_memsz;
-        /* The loader leaves a last page writable that is only partly in this segment. */
-        if (segment->p_type == PT_GNU_RELRO && address >= start && address < end - end % page_size)
-            return PROT_READ;
-        if (segment->p_type == PT_LOAD && address >= start && address < end)
-            protection |= (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                          (segment->p_flags & PF_X ? PROT_EXEC : 0);
-    }
-    return protection;
-}
-
-void prof_mpi_module_patch(const struct dl_phdr_info *module, uintptr_t *word, uintptr_t value)
-{
-    uintptr_t page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
-    void *page = (void *)((uintptr_t)word - (uintptr_t)word % page_size);
-    int protection = protection_at(module, (uintptr_t)word, page_size);
-    if (mprotect(page, page_size, protection | PROT_WRITE) != 0)
-        return;
-    *word = value;
-    mprotect(page, page_size, protection);
 }

@@ -28,8 +28,4 @@ void *prof_mpi_module_symbol(struct prof_mpi_module module, const char *name);
 /* The first definition of a symbol in a module that has "mpi" in its file's name, or NULL. */
 void *prof_mpi_modules_search(const char *name);
 
-/* Writes a word of a module, also where it is read-only. It stays as it is if the system refuses.
- */
-void prof_mpi_module_patch(const struct dl_phdr_info *module, uintptr_t *word, uintptr_t value);
-
 #endif
