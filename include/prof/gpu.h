@@ -39,7 +39,7 @@ typedef struct prof_api_call {
     uint64_t start_ns;
     uint64_t end_ns;
     const char *name;
-    const char *category; /**< the runtime: "hsa" or "cuda" */
+    const char *category; /**< the runtime: "hip", "hsa" or "cuda" */
     uint64_t id;          /**< also the id of the dispatches and copies that it launched, if any */
     uint64_t result;
     const char *region;
@@ -216,11 +216,12 @@ enum prof_api_phase {
 typedef struct prof_api_event {
     size_t size;
     const char *name;
-    const char *category; /**< the runtime: "hsa" or "cuda" */
+    const char *category; /**< the runtime: "hip", "hsa" or "cuda" */
     uint64_t id;          /**< as in its prof_api_call */
     uint32_t phase;       /**< enum prof_api_phase */
     uint32_t argument_count;
-    /** HSA: a uint64_t for each argument. CUDA: CUPTI's NAME_params struct, and a count of 0. */
+    /** HSA: a uint64_t for each argument. HIP: a uint64_t for each integer register and stack word
+     *  of the call, and a count of 0. CUDA: CUPTI's NAME_params struct, and a count of 0. */
     const void *arguments;
     uint64_t result; /**< on exit */
     uint64_t *data;  /**< the callback's own word: 0 on enter, and kept until the exit */

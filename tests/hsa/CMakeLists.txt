@@ -29,6 +29,8 @@ if(TARGET example_pc_sampling)
     list(APPEND definitions SAMPLING_EXAMPLE="$<TARGET_FILE:example_pc_sampling>")
 endif()
 
+set(leaks "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0")
+
 find_program(PROF_HIPCC hipcc HINTS "$ENV{ROCM_PATH}" /opt/rocm PATH_SUFFIXES bin)
 find_library(PROF_HIP_LIBRARY amdhip64 PATHS "$ENV{ROCM_PATH}" /opt/rocm PATH_SUFFIXES lib)
 if(PROF_HIPCC AND PROF_HIP_LIBRARY AND CMAKE_CXX_COMPILER)
@@ -41,11 +43,27 @@ if(PROF_HIPCC AND PROF_HIP_LIBRARY AND CMAKE_CXX_COMPILER)
     add_executable(hsa_hip_program "${CMAKE_CURRENT_BINARY_DIR}/hip_program.o")
     set_target_properties(hsa_hip_program PROPERTIES LINKER_LANGUAGE CXX)
     target_link_libraries(hsa_hip_program PRIVATE prof ${PROF_HIP_LIBRARY})
-    list(APPEND companions hsa_hip_program)
-    list(APPEND definitions HIP_PROGRAM="$<TARGET_FILE:hsa_hip_program>")
+    add_library(hsa_hip_library MODULE "${CMAKE_CURRENT_BINARY_DIR}/hip_program.o")
+    set_target_properties(hsa_hip_library PROPERTIES LINKER_LANGUAGE CXX)
+    target_link_libraries(hsa_hip_library PRIVATE prof ${PROF_HIP_LIBRARY})
+    target_link_options(hsa_hip_library PRIVATE LINKER:-z,relro,-z,now)
+    add_dependencies(hsa_hip_library hsa_hip_program) # so that only one of them makes the object
+    add_executable(hsa_hip_loader programs/hip_loader.c)
+    target_compile_definitions(hsa_hip_loader PRIVATE HIP_LIBRARY="$<TARGET_FILE:hsa_hip_library>")
+    target_link_libraries(hsa_hip_loader PRIVATE prof ${CMAKE_DL_LIBS})
+    list(APPEND companions hsa_hip_library hsa_hip_loader)
+    list(APPEND definitions HIP_PROGRAM="$<TARGET_FILE:hsa_hip_program>"
+        HIP_LOADER="$<TARGET_FILE:hsa_hip_loader>")
+    prof_add_test(hsa.hip6 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/hip6.sh"
+        "${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_C_COMPILER}"
+        LABELS suite ENVIRONMENT "${leaks}" TIMEOUT 900)
 endif()
 
-set(leaks "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0")
+add_library(hsa_future_hip MODULE programs/future_hip.c)
+set_target_properties(hsa_future_hip PROPERTIES OUTPUT_NAME amdhip64-future)
+list(APPEND companions hsa_future_hip)
+list(APPEND definitions FUTURE_HIP="$<TARGET_FILE:hsa_future_hip>")
+
 prof_glob(sources *.c helpers/*.c)
 prof_add_test_suite(hsa
     SOURCES ${sources}

@@ -128,6 +128,23 @@ Test(rocpd, processes_share_the_row_of_a_device)
     ASSERT_TEXT(query("SELECT count(*) FROM kernels JOIN regions USING (stack_id)"), "2");
 }
 
+Test(rocpd, a_kernel_joins_with_the_outermost_call_that_has_its_id)
+{
+    prof_writer *writer = open_rank(1);
+    PUT(writer, prof_api_call, PROF_KIND_API_CALL, 1, .start_ns = 12, .end_ns = 14,
+        .name = "hsa_signal_store_screlease", .category = "hsa", .id = 7);
+    PUT(writer, prof_api_call, PROF_KIND_API_CALL, 1, .start_ns = 10, .end_ns = 20,
+        .name = "hipLaunchKernel", .category = "hip", .id = 7);
+    PUT(writer, prof_dispatch, PROF_KIND_DISPATCH, 1, .start_ns = 30, .end_ns = 40, .name = "dot",
+        .id = 7, .launch_ns = 11);
+    close_part(writer);
+    export_rocpd("");
+    ASSERT_TEXT(query("SELECT c.name FROM kernels JOIN regions c USING (stack_id)"),
+                "hipLaunchKernel");
+    ASSERT_TEXT(query("SELECT p.name FROM regions x" WITH_PARENT " WHERE x.name GLOB 'hsa_*'"),
+                "hipLaunchKernel");
+}
+
 Test(rocpd, samples_carry_their_stacks)
 {
     make_sampled_store();

@@ -245,7 +245,13 @@ static void add_api_call(struct prof_rocpd_events *events, struct event *event,
                          const prof_api_call *call)
 {
     event->category = api_category(events, call->category, event->name);
+    /* The HSA calls within a HIP call have its id too, and work must join with one region only. */
+    const uint64_t linked_id = events->stack_id_base + 2 * call->id - 1;
+    const struct call *calls = events->calls.items;
     event->runtime_id = call->id;
+    for (uint32_t i = 0; i < events->calls.count; i++)
+        if (calls[i].stack_id == linked_id)
+            event->runtime_id = 0;
     drop_details(events, &call->header);
     prof_details_add(&events->details, prof_number_arg("result", call->result));
     add_call(events, event, UINT32_MAX - 1);

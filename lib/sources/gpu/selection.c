@@ -8,6 +8,8 @@ static void update_wanted(struct prof_gpu_selection *selection)
          session = session->next) {
         if (session->traces_api)
             wanted |= PROF_GPU_TRACE_API;
+        if (session->samples_pcs || session->counters)
+            wanted |= PROF_GPU_UNIQUE_IDS;
         if (!prof_gpu_filter_passes_all(&session->filter))
             wanted &= ~(uint32_t)PROF_GPU_EVERY_DISPATCH;
     }

@@ -8,7 +8,8 @@
 enum prof_gpu_wish {
     PROF_GPU_TRACE = 1,
     PROF_GPU_TRACE_API = 2,
-    PROF_GPU_EVERY_DISPATCH = 4
+    PROF_GPU_EVERY_DISPATCH = 4,
+    PROF_GPU_UNIQUE_IDS = 8 /* other records refer to dispatches */
 };
 
 /* Zeroed, it is empty; zero it again in the child of a fork. */

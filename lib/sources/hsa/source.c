@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "sources/gpu/gpu.h"
+#include "sources/hsa/hip/hip.h"
 #include "sources/hsa/pc/sampler.h"
 #include "sources/hsa/runtime/api_calls.h"
 #include "sources/hsa/runtime/library.h"
@@ -99,6 +100,7 @@ static size_t list_pc_configs(const prof_agent_info *agent, prof_pc_config *conf
 const struct prof_gpu_vendor prof_hsa_vendor = {.source = "hsa",
                                                 .list_agents = list_agents,
                                                 .list_pc_configs = list_pc_configs,
+                                                .callbacks_changed = prof_hip_attach,
                                                 .runtime_starts = prof_hsa_tracer_on_load,
                                                 .runtime_ends = prof_hsa_tracer_on_unload};
 

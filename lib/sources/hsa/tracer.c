@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "session/inside.h"
 #include "sources/hsa/code/executables.h"
+#include "sources/hsa/hip/hip.h"
 #include "sources/hsa/operations/memory.h"
 #include "sources/hsa/operations/origins.h"
 #include "sources/hsa/pc/sampler.h"
@@ -148,6 +149,7 @@ static void install_hooks(const struct hsa_root_table *root)
     prof_hsa_copies_hook();
     prof_hsa_allocations_hook();
     prof_hsa_executables_hook();
+    prof_hip_hook();
     for (int function = 0; function < PROF_HSA_FUNCTION_COUNT; function++)
         if (prof_hsa.real.at[function])
             *slots[function] = prof_hsa_wrapper_of(function);
@@ -189,6 +191,7 @@ static bool on_load(struct hsa_root_table *root)
         prof_source_report("hsa", &status);
     if (samples)
         prof_source_report("hsa-pc", &pc_status);
+    prof_hip_attach();
     prof_inside_on_gpu_start(false);
     errno = saved_errno;
     return true;
@@ -273,6 +276,7 @@ bool prof_hsa_tracer_start(void *state, struct prof_source_status *status)
     prof_gpu_selection_add(&prof_hsa.selection, state);
     pthread_mutex_unlock(&mutex);
     atomic_store(&has_warned, status->remedy[0] != '\0');
+    prof_hip_start();
     return true;
 }
 
@@ -311,6 +315,7 @@ static void report_outcome(const struct prof_gpu_options *options, bool has_met_
 void prof_hsa_tracer_stop(void *state, uint64_t timeout_ns)
 {
     struct prof_gpu_options *options = state;
+    prof_hip_stop();
     pthread_mutex_lock(&mutex);
     prof_gpu_selection_remove(&prof_hsa.selection, options);
     bool is_last = --session_count == 0;

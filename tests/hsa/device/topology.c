@@ -70,6 +70,7 @@ static void describe_gpu(uint32_t gpu, HsaNodeProperties *node)
     *node = (HsaNodeProperties){
         .NumFComputeCores = model->compute_units * SIMDS_PER_UNIT,
         .NumSIMDPerCU = SIMDS_PER_UNIT,
+        .NumSdmaEngines = 2,
         .NumCUPerArray = model->compute_units / model->xccs / SIMULATED_ENGINES,
         .NumArrays = 1,
         .NumShaderBanks = model->xccs * SIMULATED_ENGINES,

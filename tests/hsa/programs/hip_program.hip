@@ -1,6 +1,7 @@
-/* Usage: hip_program STORE
+/* Usage: hip_program STORE SETTINGS
  * An ordinary HIP program that links prof. It checks its own results, prints the milliseconds that
- * its events measured, and leaves it to the exit to stop the session. */
+ * its events measured, and leaves it to the exit to stop the session. As a library, it is opened by
+ * hip_loader.c. */
 #include <hip/hip_runtime.h>
 
 #include "job_kernel.h"
@@ -28,6 +29,11 @@ template <typename Real> __global__ void relax(job work)
 {
     do_job(work);
 }
+
+__global__ void node(job work)
+{
+    do_job(work);
+}
 } // namespace solver
 
 static void round_trip()
@@ -47,15 +53,13 @@ static void round_trip()
     CHECK(received == sent);
 }
 
-static float solve()
+static float solve(hipStream_t stream)
 {
     PROF_SCOPE("solve");
     unsigned *result = nullptr;
-    hipStream_t stream = nullptr;
     hipEvent_t begun = nullptr;
     hipEvent_t ended = nullptr;
     CHECK_HIP(hipHostMalloc(&result, sizeof *result));
-    CHECK_HIP(hipStreamCreate(&stream));
     CHECK_HIP(hipEventCreate(&begun));
     CHECK_HIP(hipEventCreate(&ended));
 
@@ -76,26 +80,67 @@ static float solve()
     CHECK_HIP(hipEventElapsedTime(&milliseconds, begun, ended));
     CHECK_HIP(hipEventDestroy(begun));
     CHECK_HIP(hipEventDestroy(ended));
-    CHECK_HIP(hipStreamDestroy(stream));
     CHECK_HIP(hipHostFree(result));
     return milliseconds;
 }
 
+/* Three kernels, with the tags 11 to 13, from one call with the correlation id 10. */
+static void launch_graph()
+{
+    PROF_SCOPE("graph");
+    hipStream_t stream = nullptr;
+    hipGraph_t graph = nullptr;
+    hipGraphExec_t executable = nullptr;
+    CHECK_HIP(hipStreamCreate(&stream));
+    CHECK_HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    for (unsigned tag = 11; tag <= 13; tag++)
+        solver::node<<<1, 1, 0, stream>>>(job{JOB_MAGIC, tag, nullptr, nullptr, 10, 0});
+    CHECK_HIP(hipStreamEndCapture(stream, &graph));
+    CHECK_HIP(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
+    prof_correlation_push(10);
+    CHECK_HIP(hipGraphLaunch(executable, stream));
+    prof_correlation_pop();
+    CHECK_HIP(hipStreamSynchronize(stream));
+    CHECK_HIP(hipGraphExecDestroy(executable));
+    CHECK_HIP(hipGraphDestroy(graph));
+    CHECK_HIP(hipStreamDestroy(stream));
+}
+
+static void fail_once()
+{
+    prof_correlation_push(20);
+    CHECK(hipSetDevice(99) == hipErrorInvalidDevice);
+    prof_correlation_pop();
+    CHECK(hipGetLastError() == hipErrorInvalidDevice);
+    CHECK_HIP(hipGetLastError());
+}
+
+extern "C" void use_hip()
+{
+    int devices = 0;
+    CHECK_HIP(hipGetDeviceCount(&devices));
+    round_trip();
+    hipStream_t stream = nullptr;
+    CHECK_HIP(hipStreamCreate(&stream));
+    std::printf("%f\n", solve(stream));
+    launch_graph();
+    CHECK_HIP(hipStreamDestroy(stream));
+    fail_once();
+}
+
 int main(int argc, char **argv)
 {
-    CHECK(argc == 2);
-    /* HIP is up before the session is. */
+    CHECK(argc == 3);
+    /* HIP is up before the session is, and this function is bound. */
     int devices = 0;
     CHECK_HIP(hipGetDeviceCount(&devices));
 
     prof_session_opts opts = {};
     opts.size = sizeof opts;
     opts.store = argv[1];
-    opts.settings = "gpu";
+    opts.settings = argv[2];
     prof_session *session = nullptr;
     CHECK(prof_session_create(&opts, &session) == 0 && prof_session_start(session) == 0);
-
-    round_trip();
-    std::printf("%f\n", solve());
+    use_hip();
     return 0;
 }

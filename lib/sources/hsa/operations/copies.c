@@ -1,6 +1,7 @@
 /* A copy has one completion signal and nothing can be queued behind it. So a traced one gets a
  * pooled signal, and the runtime's handler thread passes its end on to the program's. */
 #include "base/clock.h"
+#include "sources/hsa/hip/streams.h"
 #include "sources/hsa/operations/memory.h"
 #include "sources/hsa/operations/pending.h"
 #include "sources/hsa/runtime/api_calls.h"
@@ -66,6 +67,7 @@ static struct prof_hsa_operation *begin_copy(const struct request *request)
     copy->region = context.region;
     copy->correlation = context.correlation;
     copy->id = prof_hsa_launch_id();
+    copy->stream = prof_hip_stream_id(prof_hsa_outer_call.stream, copy->header.agent);
     copy->bytes = request->bytes;
     copy->source_address = (uintptr_t)request->from_address;
     copy->destination_address = (uintptr_t)request->to_address;

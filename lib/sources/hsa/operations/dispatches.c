@@ -1,9 +1,9 @@
 #include "sources/hsa/operations/dispatches.h"
 
 #include "sources/hsa/code/kernels.h"
+#include "sources/hsa/hip/streams.h"
 #include "sources/hsa/operations/origins.h"
 #include "sources/hsa/pc/sampler.h"
-#include "sources/hsa/runtime/api_calls.h"
 
 #include <errno.h>
 
@@ -31,7 +31,8 @@ static struct prof_hsa_operation *begin_dispatch(struct prof_hsa_queue *queue,
     dispatch->correlation = launch.context.correlation;
     dispatch->name = kernel->name;
     dispatch->kernel = kernel->id;
-    dispatch->id = prof_hsa_launch_id();
+    dispatch->id = prof_hsa_dispatch_id(&launch);
+    dispatch->stream = prof_hip_stream_id(launch.call.stream, queue->agent->id);
     dispatch->queue = queue->id;
     for (int axis = 0; axis < 3; axis++) {
         dispatch->grid[axis] = packet->dispatch.grid[axis];

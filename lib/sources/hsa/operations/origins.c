@@ -1,6 +1,7 @@
 #include "sources/hsa/operations/origins.h"
 
 #include "base/clock.h"
+#include "sources/hsa/hip/hip.h"
 
 #include <stdlib.h>
 
@@ -30,7 +31,7 @@ static struct prof_hsa_origin *origin_at(const struct prof_hsa_queue *queue, uin
 static struct prof_hsa_launch launch_here(void)
 {
     struct prof_context context = prof_capture_context();
-    return (struct prof_hsa_launch){context, prof_local_now()};
+    return (struct prof_hsa_launch){context, prof_local_now(), prof_hsa_outer_call};
 }
 
 struct prof_hsa_launch prof_hsa_origin_of(const struct prof_hsa_queue *queue, uint64_t index)
@@ -40,6 +41,23 @@ struct prof_hsa_launch prof_hsa_origin_of(const struct prof_hsa_queue *queue, ui
     if (origin && atomic_load_explicit(&origin->next_index, memory_order_acquire) == index + 1)
         return origin->launch;
     return launch_here();
+}
+
+uint64_t prof_hsa_dispatch_id(const struct prof_hsa_launch *launch)
+{
+    static PROF_THREAD_LOCAL uint64_t latest_call;
+    const uint64_t call = launch->call.id;
+    if (!call) {
+        prof_hip_note_untied_kernel();
+        return prof_hsa_outer_call.id ? prof_gpu_new_ids(1) : prof_hsa_launch_id();
+    }
+    if (!prof_gpu_wants(&prof_hsa.selection, PROF_GPU_UNIQUE_IDS))
+        return call;
+    /* Only the call's own thread knows whether this is its first. */
+    if (call != prof_hsa_outer_call.id || call == latest_call)
+        return prof_gpu_new_ids(1);
+    latest_call = call;
+    return call;
 }
 
 static void note(const struct hsa_queue *handle, uint64_t first, uint64_t count)

@@ -1,7 +1,6 @@
 #include "sources/hsa/runtime/api_calls.h"
 
 #include "base/clock.h"
-#include "sources/gpu/api_callbacks.h"
 
 #include <prof/gpu.h>
 
@@ -24,6 +23,7 @@ struct signature {
 #define SIGNATURE(name, result, arguments) {"hsa_" #name, result, arguments},
 static const struct signature signatures[] = {PROF_HSA_FUNCTIONS(SIGNATURE)};
 
+PROF_THREAD_LOCAL struct prof_hsa_outer_call prof_hsa_outer_call;
 static PROF_THREAD_LOCAL uint64_t unclaimed_id;
 static PROF_THREAD_LOCAL bool hides_calls;
 
@@ -34,7 +34,7 @@ const char *prof_hsa_function_name(enum prof_hsa_function function)
 
 uint64_t prof_hsa_launch_id(void)
 {
-    uint64_t id = unclaimed_id;
+    uint64_t id = prof_hsa_outer_call.id ? prof_hsa_outer_call.id : unclaimed_id;
     unclaimed_id = 0;
     return id ? id : prof_gpu_new_ids(1);
 }
@@ -57,22 +57,43 @@ static uint64_t pass_on(enum prof_hsa_function function, const uint64_t *words)
         words[9]);
 }
 
-static uint64_t record_call(enum prof_hsa_function function, const uint64_t *words, uint64_t id)
+bool prof_hsa_reports_calls(void)
 {
+    bool is_wanted = prof_gpu_wants(&prof_hsa.selection,
+                                    prof_gpu_has_callbacks() ? PROF_GPU_TRACE : PROF_GPU_TRACE_API);
+    /* A buffer's callback that called the runtime would feed itself records for ever. */
+    return is_wanted && !hides_calls && !prof_gpu_is_in_callback() && !prof_is_own_thread();
+}
+
+void prof_hsa_call_begin(struct prof_hsa_call *call)
+{
+    call->has_callbacks = prof_gpu_has_callbacks();
+    if (call->has_callbacks)
+        prof_gpu_call_enter(&call->callbacks);
+    call->is_recorded = prof_gpu_wants(&prof_hsa.selection, PROF_GPU_TRACE_API);
+    if (!call->is_recorded)
+        return;
     struct prof_context context = prof_capture_context();
-    prof_api_call call = {
-        .header = {.size = sizeof call, .kind = PROF_KIND_API_CALL, .thread = context.thread},
-        .start_ns = prof_local_now(),
-        .name = signatures[function].name,
-        .category = "hsa",
-        .id = id,
-        .region = context.region,
-        .correlation = context.correlation};
-    uint64_t result = pass_on(function, words);
-    call.end_ns = prof_local_now();
-    call.result = low_bytes(result, signatures[function].result_bytes);
-    prof_capture_emit(&call.header);
-    return result;
+    call->record = (prof_api_call){.header = {.size = sizeof call->record,
+                                              .kind = PROF_KIND_API_CALL,
+                                              .thread = context.thread},
+                                   .start_ns = prof_local_now(),
+                                   .name = call->callbacks.event.name,
+                                   .category = call->callbacks.event.category,
+                                   .id = call->callbacks.event.id,
+                                   .region = context.region,
+                                   .correlation = context.correlation};
+}
+
+void prof_hsa_call_end(struct prof_hsa_call *call, uint64_t result)
+{
+    if (call->is_recorded) {
+        call->record.end_ns = prof_local_now();
+        call->record.result = result;
+        prof_capture_emit(&call->record.header);
+    }
+    if (call->has_callbacks)
+        prof_gpu_call_exit(&call->callbacks, result);
 }
 
 /* Not inlined, so that an unreported call does not pay for this one's frame. */
@@ -85,37 +106,25 @@ __attribute__((noinline)) static uint64_t report_call(enum prof_hsa_function fun
     for (; signature->argument_bytes[count]; count++)
         arguments[count] = low_bytes(words[count], signature->argument_bytes[count] - '0');
 
-    struct prof_gpu_call call;
-    uint64_t id = prof_gpu_new_ids(1);
-    call.event = (prof_api_event){.name = signature->name,
-                                  .category = "hsa",
-                                  .id = id,
-                                  .argument_count = count,
-                                  .arguments = arguments};
-    bool has_callbacks = prof_gpu_has_callbacks();
-    if (has_callbacks)
-        prof_gpu_call_enter(&call);
-
+    struct prof_hsa_call call;
+    uint64_t id = prof_hsa_outer_call.id ? prof_hsa_outer_call.id : prof_gpu_new_ids(1);
+    call.callbacks.event = (prof_api_event){.name = signature->name,
+                                            .category = "hsa",
+                                            .id = id,
+                                            .argument_count = count,
+                                            .arguments = arguments};
+    prof_hsa_call_begin(&call);
     unclaimed_id = id;
-    uint64_t result = prof_gpu_wants(&prof_hsa.selection, PROF_GPU_TRACE_API)
-                          ? record_call(function, words, id)
-                          : pass_on(function, words);
+    uint64_t result = pass_on(function, words);
     unclaimed_id = 0;
-
-    if (has_callbacks)
-        prof_gpu_call_exit(&call, low_bytes(result, signature->result_bytes));
+    prof_hsa_call_end(&call, low_bytes(result, signature->result_bytes));
     return result;
 }
 
 __attribute__((noinline)) static uint64_t route(enum prof_hsa_function function,
                                                 const uint64_t *words)
 {
-    bool is_wanted = prof_gpu_wants(&prof_hsa.selection,
-                                    prof_gpu_has_callbacks() ? PROF_GPU_TRACE : PROF_GPU_TRACE_API);
-    /* A buffer's callback that called the runtime would feed itself records for ever. */
-    if (is_wanted && !hides_calls && !prof_gpu_is_in_callback() && !prof_is_own_thread())
-        return report_call(function, words);
-    return pass_on(function, words);
+    return prof_hsa_reports_calls() ? report_call(function, words) : pass_on(function, words);
 }
 
 #define WRAPPER(name, result, arguments)                                                    \
