@@ -222,8 +222,101 @@ check_example() {
     holds 'calls("omp parallel") == 4 and calls("omp join") == 2'
 }
 
+# Sets `llvm` to an LLVM whose offload runtime has OMPT: $PROF_OFFLOAD_LLVM, or else Debian's 19.
+# That is only unpacked, into the build folder, since its libomp conflicts with the default one.
+need_offload_llvm() {
+    local root=$build/tests/openmp/llvm-19 package
+    llvm=${PROF_OFFLOAD_LLVM:-$root/usr/lib/llvm-19}
+    [[ -z ${PROF_OFFLOAD_LLVM:-} && ! -d $root ]] || return 0
+    need_commands "openmp.$case" apt-get dpkg-deb
+    timeout 200 apt-get download clang-19 clang-tools-19 libclang-common-19-dev libclang-cpp19 \
+        libllvm19 libomp-19-dev libomp5-19 lld-19 >download.log 2>&1 ||
+        skip "openmp.$case" "apt-get could not download LLVM 19; set PROF_OFFLOAD_LLVM to one"
+    for package in *.deb; do
+        dpkg-deb --extract "$package" "$root.new"
+    done
+    mv "$root.new" "$root"
+}
+
+# The events of the store, as "kind|name|arguments".
+list_events() {
+    "$prof" export --format chrome -o - store |
+        jq -r '.traceEvents[] | select((.name // "") | startswith("omp target")) |
+            "\(.ph)|\(.name)|\(.args.device) \(.args.bytes)"' >events
+}
+
+# at LABEL
+at() {
+    echo "targets.c:$(grep -n "at: $1 " "$programs/targets.c" | cut -d : -f 1)"
+}
+
+check_target() {
+    [[ $(uname -m) == x86_64 ]] || skip "openmp.$case" "it offloads to the x86-64 host"
+    local llvm options
+    need_offload_llvm
+    export LD_LIBRARY_PATH=$llvm/lib:$llvm/../x86_64-linux-gnu OMP_TARGET_OFFLOAD=mandatory
+    for options in "-O0 -fno-pic -no-pie" -O2; do
+        # shellcheck disable=SC2086 # several options
+        "$llvm/bin/clang" $options -g -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu \
+            -L "$llvm/lib" "$programs/targets.c" -o targets
+        rm -rf store
+        "${run[@]}" ./targets
+        assert_balanced
+        assert_calls "$prof" store "omp target $(at loop)" 3
+        assert_calls "$prof" store "omp target submit $(at loop)" 3
+        assert_calls "$prof" store "omp target submit $(at nowait)" 1
+        holds "[.tree[] | select(.name | test(\"^omp target.* $(at loop)\")) | .depth] == [0, 1]"
+        holds ".regions[] | select(.name == \"omp target $(at loop)\").category == \"openmp.target\""
+        list_events
+        assert_matches events "^X\|omp target $(at loop)\|1 null$"
+        assert_matches events "^X\|omp target submit $(at loop)\|1 null$"
+        assert_matches events "^X\|omp target enter data $(at data)\|1 null$"
+        assert_matches events "^X\|omp target alloc $(at data)\|1 8000$"
+        assert_matches events "^X\|omp target copy to $(at data)\|1 8000$"
+        assert_matches events "^X\|omp target update $(at update)\|1 null$"
+        assert_matches events "^X\|omp target copy from $(at update)\|1 80$"
+        assert_matches events "^X\|omp target exit data $(at data)\|1 null$"
+        assert_matches events "^X\|omp target delete $(at data)\|1 null$"
+        assert_matches events "^X\|omp target copy to .*\|0 16$"
+    done
+    check_amd_target
+}
+
+# The runtime starts HSA in a constructor. The simulated GPUs run no code, so results go unchecked.
+check_amd_target() {
+    local device=$build/tests/hsa/device
+    [[ -f $device/libhsakmt.so.1 ]] || skip "openmp.$case" "AMD's part needs the simulated GPUs"
+    # With -g, LLVM 19 crashes as it links the GPU's code.
+    "$llvm/bin/clang" -O2 -gline-tables-only -DUNCHECKED -fopenmp --offload-arch=gfx90a -nogpulib \
+        -L "$llvm/lib" "$programs/targets.c" -lomptarget.devicertl -o targets
+    rm -r store
+    LD_LIBRARY_PATH+=:$device "$prof" run -o store --openmp --gpu -- ./targets
+    assert_balanced
+    holds '[.kernels[] | select(.name | startswith("__omp_offloading")) | .calls] | sort == [1, 3]'
+    local region
+    for region in "submit $(at loop)" "submit $(at nowait)" "copy to $(at data)"; do
+        holds ".regions[] | select(.name == \"omp target $region\").gpu_self_ns > 0"
+    done
+}
+
+check_older_targets() {
+    local state='.sources[] | select(.name == "openmp")'
+    "$OLDER_RUNTIME" store plain
+    assert_balanced
+    assert_json "$state | .state == \"available\"" "$prof" info --format json store
+    list_events
+    assert_matches events '^X\|omp target\|2 null$'
+    assert_matches events '^I\|omp target copy to\|2 4096$'
+    assert_matches events '^I\|omp target submit\|2 null$'
+
+    rm -r store
+    "$OLDER_RUNTIME" store none 2>errors
+    assert_matches errors 'does not report target constructs.*LLVM 19'
+    assert_json "$state | .state == \"degraded\"" "$prof" info --format json store
+}
+
 need_commands "openmp.$case" jq
-if [[ -n $SANITIZE && $case != linked ]]; then
+if [[ -n $SANITIZE && $case != linked && $case != older_targets ]]; then
     skip "openmp.$case" "a sanitized library cannot be preloaded"
 fi
 "check_$case"

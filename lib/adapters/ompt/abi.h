@@ -30,11 +30,17 @@ enum prof_ompt_event {
     PROF_OMPT_ON_TASK_CREATE = 5,
     PROF_OMPT_ON_TASK_SCHEDULE = 6,
     PROF_OMPT_ON_IMPLICIT_TASK = 7,
+    PROF_OMPT_ON_TARGET = 8,
+    PROF_OMPT_ON_DATA_OPERATION = 9,
+    PROF_OMPT_ON_SUBMIT = 10,
     PROF_OMPT_ON_SYNC_REGION_WAIT = 16,
     PROF_OMPT_ON_WORK = 20,
     PROF_OMPT_ON_MASKED = 21,
     PROF_OMPT_ON_MUTEX_ACQUIRE = 26,
-    PROF_OMPT_ON_MUTEX_ACQUIRED = 27
+    PROF_OMPT_ON_MUTEX_ACQUIRED = 27,
+    PROF_OMPT_ON_TARGET_EMI = 33,
+    PROF_OMPT_ON_DATA_OPERATION_EMI = 34,
+    PROF_OMPT_ON_SUBMIT_EMI = 35
 };
 
 /* Bits: an event may be both. */
@@ -73,7 +79,24 @@ enum prof_ompt_task_status {
     PROF_OMPT_STATUS_TASKWAIT_COMPLETE = 8
 };
 
+enum prof_ompt_target {
+    PROF_OMPT_TARGET_ENTER_DATA = 2,
+    PROF_OMPT_TARGET_EXIT_DATA = 3,
+    PROF_OMPT_TARGET_UPDATE = 4,
+    PROF_OMPT_TARGET_NOWAIT = 8 /* added to any of them */
+};
+
+enum prof_ompt_data_operation {
+    PROF_OMPT_DATA_ALLOC = 1,
+    PROF_OMPT_DATA_TO_DEVICE = 2,
+    PROF_OMPT_DATA_FROM_DEVICE = 3,
+    PROF_OMPT_DATA_DELETE = 4,
+    PROF_OMPT_DATA_TRANSFER = 7, /* OpenMP 6.0's, for either direction */
+    PROF_OMPT_DATA_ASYNC = 16    /* added to any of them */
+};
+
 enum {
+    PROF_OMPT_SET_SOMETIMES = 3, /* the least answer with which a callback is ever called */
     PROF_OMPT_THREAD_WORKER = 2,
     PROF_OMPT_MUTEX_CRITICAL = 5,
     PROF_OMPT_MUTEX_ORDERED = 7,

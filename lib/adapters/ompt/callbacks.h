@@ -36,6 +36,11 @@ void prof_ompt_on_task_schedule(union prof_ompt_data *prior, int status,
  * this one. */
 bool prof_ompt_return_to(const union prof_ompt_data *task);
 
+/* ---- targets.c ---- */
+
+/* Sets its callbacks, and tells if the program offloads but the runtime has none. */
+void prof_ompt_targets_prepare(prof_ompt_set_callback *set_callback, int initial_device);
+
 /* ---- constructs.c ---- */
 
 void prof_ompt_on_work(int kind, int endpoint, union prof_ompt_data *parallel,

@@ -15,6 +15,7 @@ enum prof_ompt_role {
     PROF_OMPT_SHARES_WORK = 4,
     PROF_OMPT_RUNS_TASK = 8,
     PROF_OMPT_WAITS = 16,
+    PROF_OMPT_OFFLOADS = 32,
     PROF_OMPT_IN_TEAM = PROF_OMPT_LEADS_TEAM | PROF_OMPT_WORKS_IN_TEAM
 };
 
@@ -24,6 +25,7 @@ struct prof_ompt_frame {
     /* In a team: the construct whose barrier may come next, and the thread's number. */
     const struct prof_ompt_site *latest_work;
     unsigned member;
+    int device; /* of a target construct */
     enum prof_ompt_role role;
     bool is_open;    /* a region was begun for it, and has not ended */
     bool is_joining; /* a worker that has reached the barrier which ends its team */

@@ -20,6 +20,13 @@
 /* libdw reads a line table into arrays on the stack, of 150 KiB in its release 0.188. */
 #define STACK_NEEDED (384 * 1024)
 
+#define LONGEST_CALL_SETUP 256
+#ifdef __x86_64__
+#define IS_X86_64 true
+#else
+#define IS_X86_64 false
+#endif
+
 struct opened {
     const char *path; /* valid only while the object is being opened */
     struct prof_object *object;
@@ -109,7 +116,53 @@ static void name_by_offset(struct prof_ompt_place *place, const char *start, uin
     free(plain);
 }
 
-bool prof_ompt_place_find(uintptr_t return_address, struct prof_ompt_place *place)
+/* LLVM's ident_t. */
+struct ident {
+    int32_t reserved;
+    int32_t flags;
+    int32_t more_reserved[2];
+    const char *text; /* ";file;function;line;column;;", with the line 0 unless built with -g */
+};
+
+/* The text of the ident_t that this x86-64 instruction makes the first argument, or NULL. */
+static const char *ident_loaded_at(const struct dl_phdr_info *module, const unsigned char *code)
+{
+    static const unsigned char lea_to_rdi[] = {0x48, 0x8d, 0x3d};
+    static const unsigned char move_to_edi = 0xbf;
+    const bool is_relative = memcmp(code, lea_to_rdi, sizeof lea_to_rdi) == 0;
+    if (!is_relative && code[0] != move_to_edi)
+        return NULL;
+    const unsigned char *at = code + (is_relative ? sizeof lea_to_rdi : 1);
+    int32_t operand;
+    memcpy(&operand, at, sizeof operand);
+    const uintptr_t address = (uintptr_t)operand + (is_relative ? (uintptr_t)at + 4 : 0);
+    const struct ident *ident = (const struct ident *)address;
+    if (address % _Alignof(struct ident) || !holds(module, address) ||
+        !holds(module, address + sizeof *ident - 1) || ident->reserved != 0 ||
+        !holds(module, (uintptr_t)ident->text))
+        return NULL;
+    return ident->text[0] == ';' ? ident->text : NULL;
+}
+
+/* Clang gives the call of a target construct no line, or an earlier statement's. It passes the
+ * place as the first argument, which OMPT does not hand on, so that is found in the code before. */
+static bool find_passed_place(const struct dl_phdr_info *module, uintptr_t return_address,
+                              struct prof_ompt_place *place)
+{
+    const char *text = NULL;
+    /* The load and the call take 10 bytes at least. */
+    for (uintptr_t at = return_address - 10;
+         IS_X86_64 && !text && at > return_address - LONGEST_CALL_SETUP && holds(module, at); at--)
+        text = ident_loaded_at(module, (const unsigned char *)at);
+    const char *function = text ? strchr(text + 1, ';') : NULL;
+    const char *line = function ? strchr(function + 1, ';') : NULL;
+    place->line = line ? (uint32_t)strtoul(line + 1, NULL, 10) : 0;
+    if (place->line)
+        place->file = strndup(text + 1, (size_t)(function - text - 1));
+    return place->file != NULL;
+}
+
+bool prof_ompt_place_find(uintptr_t return_address, bool is_target, struct prof_ompt_place *place)
 {
     /* The instruction after the call may belong to another line. */
     struct search search = {.address = return_address - 1};
@@ -117,12 +170,14 @@ bool prof_ompt_place_find(uintptr_t return_address, struct prof_ompt_place *plac
         return false;
     const struct dl_phdr_info *module = &search.module;
     bool is_program = !module->dlpi_name[0];
-    if (!is_program && holds(module, runtime_address))
+    if (!is_program &&
+        (holds(module, runtime_address) || strstr(module->dlpi_name, "/libomptarget")))
         return false;
 
     struct prof_object *object = has_enough_stack() ? object_of(module) : NULL;
     const uintptr_t address = search.address - module->dlpi_addr;
-    place->line = prof_object_line(object, address, &place->file);
+    if (!is_target || !find_passed_place(module, return_address, place))
+        place->line = prof_object_line(object, address, &place->file);
     place->uses_gnu_single = imports(module, "GOMP_single_start");
     uint64_t offset = 0;
     const char *symbol = place->line ? NULL : prof_object_symbol(object, address, &offset);

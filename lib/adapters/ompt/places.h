@@ -16,7 +16,8 @@ struct prof_ompt_place {
 /* Does all that needs the loader's lock, which a thread that waits for its team may hold later. */
 void prof_ompt_places_prepare(uintptr_t address_in_runtime);
 
-/* False if the address is not the program's. One thread at a time. Changes errno. */
-bool prof_ompt_place_find(uintptr_t return_address, struct prof_ompt_place *place);
+/* False if the address is not the program's. `is_target`: the call is that of a target construct.
+ * One thread at a time. Changes errno. */
+bool prof_ompt_place_find(uintptr_t return_address, bool is_target, struct prof_ompt_place *place);
 
 #endif

@@ -37,6 +37,15 @@ static const struct prof_ompt_site placeless[PROF_OMPT_CONSTRUCT_COUNT] = {
     PLACELESS(PROF_OMPT_CRITICAL, "critical", "openmp.wait"),
     PLACELESS(PROF_OMPT_ORDERED, "ordered", "openmp.wait"),
     PLACELESS(PROF_OMPT_LOCK, "lock", "openmp.wait"),
+    PLACELESS(PROF_OMPT_TARGET, "target", "openmp.target"),
+    PLACELESS(PROF_OMPT_ENTER_DATA, "target enter data", "openmp.target"),
+    PLACELESS(PROF_OMPT_EXIT_DATA, "target exit data", "openmp.target"),
+    PLACELESS(PROF_OMPT_UPDATE, "target update", "openmp.target"),
+    PLACELESS(PROF_OMPT_SUBMIT, "target submit", "openmp.kernel"),
+    PLACELESS(PROF_OMPT_ALLOC, "target alloc", "openmp.memory"),
+    PLACELESS(PROF_OMPT_DELETE, "target delete", "openmp.memory"),
+    PLACELESS(PROF_OMPT_COPY_TO, "target copy to", "openmp.copy"),
+    PLACELESS(PROF_OMPT_COPY_FROM, "target copy from", "openmp.copy"),
 };
 
 struct entry {
@@ -81,11 +90,21 @@ static const struct prof_ompt_site *find(enum prof_ompt_construct construct, con
     return NULL;
 }
 
+/* What happens within a target construct may have its address too. */
+static bool is_target(enum prof_ompt_construct construct, const void *address)
+{
+    for (enum prof_ompt_construct target = PROF_OMPT_TARGET; target <= PROF_OMPT_UPDATE; target++)
+        if (construct == target || find(target, address))
+            return true;
+    return false;
+}
+
 static const struct prof_ompt_site *add(enum prof_ompt_construct construct, const void *address)
 {
     const struct prof_ompt_site *plain = &placeless[construct];
     struct prof_ompt_place place = {0};
-    bool has_place = prof_ompt_place_find((uintptr_t)address, &place);
+    bool has_place =
+        prof_ompt_place_find((uintptr_t)address, is_target(construct, address), &place);
     size_t name_size = strlen(plain->annotation.name) + 1 + strlen(place.text) + 1;
     struct entry *entry = malloc(sizeof *entry + name_size);
     if (!entry)

@@ -46,7 +46,7 @@ static prof_ompt_function *const callbacks[] = {
 /* Returns 0 on failure. */
 static int initialize(prof_ompt_lookup *lookup, int initial_device, union prof_ompt_data *data)
 {
-    (void)initial_device, (void)data;
+    (void)data;
     prof_ompt_set_callback *set_callback = (prof_ompt_set_callback *)lookup("ompt_set_callback");
     prof_source_register(&(prof_source_spec){.size = sizeof(prof_source_spec), .name = "openmp"});
     if (!set_callback) {
@@ -57,6 +57,7 @@ static int initialize(prof_ompt_lookup *lookup, int initial_device, union prof_o
     }
     int saved_errno = errno;
     prof_ompt_sites_prepare((uintptr_t)set_callback);
+    prof_ompt_targets_prepare(set_callback, initial_device);
     errno = saved_errno;
     for (size_t event = 0; event < sizeof callbacks / sizeof *callbacks; event++)
         if (callbacks[event])
