@@ -34,8 +34,8 @@ if(PROF_SANITIZE_FLAG)
 endif()
 
 # libprof_analysis.a: all that reads a run. A program that only records links none of it.
-prof_glob(sources analysis/*.c analysis/*/*.c export/*.c export/text/*.c export/timeline/*.c
-    report/*.c report/sections/*.c report/tables/*.c report/text/*.c api/analysis/*.c)
+prof_glob(sources analysis/*.c analysis/*/*.c export/*.c export/att/*.c export/text/*.c
+    export/timeline/*.c report/*.c report/sections/*.c report/tables/*.c report/text/*.c api/analysis/*.c)
 add_library(prof_analysis STATIC ${sources})
 prof_use_internals(prof_analysis)
 

@@ -100,23 +100,30 @@ static int fail_on_file(const struct prof_sorter *sorter, int err)
     return PROF_FAIL_SYSTEM(-err, "cannot keep events for sorting in %s", sorter->folder);
 }
 
-static int open_file(struct prof_sorter *sorter)
+int prof_open_scratch_file(const char *folder)
 {
-    if (!sorter->folder)
-        sorter->folder = prof_scratch_folder();
-    char *path = prof_path_join(sorter->folder, "prof-sort-XXXXXX");
+    char *path = prof_path_join(folder, "prof-sort-XXXXXX");
     if (!path)
         return -ENOMEM;
     int created = mkostemp(path, O_CLOEXEC);
     int descriptor = created < 0 ? -1 : fcntl(created, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    int err = descriptor < 0 ? fail_on_file(sorter, -errno) : 0;
+    if (descriptor < 0)
+        descriptor = prof_negative(errno);
     if (created >= 0) {
         unlink(path);
         close(created);
     }
-    sorter->descriptor = err ? 0 : descriptor;
     free(path);
-    return err;
+    return descriptor;
+}
+
+static int open_file(struct prof_sorter *sorter)
+{
+    if (!sorter->folder)
+        sorter->folder = prof_scratch_folder();
+    const int descriptor = prof_open_scratch_file(sorter->folder);
+    sorter->descriptor = descriptor < 0 ? 0 : descriptor;
+    return descriptor < 0 ? fail_on_file(sorter, descriptor) : 0;
 }
 
 static int write_out(struct prof_sorter *sorter, struct prof_bytes *bytes)

@@ -35,6 +35,9 @@ struct prof_sorter {
 /** For the file, where there is no better place. */
 const char *prof_scratch_folder(void);
 
+/** A file without a name there: its descriptor, which is above 2, or a negative errno value. */
+int prof_open_scratch_file(const char *folder);
+
 /** `size` is a multiple of 8. */
 int prof_sorter_add(struct prof_sorter *sorter, struct prof_sort_key key, const void *payload,
                     uint32_t size);

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 extern const struct prof_export_format prof_perfetto_format, prof_chrome_format, prof_rocpd_format,
-    prof_otf2_format, prof_folded_format, prof_csv_format;
+    prof_otf2_format, prof_folded_format, prof_csv_format, prof_att_format;
 
 #if !PROF_HAVE_ROCPD
 const struct prof_export_format prof_rocpd_format = {
@@ -17,13 +17,8 @@ const struct prof_export_format prof_otf2_format = {
 #endif
 
 const struct prof_export_format *const prof_export_formats[] = {
-    &prof_perfetto_format,
-    &prof_chrome_format,
-    &prof_rocpd_format,
-    &prof_otf2_format,
-    &prof_folded_format,
-    &prof_csv_format,
-    NULL,
+    &prof_perfetto_format, &prof_chrome_format, &prof_rocpd_format, &prof_otf2_format,
+    &prof_folded_format,   &prof_csv_format,    &prof_att_format,   NULL,
 };
 
 int prof_export_format_named(const char *name, const struct prof_export_format **format)

@@ -16,7 +16,7 @@ prof_section_builder prof_regions_section, prof_tree_section, prof_functions_sec
     prof_kernel_counters_section, prof_region_functions_section, prof_source_lines_section,
     prof_agent_counters_section, prof_region_counters_section, prof_region_ranks_section,
     prof_ranks_section, prof_waits_section, prof_messages_section, prof_communication_section,
-    prof_matrix_section;
+    prof_matrix_section, prof_thread_traces_section, prof_traced_instructions_section;
 
 /** For any kind that has a heading in the kind table. It sets the key too. */
 int prof_totals_section(const struct prof_profile *profile, uint32_t kind, bool by_region,

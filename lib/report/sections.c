@@ -54,6 +54,8 @@ static const struct section {
     {"messages", .build = prof_messages_section},
     {"communication", .build = prof_communication_section},
     {"matrix", prof_matrix_section, .flags = TEXT_ONLY | UNLIMITED | UNSORTED},
+    {"thread_traces", .build = prof_thread_traces_section},
+    {"traced_instructions", prof_traced_instructions_section, .flags = BRIEF_IN_TEXT},
 };
 
 _Static_assert(PROF_LENGTH_OF(sections) + 2UL * PROF_KIND_SUMMARY < PROF_MAX_TABLES,

@@ -174,7 +174,8 @@ Test(formats, csv_is_one_rectangle)
         "self_max_ns,self_imbalance,self_slowest_rank,rank,elapsed_ns,outside_mpi_ns,"
         "mpi_ns,wait_ns,late_sender_wait_ns,collective_wait_ns,caused_wait_ns,sent_messages,"
         "sent_bytes,received_messages,received_bytes,collectives,hostname,records,dropped,"
-        "from_rank,to_rank,messages,ranks_per_bin");
+        "from_rank,to_rank,messages,ranks_per_bin,dispatches,shader_engines,traces,waves,"
+        "instruction,hits,latency_cycles,stall_cycles,idle_cycles");
     ASSERT_EQ(count_of_text(csv, "\n"), 3);
     ASSERT_TEXT(csv_row(csv, "regions"),
                 "name=solve calls=1 total_ns=10 self_ns=10 mean_ns=10 "

@@ -94,6 +94,7 @@ int prof_findings_of(const struct prof_profile *profile, struct prof_findings *f
     prof_find_unaligned_clocks(findings, &profile->run->timeline, profile->ranks.sites.list.count);
     prof_find_weak_sources(findings, &profile->breakdown.sources, profile->health.parts);
     prof_find_poor_samples(findings, profile);
+    prof_find_trace_faults(findings, &profile->breakdown.thread_traces);
     prof_find_empty_selection(findings, profile);
 
     struct prof_region_rows regions;

@@ -46,6 +46,7 @@ void prof_find_unaligned_clocks(struct prof_findings *findings,
                                 const struct prof_timeline *timeline, bool has_messages);
 void prof_find_other_runs(struct prof_findings *findings, prof_reader *reader);
 void prof_find_poor_samples(struct prof_findings *findings, const struct prof_profile *profile);
+void prof_find_trace_faults(struct prof_findings *findings, const struct prof_trace_totals *totals);
 void prof_find_empty_selection(struct prof_findings *findings, const struct prof_profile *profile);
 
 struct prof_clock_words {

@@ -218,7 +218,7 @@ void prof_find_other_runs(struct prof_findings *findings, prof_reader *reader)
 
 /* Samples have no totals of their own, so those that are there came from summaries. */
 static void find_summarised(struct prof_findings *findings, const struct prof_totals *totals,
-                            const char *noun)
+                            const char *noun, const char *what)
 {
     const struct prof_totals_row *rows = totals->rows.list.items;
     uint64_t count = 0;
@@ -226,14 +226,17 @@ static void find_summarised(struct prof_findings *findings, const struct prof_to
         prof_capped_add(&count, rows[i].durations.count);
     if (count)
         prof_findings_add(findings, (struct prof_finding){.kind = "summary_only", .count = count},
-                          "%s left out: summary mode does not keep where they were taken",
-                          prof_say_amount(count, noun).text);
+                          "%s left out: summary mode does not keep %s",
+                          prof_say_amount(count, noun).text, what);
 }
 
 void prof_find_poor_samples(struct prof_findings *findings, const struct prof_profile *profile)
 {
-    find_summarised(findings, &profile->totals[PROF_KIND_CPU_SAMPLE], "CPU sample");
-    find_summarised(findings, &profile->totals[PROF_KIND_PC_SAMPLE], "PC sample record");
+    const char *place = "where they were taken";
+    find_summarised(findings, &profile->totals[PROF_KIND_CPU_SAMPLE], "CPU sample", place);
+    find_summarised(findings, &profile->totals[PROF_KIND_PC_SAMPLE], "PC sample record", place);
+    find_summarised(findings, &profile->totals[PROF_KIND_THREAD_TRACE], "thread trace record",
+                    "their data");
 
     const struct prof_functions *functions = &profile->breakdown.functions;
     if (functions->truncated_samples > functions->samples / SAMPLES_PER_HARMLESS_TRUNCATION)
@@ -263,7 +266,8 @@ static bool has_figures(const struct prof_profile *profile)
             return true;
     }
     return profile->calls.nodes.count > 1 || profile->breakdown.functions.samples ||
-           profile->breakdown.hot_spots.samples || profile->ranks.sites.list.count;
+           profile->breakdown.hot_spots.samples ||
+           profile->breakdown.thread_traces.kernels.list.count || profile->ranks.sites.list.count;
 }
 
 void prof_find_empty_selection(struct prof_findings *findings, const struct prof_profile *profile)

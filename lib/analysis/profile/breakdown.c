@@ -25,6 +25,7 @@ int prof_breakdown_add_event(struct prof_breakdown *breakdown, const struct prof
 {
     const struct prof_catalog *catalog = &scan->catalog;
     const void *record = event->record;
+    breakdown->has_unread_traces |= event->record->kind == PROF_KIND_THREAD_TRACE;
     if (event->record->kind == PROF_KIND_PC_SAMPLE)
         return prof_hot_spots_add(&breakdown->hot_spots, catalog, record);
     if (event->kind->shape == PROF_SHAPE_DEVICE_WORK)
@@ -78,6 +79,7 @@ void prof_breakdown_pack(const struct prof_breakdown *breakdown, const struct pr
     prof_totals_pack(&breakdown->region_counters, bytes);
     prof_totals_pack(&breakdown->agent_counters, bytes);
     prof_hot_spots_pack(&breakdown->hot_spots, bytes);
+    prof_trace_totals_pack(&breakdown->thread_traces, bytes);
     prof_functions_pack(&breakdown->functions, strings, bytes);
     prof_source_states_pack(&breakdown->sources, bytes);
     prof_bytes_put_varint(bytes, breakdown->has_gpu_time);
@@ -90,6 +92,7 @@ void prof_breakdown_absorb(struct prof_breakdown *breakdown, struct prof_unpacki
     prof_totals_absorb(&breakdown->region_counters, from);
     prof_totals_absorb(&breakdown->agent_counters, from);
     prof_hot_spots_absorb(&breakdown->hot_spots, from);
+    prof_trace_totals_absorb(&breakdown->thread_traces, from);
     prof_functions_absorb(&breakdown->functions, from);
     prof_source_states_absorb(&breakdown->sources, from);
     breakdown->has_gpu_time |= prof_unpack_number(from) != 0;
@@ -102,6 +105,7 @@ void prof_breakdown_free(struct prof_breakdown *breakdown)
     prof_totals_free(&breakdown->region_counters);
     prof_totals_free(&breakdown->agent_counters);
     prof_hot_spots_free(&breakdown->hot_spots);
+    prof_trace_totals_free(&breakdown->thread_traces);
     prof_functions_free(&breakdown->functions);
     prof_source_states_free(&breakdown->sources);
     prof_list_free(&breakdown->launches);

@@ -8,6 +8,7 @@
 #include "analysis/run/scan.h"
 #include "analysis/run/source_states.h"
 #include "analysis/samples/functions.h"
+#include "analysis/thread_trace/totals.h"
 
 /** Starts as all zero. Parts must come one after another. */
 struct prof_breakdown {
@@ -15,6 +16,8 @@ struct prof_breakdown {
     struct prof_totals region_counters;
     struct prof_totals agent_counters;
     struct prof_hot_spots hot_spots;
+    struct prof_trace_totals thread_traces;
+    bool has_unread_traces; /**< in the present part */
     struct prof_functions functions;
     struct prof_source_states sources;
     bool has_gpu_time;         /**< so a region's 0 means that it launched nothing */

@@ -2,6 +2,7 @@
 
 #include "analysis/gpu/launches.h"
 #include "analysis/profile/relay.h"
+#include "analysis/thread_trace/reading.h"
 
 #include <errno.h>
 
@@ -55,6 +56,9 @@ static int read_events(struct reading *reading)
         return err;
     prof_functions_finish_part(&profile->breakdown.functions);
     err = place_launches(part);
+    if (!err && profile->breakdown.has_unread_traces)
+        err = prof_trace_totals_add_part(&profile->breakdown.thread_traces, &part->scan);
+    profile->breakdown.has_unread_traces = false;
     if (!err && prof_filter_takes_rank(profile->filter, &part->scan.catalog, 0))
         err = prof_source_states_add(&profile->breakdown.sources, &part->scan.catalog);
     return err;

@@ -12,10 +12,10 @@ enum {
 };
 
 static const struct prof_option format_option = {
-    "to", 0, "FORMAT", "perfetto, chrome, otf2, rocpd, folded or csv. Required."};
+    "to", 0, "FORMAT", "perfetto, chrome, otf2, rocpd, folded, csv or att. Required."};
 static const struct prof_option output_option = {
     "output", 'o', "FILE",
-    "Where to write: a file, for otf2 a folder, or - for standard output. Required."};
+    "Where to write: a file, for otf2 and att a folder, or - for standard output. Required."};
 
 static int read_format(const struct prof_arguments *arguments, size_t *index)
 {
@@ -76,8 +76,9 @@ const struct prof_command prof_export_command = {
     .summary = "Write a run in another tool's format",
     .description =
         "perfetto is for ui.perfetto.dev, chrome is Trace Event JSON, otf2 is for Vampir and its "
-        "kin, rocpd is AMD's SQLite schema, folded is for flame graphs, and csv has a row for each "
-        "record. The output appears whole or not at all.",
+        "kin, rocpd is AMD's SQLite schema, folded is for flame graphs, csv has a row for each "
+        "record, and att has the thread traces for ROCprof Compute Viewer. The output appears "
+        "whole or not at all.",
     .examples = {"prof export --to perfetto -o run.pftrace run.prof",
                  "prof export --to chrome --rank 0-3 --from 10s --until 11s -o run.json run.prof",
                  "prof export --to folded -o - run.prof | flamegraph.pl >run.svg"},

@@ -78,6 +78,7 @@ struct prof_table {
     void *owned; /**< for release(), which may be NULL */
     void (*release)(void *owned);
 
+    uint32_t widest_text; /**< in text, of other columns than the first; 0 for the usual */
     uint32_t row_count;
     bool is_always_listed; /**< JSON has it even when it is empty, as scripts expect */
     bool is_for_scripts;   /**< a report's text leaves it out, as it says the same elsewhere */

@@ -104,7 +104,7 @@ static size_t measure(const struct prof_table *table, size_t index)
             width = prof_greater(width, indent + prof_text_width(text));
     }
     if (index && column->type == PROF_COLUMN_TEXT)
-        width = prof_lesser(width, MAX_TEXT_WIDTH);
+        width = prof_lesser(width, prof_greater(table->widest_text, MAX_TEXT_WIDTH));
     return width || !index ? prof_greater(width, prof_text_width(column->heading)) : 0;
 }
 
