@@ -56,7 +56,7 @@ enum prof_part_state {
 /** Strings are valid until the next prof_reader_part_at() on the reader. */
 typedef struct prof_part_info {
     size_t size;
-    const char *path;
+    const char *path; /**< absolute */
     const char *hostname;
     const char *problem; /**< NULL if none */
     uint32_t state;      /**< enum prof_part_state */

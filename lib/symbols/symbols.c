@@ -81,13 +81,8 @@ int prof_symbols_add_part(struct prof_symbols *symbols, uint32_t part, const pro
         return -ENOMEM;
     if (symbols->run_folder || !*info->path)
         return 0;
-    /* A part may have been opened by a path that does not name its run. */
-    char *path = realpath(info->path, NULL);
-    int err = path ? prof_strings_print(&symbols->strings, &symbols->run_folder, "%.*s",
-                                        (int)(strrchr(path, '/') - path), path)
-                   : 0;
-    free(path);
-    return err;
+    return prof_strings_print(&symbols->strings, &symbols->run_folder, "%.*s",
+                              (int)(strrchr(info->path, '/') - info->path), info->path);
 }
 
 static struct prof_binary *bind_module(struct prof_symbols *symbols, uint32_t part, uint32_t module,

@@ -5,6 +5,7 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct listing {
     prof_analysis *analysis;
@@ -52,6 +53,34 @@ Test(records, take_their_names_from_descriptions)
     put_region(writer, "step", 0, 10, 90);
     close_part(writer);
     ASSERT_TEXT(list_events(NULL, PROF_KIND_BIT(PROF_KIND_DISPATCH)).text, "axpy 40-60 -1 main");
+}
+
+Test(records, are_written_and_read_across_changes_of_directory)
+{
+    ASSERT_EQ(chdir(scratch_dir()), 0);
+    prof_writer *writer = open_writer(WRITER_OPTS(.store = "written"), 1);
+    prof_session *session = NULL;
+    ASSERT_OK(prof_session_create(
+        &(prof_session_opts){.size = sizeof(prof_session_opts), .store = "recorded"}, &session));
+    ASSERT_EQ(chdir("/"), 0);
+    put_region(writer, "step", 0, 10, 90);
+    close_part(writer);
+    ASSERT_OK(prof_session_start(session));
+    PROF_BEGIN("step");
+    PROF_END();
+    ASSERT_OK(prof_session_destroy(session));
+
+    for (const char *const *store = STRINGS("written", "recorded"); *store; store++) {
+        struct listing listing = {.text = ""};
+        ASSERT_EQ(chdir(scratch_dir()), 0);
+        ASSERT_OK(prof_analysis_open(*store, NULL, &listing.analysis));
+        ASSERT_EQ(chdir(*store), 0);
+        ASSERT_OK(prof_analysis_scan(listing.analysis, 0, list_event, &listing));
+        ASSERT_CONTAINS(listing.text, "step");
+        cr_assert_null(prof_analysis_note_at(listing.analysis, 0));
+        ASSERT_FAILS(prof_analysis_export(listing.analysis, "csv", "inside"), -EINVAL);
+        prof_analysis_close(listing.analysis);
+    }
 }
 
 static void put_message(prof_writer *writer, uint32_t operation, uint32_t peer, uint32_t tag,

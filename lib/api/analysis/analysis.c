@@ -64,6 +64,8 @@ int prof_analysis_open(const char *store, const prof_analysis_opts *given, prof_
         const prof_reader_opts of_reader = {.size = sizeof of_reader, .run = opts.run};
         err = prof_reader_open(store, &of_reader, &analysis->run.reader);
     }
+    if (!err && !(analysis->absolute_store = realpath(store, NULL)))
+        err = prof_analysis_result(PROF_FAIL_SYSTEM(errno, "cannot open the store %s", store));
     if (err)
         prof_analysis_close(analysis);
     else
@@ -90,6 +92,7 @@ void prof_analysis_close(prof_analysis *analysis)
     prof_run_free(&analysis->run);
     prof_filter_free(&analysis->run.filter);
     prof_reader_close(analysis->run.reader);
+    free(analysis->absolute_store);
     free(analysis);
 }
 

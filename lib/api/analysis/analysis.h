@@ -17,6 +17,7 @@ struct prof_symbolizer {
 struct prof_analysis {
     struct prof_run run;
     struct prof_report report;  /**< has no profile until the run is read */
+    char *absolute_store;       /**< malloc'ed; the report has it as it was given */
     struct prof_list cells;     /**< of the latest row */
     prof_symbolizer symbolizer; /**< with the run's symbols */
     struct prof_scan *scan;     /**< of the part that a callback is in */

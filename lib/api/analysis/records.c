@@ -125,7 +125,7 @@ static int export_in_c_locale(prof_analysis *analysis, const struct prof_export_
     if (!plain)
         return -ENOMEM;
     const locale_t own = uselocale(plain);
-    const int err = prof_export(&analysis->run, format, output, analysis->report.store, counts);
+    const int err = prof_export(&analysis->run, format, output, analysis->absolute_store, counts);
     uselocale(own);
     freelocale(plain);
     return err;

@@ -153,28 +153,23 @@ static int add_if_run(prof_reader *reader, char *directory)
     return is_named_so || error == -ENOMEM ? error : 0;
 }
 
-/* As a path that ends in the directory's own name. NULL without memory. */
-static char *named_path(const char *directory)
-{
-    const char *slash = strrchr(directory, '/');
-    return slash && slash[1] && slash[1] != '.' ? strdup(directory) : realpath(directory, NULL);
-}
-
 static int find_runs(prof_reader *reader, const char *store)
 {
-    struct prof_listing listing;
-    int error = prof_list_directory(store, "", &listing);
+    /* Absolute, since the host may change its working directory. */
+    char path[PATH_MAX];
+    struct prof_listing listing = {0};
+    int error = realpath(store, path) ? prof_list_directory(path, "", &listing) : -errno;
     if (error == -ENOTDIR)
         return PROF_FAIL(EINVAL, "%s is not a prof store: a store is a directory", store);
     if (!error && !(reader->runs = calloc(listing.count + 1, sizeof *reader->runs)))
         error = -ENOMEM;
     for (size_t i = 0; i < listing.count && !error; i++)
         if (listing.names[i][0] != '.')
-            error = add_if_run(reader, prof_path_join(store, listing.names[i]));
+            error = add_if_run(reader, prof_path_join(path, listing.names[i]));
     prof_listing_free(&listing);
     /* The path may be that of a run itself. */
     if (!error && !reader->run_count)
-        error = add_if_run(reader, named_path(store));
+        error = add_if_run(reader, strdup(path));
     if (error)
         return PROF_FAIL_SYSTEM(-error, "cannot open the store %s", store);
     if (!reader->run_count)
