@@ -93,8 +93,8 @@ PROF_API int prof_analysis_scan(prof_analysis *analysis, uint64_t kinds,
                                 prof_event_callback *callback, void *user);
 
 /** In a callback: what an id of the event's part stands for, as the struct of that kind, such as
- *  prof_thread_info for PROF_KIND_THREAD. NULL if it is not described. Its times are as stored,
- *  and its texts last until the analysis is closed. */
+ *  prof_thread_info for PROF_KIND_THREAD. NULL if it is not described. Its times are as stored.
+ *  The struct and its arrays last for the callback, and its texts until the analysis is closed. */
 PROF_API const prof_record *prof_analysis_description(prof_analysis *analysis, uint32_t kind,
                                                       uint32_t id);
 

@@ -83,6 +83,30 @@ Test(records, are_written_and_read_across_changes_of_directory)
     }
 }
 
+static int keep_property(const prof_resolved_event *event, void *user)
+{
+    struct listing *listing = user;
+    const prof_agent_info *agent = (const prof_agent_info *)prof_analysis_description(
+        listing->analysis, PROF_KIND_AGENT, event->record->agent);
+    listing->text = agent->properties[0].value.s;
+    /* Only a text that the analysis keeps has the address of an equal name. */
+    return listing->text != event->name;
+}
+
+Test(records, the_texts_of_a_description_outlast_the_scan)
+{
+    prof_writer *writer = open_part();
+    const prof_arg property = {"model", PROF_ARG_STRING, {.s = "vector"}};
+    PUT(writer, prof_agent_info, PROF_KIND_AGENT, 0, .id = 1, .type = PROF_AGENT_GPU,
+        .properties = &property, .property_count = 1);
+    PUT_ON(writer, 1, prof_dispatch, PROF_KIND_DISPATCH, 1, .end_ns = 70, .name = "vector");
+    close_part(writer);
+    struct listing listing = {.analysis = open_analysis(NULL)};
+    ASSERT_OK(prof_analysis_scan(listing.analysis, 0, keep_property, &listing));
+    ASSERT_TEXT(listing.text, "vector");
+    prof_analysis_close(listing.analysis);
+}
+
 static void put_message(prof_writer *writer, uint32_t operation, uint32_t peer, uint32_t tag,
                         uint64_t start_ns)
 {

@@ -38,8 +38,12 @@ static int keep_names(struct prof_catalog *catalog, prof_record *copy, bool and_
             PROF_FIELD_SET(copy, field, text);
         } else if (field->type == PROF_FIELD_ARGS) {
             const struct prof_field_list args = prof_field_list(copy, field);
-            for (uint64_t k = 0; k < args.count && !err; k++)
-                err = prof_catalog_keep(catalog, &((prof_arg *)args.items)[k].key);
+            for (uint64_t k = 0; k < args.count && !err; k++) {
+                prof_arg *arg = (prof_arg *)args.items + k;
+                err = prof_catalog_keep(catalog, &arg->key);
+                if (!err && and_texts && arg->type == PROF_ARG_STRING)
+                    err = prof_catalog_keep(catalog, &arg->value.s);
+            }
         }
     }
     return err;
