@@ -179,6 +179,28 @@ Test(exports, are_those_of_the_command_and_come_with_notes)
     prof_analysis_close(analysis);
 }
 
+static void assert_notes_are_of_a_broken_job(prof_analysis *analysis)
+{
+    ASSERT_CONTAINS(prof_analysis_note_at(analysis, 0), "killed by signal 11");
+    ASSERT_CONTAINS(prof_analysis_note_at(analysis, 1), "1 of 2 ranks is missing");
+}
+
+Test(exports, and_scans_tell_of_a_killed_process_and_a_missing_rank)
+{
+    prof_writer *writer = open_part_from(WRITER_OPTS(.store = the_store()),
+                                         (struct origin){.rank_count = 2, .threads = 1});
+    put_region(writer, "step", 0, 10, 90);
+    PUT(writer, prof_metadata_info, PROF_KIND_METADATA, 0, .key = "prof.exit",
+        .value = "signal 11");
+    close_part(writer);
+    struct listing listing = {open_analysis(NULL), .text = ""};
+    ASSERT_OK(prof_analysis_scan(listing.analysis, 0, list_event, &listing));
+    assert_notes_are_of_a_broken_job(listing.analysis);
+    ASSERT_OK(prof_analysis_export(listing.analysis, "csv", scratch_path("csv")));
+    assert_notes_are_of_a_broken_job(listing.analysis);
+    prof_analysis_close(listing.analysis);
+}
+
 Test(exports, keep_the_decimal_point_in_any_locale)
 {
     const char *locale = scratch_path("de_DE");

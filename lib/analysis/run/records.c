@@ -200,6 +200,8 @@ static int visit_part(struct prof_scan *scan, void *user)
     if (err || !takes_part(scan))
         return err;
     prof_health_add_part(&visit->counts->health, &scan->info);
+    prof_health_add_exit(&visit->counts->health, prof_catalog_metadata(&scan->catalog, "prof.exit"),
+                         scan->info.rank);
     visit->scan = scan;
     visit->delivered = visit->messages = 0;
     visit->ordering = (struct prof_ordering){

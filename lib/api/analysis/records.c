@@ -2,6 +2,7 @@
 #include "api/analysis/analysis.h"
 
 #include "analysis/findings/rules.h"
+#include "analysis/run/roster.h"
 #include "export/details.h"
 
 #include <locale.h>
@@ -34,8 +35,12 @@ static int add_notes(prof_analysis *analysis, const struct prof_record_counts *c
     if (!analysis->report.run_was_picked)
         prof_find_other_runs(&findings, run->reader);
     prof_find_losses(&findings, &counts->health);
+    struct prof_ranks ranks = {0};
+    int err = prof_roster_check_run(run, &run->strings, &ranks);
+    prof_find_missing_ranks(&findings, &ranks);
+    prof_list_free(&ranks.missing);
     prof_find_unaligned_clocks(&findings, &run->timeline, true);
-    int err = findings.error;
+    err = err ? err : findings.error;
     for (uint32_t i = 0; i < findings.list.count && !err; i++) {
         const struct prof_finding *finding = prof_finding_at(&findings, i);
         if (finding->severity == PROF_SEVERITY_WARNING)
