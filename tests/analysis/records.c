@@ -201,7 +201,7 @@ Test(exports, and_scans_tell_of_a_killed_process_and_a_missing_rank)
     prof_analysis_close(listing.analysis);
 }
 
-Test(exports, keep_the_decimal_point_in_any_locale)
+Test(exports, and_findings_keep_the_decimal_point_in_any_locale)
 {
     const char *locale = scratch_path("de_DE");
     if (RUN("sh", "-c", "localedef -i de_DE -f UTF-8 \"$0\"", locale).status != 0)
@@ -210,10 +210,14 @@ Test(exports, keep_the_decimal_point_in_any_locale)
     cr_assert_not_null(setlocale(LC_NUMERIC, "de_DE"));
     prof_writer *writer = open_part();
     PUT(writer, prof_counter_value, PROF_KIND_COUNTER_VALUE, 1, .name = "load", .value = 0.3);
+    put_region(writer, "step", 0, 0, 15000000);
     close_part(writer);
 
     prof_analysis *analysis = open_analysis(NULL);
     ASSERT_OK(prof_analysis_export(analysis, "chrome", scratch_path("run.json")));
+    prof_table_row row = {.size = sizeof row};
+    ASSERT_OK(prof_analysis_row_at(analysis, "findings", 0, &row));
+    ASSERT_CONTAINS(prof_table_cell(&row, "message")->value.s, "15.0 ms");
     prof_analysis_close(analysis);
     char *written = read_file(scratch_path("run.json"), NULL);
     ASSERT_CONTAINS(written, "\"value\":0.3}");

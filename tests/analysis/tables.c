@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 static const char *text_of(const prof_arg *cell)
@@ -39,6 +40,18 @@ Test(tables, totals_and_tree_are_exact)
                 "1 null main 10000, 2 1 solve 6000, 3 2 halo 1500, 4 1 write 1000, "
                 "5 null solve 3000");
     ASSERT_TEXT(rows_of(analysis, "kernels", STRINGS("name")), "");
+    prof_analysis_close(analysis);
+}
+
+Test(tables, have_no_cell_for_a_number_that_is_not_finite)
+{
+    prof_writer *writer = open_part();
+    PUT(writer, prof_counter_value, PROF_KIND_COUNTER_VALUE, 1, .name = "a", .value = INFINITY);
+    PUT(writer, prof_counter_value, PROF_KIND_COUNTER_VALUE, 1, .name = "b", .value = NAN);
+    close_part(writer);
+    prof_analysis *analysis = open_analysis(NULL);
+    ASSERT_TEXT(rows_of(analysis, "counters", STRINGS("mean", "max", "last")),
+                "null null null, null null null");
     prof_analysis_close(analysis);
 }
 

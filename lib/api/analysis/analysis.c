@@ -6,6 +6,7 @@
 #include "base/sized.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 int prof_analysis_result(int err)
@@ -44,7 +45,9 @@ static int prepare(prof_analysis *analysis, const char *store, const prof_analys
     struct prof_run *run = &analysis->run;
     analysis->report.run_was_picked = opts->run != NULL;
     analysis->symbolizer.symbols = run->symbols = prof_symbols_create();
-    if (!run->symbols || prof_strings_keep(&run->strings, store, &analysis->report.store))
+    analysis->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!run->symbols || !analysis->c_locale ||
+        prof_strings_keep(&run->strings, store, &analysis->report.store))
         return -ENOMEM;
     return read_selection(opts, &run->filter);
 }
@@ -92,6 +95,8 @@ void prof_analysis_close(prof_analysis *analysis)
     prof_run_free(&analysis->run);
     prof_filter_free(&analysis->run.filter);
     prof_reader_close(analysis->run.reader);
+    if (analysis->c_locale)
+        freelocale(analysis->c_locale);
     free(analysis->absolute_store);
     free(analysis);
 }
@@ -116,6 +121,7 @@ static int make_tables(prof_analysis *analysis)
 {
     const struct prof_report_layout layout = {.has_flat = true, .has_tree = true};
     struct prof_report *report = &analysis->report;
+    const locale_t own = uselocale(analysis->c_locale);
     int err = prof_analysis_read(analysis, false);
     if (!err)
         err = prof_report_make_tables(report, &layout);
@@ -123,6 +129,7 @@ static int make_tables(prof_analysis *analysis)
         err = prof_findings_table(&report->findings, &report->tables[report->table_count++]);
     if (err)
         forget_report(report);
+    uselocale(own);
     return err;
 }
 
@@ -144,7 +151,7 @@ static int fill_row(prof_analysis *analysis, const struct prof_table *table, uin
         const struct prof_column *column = &table->columns[i];
         const struct prof_cell cell =
             column->key ? prof_cell_at(table, table->shown[index], column) : PROF_NO_CELL;
-        if (!cell.present)
+        if (!cell.present || (prof_column_is_real(column) && !isfinite(cell.value.real)))
             continue;
         prof_arg *arg = prof_list_append(&analysis->cells, sizeof *arg);
         if (!arg)

@@ -5,6 +5,7 @@
 #include "analysis/samples/stack.h"
 #include "report/report.h"
 
+#include <locale.h>
 #include <prof/analysis.h>
 
 struct prof_symbolizer {
@@ -16,9 +17,10 @@ struct prof_symbolizer {
 
 struct prof_analysis {
     struct prof_run run;
-    struct prof_report report;  /**< has no profile until the run is read */
-    char *absolute_store;       /**< malloc'ed; the report has it as it was given */
-    struct prof_list cells;     /**< of the latest row */
+    struct prof_report report; /**< has no profile until the run is read */
+    char *absolute_store;      /**< malloc'ed; the report has it as it was given */
+    locale_t c_locale;         /**< for all that makes texts: the host's may have a decimal comma */
+    struct prof_list cells;    /**< of the latest row */
     prof_symbolizer symbolizer; /**< with the run's symbols */
     struct prof_scan *scan;     /**< of the part that a callback is in */
 };

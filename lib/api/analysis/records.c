@@ -5,8 +5,6 @@
 #include "analysis/run/roster.h"
 #include "export/details.h"
 
-#include <locale.h>
-
 struct scan {
     prof_analysis *analysis;
     prof_event_callback *callback;
@@ -111,8 +109,10 @@ int prof_analysis_scan(prof_analysis *analysis, uint64_t kinds, prof_event_callb
     struct prof_record_counts counts;
     prof_strings_free(&analysis->run.notes);
     err = prof_records_visit(&analysis->run, &visitor, &scan, &counts);
+    const locale_t own = uselocale(analysis->c_locale);
     if (!err || scan.result)
         err = add_notes(analysis, &counts, false);
+    uselocale(own);
     return scan.result ? scan.result : prof_analysis_result(err);
 }
 
@@ -120,20 +120,6 @@ const prof_record *prof_analysis_description(prof_analysis *analysis, uint32_t k
 {
     return analysis && analysis->scan ? prof_catalog_find(&analysis->scan->catalog, kind, id)
                                       : NULL;
-}
-
-/* The host's locale may have a decimal comma. */
-static int export_in_c_locale(prof_analysis *analysis, const struct prof_export_format *format,
-                              const char *output, struct prof_record_counts *counts)
-{
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return -ENOMEM;
-    const locale_t own = uselocale(plain);
-    const int err = prof_export(&analysis->run, format, output, analysis->absolute_store, counts);
-    uselocale(own);
-    freelocale(plain);
-    return err;
 }
 
 int prof_analysis_export(prof_analysis *analysis, const char *name, const char *output)
@@ -147,9 +133,11 @@ int prof_analysis_export(prof_analysis *analysis, const char *name, const char *
         return prof_analysis_result(err);
 
     prof_strings_free(&analysis->run.notes);
-    err = export_in_c_locale(analysis, format, output, &counts);
+    const locale_t own = uselocale(analysis->c_locale);
+    err = prof_export(&analysis->run, format, output, analysis->absolute_store, &counts);
     if (!err)
         err = add_notes(analysis, &counts, format->takes_summaries);
+    uselocale(own);
     if (!err && !counts.events && !counts.summarised)
         err = prof_run_note(&analysis->run, "%s that this format takes.",
                             prof_filter_is_empty(&analysis->run.filter)
