@@ -81,8 +81,9 @@ PROF_API int prof_source_register(const prof_source_spec *source);
 PROF_API int prof_source_get_setting(const char *name, uint64_t *number);
 
 /** Says what the source `name` can do here, for `prof info` and the report. It is available until
- *  it says otherwise. `state` is an enum prof_source_state. Both texts may be NULL, and are cut at
- *  255 bytes. A new shortfall with a remedy is also a warning. -ENOENT if it is not registered. */
+ *  it says otherwise, and again when `start` succeeds after a failure that this has explained.
+ *  `state` is an enum prof_source_state. Both texts may be NULL, and are cut at 255 bytes. A new
+ *  shortfall with a remedy is also a warning. -ENOENT if it is not registered. */
 PROF_API int prof_source_set_state(const char *name, uint32_t state, const char *reason,
                                    const char *remedy);
 

@@ -36,7 +36,9 @@ struct source {
     size_t first_index;
     size_t end_index;
 
-    struct prof_source_status status; /* under the engine's lock */
+    /* Under the engine's lock. */
+    struct prof_source_status status;
+    bool explains_failed_start; /* and so ends with the next start that succeeds */
 
     /* Over the calls of its functions, and the rest. Not prof_lock(): those emit. */
     pthread_mutex_t mutex;
@@ -113,6 +115,9 @@ static void announce_start(struct source *source, int result)
     }
     prof_engine_lock();
     bool is_unexplained = result && source->status.state != PROF_SOURCE_UNAVAILABLE;
+    if (!result && source->explains_failed_start)
+        source->status = (struct prof_source_status){.state = PROF_SOURCE_AVAILABLE};
+    source->explains_failed_start = result && !is_unexplained;
     announce(source, is_unexplained ? &failure : &source->status);
     prof_engine_unlock();
     if (is_unexplained)
@@ -134,6 +139,7 @@ int prof_local_source_set_state(const char *name, uint32_t state, const char *re
     prof_engine_lock();
     bool is_new = memcmp(&status, &source->status, sizeof status) != 0;
     source->status = status;
+    source->explains_failed_start = false;
     if (is_new)
         announce(source, &status);
     prof_engine_unlock();

@@ -493,6 +493,28 @@ Test(source, refuses_bad_records)
     ASSERT_EQ(seen.agents + seen.dispatches, 0);
 }
 
+static void say_busy(void)
+{
+    REQUIRE(prof_source_set_state("toy", PROF_SOURCE_UNAVAILABLE, "busy", NULL) == 0);
+}
+
+Test(source, is_available_again_once_it_starts)
+{
+    ASSERT_OK(prof_source_register(&toy_spec));
+    toy.action = say_busy;
+    toy.result = -EBUSY;
+    struct seen seen;
+    watch(&seen, NULL);
+    ASSERT_OK(prof_session_stop(seen.session));
+    ASSERT_TEXT(seen.reason, "toy: busy");
+    toy.action = NULL;
+    toy.result = 0;
+    ASSERT_OK(prof_session_start(seen.session));
+    ASSERT_OK(prof_session_destroy(seen.session));
+    ASSERT_EQ(seen.state, PROF_SOURCE_AVAILABLE);
+    ASSERT_TEXT(seen.reason, "toy: ");
+}
+
 Test(source, of_an_adapter_is_missed_only_if_it_never_registers)
 {
     const char *const adapters[] = {"mpi", "openmp", "kokkos", "roctx"};
