@@ -108,7 +108,10 @@ PROF_API int prof_analysis_export(prof_analysis *analysis, const char *format, c
  *  until the next scan or export. */
 PROF_API const char *prof_analysis_note_at(prof_analysis *analysis, uint32_t index);
 
-/* ---- Names for the samples in a batch, from a buffer or a reader ---- */
+/* ---- Names for the samples in a batch, from a buffer or a reader ----
+ *
+ * A symbolizer reads the files that ran. It knows no store, and so not the names and files that one
+ * carries, nor perf maps. For a store, prof_analysis_scan() gives those too. */
 
 typedef struct prof_symbolizer prof_symbolizer;
 
