@@ -1,6 +1,7 @@
 #include "api/recorder.h"
 
 #include "base/error.h"
+#include "base/isolation.h"
 #include "base/module.h"
 #include "capture/annotations.h"
 #include "model/schema.h"
@@ -103,6 +104,7 @@ __attribute__((used, visibility("hidden"))) const struct prof_recorder prof_own_
     .source_describe = prof_local_source_describe,
     .source_get_context = prof_local_source_get_context,
     .source_emit = prof_local_source_emit,
+    .run_apart = prof_run_apart,
 };
 
 /* The note holds the table's distance, which unlike its address needs no relocation. */

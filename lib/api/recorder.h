@@ -91,6 +91,9 @@ struct prof_recorder {
     int (*source_describe)(prof_record *);
     int (*source_get_context)(prof_source_context *);
     int (*source_emit)(const prof_record *);
+
+    /* A thread that another copy starts would count as the program's. */
+    void (*run_apart)(void (*)(void *), void *);
 };
 
 #define PROF_RECORDER_HAS(recorder, entry) \

@@ -178,6 +178,23 @@ int prof_spawn_isolated(pthread_t *thread, const char *name, void (*run)(void *)
     return prof_try_isolated(spawn, &(struct spawning){thread, name, run, argument});
 }
 
+static void run_in_new_table(void *argument)
+{
+    const struct prof_request *request = argument;
+    prof_descriptor_table_replace();
+    request->run(request->argument);
+}
+
+void prof_run_apart(void (*run)(void *), void *argument)
+{
+    pthread_t thread;
+    struct prof_request request = {.run = run, .argument = argument};
+    if (prof_spawn(&thread, "prof-open", run_in_new_table, &request))
+        run(argument);
+    else
+        pthread_join(thread, NULL);
+}
+
 void prof_run_unisolated(void (*run)(void *), void *argument)
 {
     if (prof_is_isolated())

@@ -36,6 +36,10 @@ int prof_spawn_isolated(pthread_t *thread, const char *name, void (*run)(void *)
  * isolated thread that was left behind when isolation ended. */
 void prof_run_unisolated(void (*run)(void *), void *argument);
 
+/* For long file work, with or without a session: runs the function on a new thread with a table of
+ * its own, which ends with it, and waits. If no thread can be started, the caller runs it. */
+void prof_run_apart(void (*run)(void *), void *argument);
+
 /* The queues of the two threads, for requests that are not waited for without end. */
 struct prof_request_queue *prof_isolated_queue(void);
 struct prof_request_queue *prof_unisolated_queue(void);

@@ -43,9 +43,11 @@ struct prof_binary {
 
 struct prof_symbols {
     const char *folders;
+    prof_isolator *isolate; /**< or NULL */
     const char *run_folder; /**< NULL before the first part */
     bool sought_saved_names;
-    struct prof_strings strings;
+    struct prof_strings strings; /**< has all texts of locations, so equal ones have one address */
+    struct prof_location unknown;
     struct prof_keyed_list parts;
     struct prof_keyed_list binaries;  /**< by identity */
     struct prof_map binary_by_module; /**< its index plus 1; module 0 is generated code */

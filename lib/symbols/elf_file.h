@@ -13,10 +13,12 @@ struct prof_elf_request {
     const char *folders;     /**< further ones to search, split by colons */
     const char *copy;        /**< the last place to look: where the store would have it; or NULL */
     struct prof_strings *strings; /**< keeps names, and must outlive the file */
+    bool is_isolated; /**< the opening has a descriptor table of its own, and no later call opens */
 };
 
-/** Looks for the file that ran, once elfutils is loaded. NULL if there is none. */
-struct prof_elf_file *prof_elf_file_open(const struct prof_elf_request *request);
+/** Looks for the file that ran, once elfutils is loaded. -ENOENT if there is none, -ENOMEM, or
+ *  why a candidate could not be opened. */
+int prof_elf_file_open(const struct prof_elf_request *request, struct prof_elf_file **result);
 void prof_elf_file_close(struct prof_elf_file *file);
 
 /** Fills at least one location, innermost first, but for `module`. An unknown function is NULL.

@@ -49,7 +49,7 @@ int prof_perf_map_read(struct prof_perf_map *map, const char *path, uint64_t sta
         return -ESTALE;
     FILE *file = fopen(path, "re");
     if (!file)
-        return -ENOENT;
+        return -errno;
     char *line = NULL;
     size_t capacity = 0;
     int err = 0;

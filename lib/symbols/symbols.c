@@ -24,9 +24,18 @@ struct part {
 struct prof_symbols *prof_symbols_create(void)
 {
     struct prof_symbols *symbols = calloc(1, sizeof *symbols);
-    if (symbols)
-        symbols->folders = getenv("PROF_SYMBOL_PATH");
+    if (!symbols || prof_strings_keep(&symbols->strings, "[unknown]", &symbols->unknown.function)) {
+        prof_symbols_destroy(symbols);
+        return NULL;
+    }
+    symbols->folders = getenv("PROF_SYMBOL_PATH");
     return symbols;
+}
+
+void prof_symbols_isolate(struct prof_symbols *symbols, prof_isolator *isolate)
+{
+    symbols->isolate = isolate;
+    prof_elfutils_load();
 }
 
 void prof_symbols_destroy(struct prof_symbols *symbols)
@@ -140,7 +149,21 @@ static int seek_perf_map(struct prof_symbols *symbols, struct prof_binary *binar
     if (err == -ESTALE)
         return note_problem(symbols, binary->identity.path,
                             "it was written before or after the run, or by another user");
-    return err == -ENOENT ? 0 : err;
+    if (!err || err == -ENOENT)
+        return 0;
+    return err == -ENOMEM ? err : note_problem(symbols, binary->identity.path, strerror(-err));
+}
+
+struct opening {
+    struct prof_elf_request request;
+    struct prof_elf_file **file;
+    int err;
+};
+
+static void open_file(void *argument)
+{
+    struct opening *opening = argument;
+    opening->err = prof_elf_file_open(&opening->request, opening->file);
 }
 
 static int seek_file(struct prof_symbols *symbols, struct prof_binary *binary)
@@ -160,18 +183,27 @@ static int seek_file(struct prof_symbols *symbols, struct prof_binary *binary)
     char copy[PATH_MAX];
     const bool may_have_copy = store && prof_module_copy_path(store, binary->identity.build_id,
                                                               binary->identity.fingerprint, copy);
-    binary->file = prof_elf_file_open(&(struct prof_elf_request){
+    struct opening opening = {.file = &binary->file};
+    opening.request = (struct prof_elf_request){
         .identity = binary->identity,
         .newest_unix_ns = part ? part->start_unix_ns : 0,
         .folders = symbols->folders,
         .copy = may_have_copy ? copy : NULL,
         .strings = &symbols->strings,
-    });
-    if (binary->file)
-        return 0;
-    return note_problem(symbols, binary->identity.path,
-                        "it is missing, or has been rebuilt; put the file that ran in a folder of "
-                        "PROF_SYMBOL_PATH");
+        .is_isolated = symbols->isolate != NULL,
+    };
+    if (symbols->isolate)
+        symbols->isolate(open_file, &opening);
+    else
+        open_file(&opening);
+    if (!opening.err || opening.err == -ENOMEM)
+        return opening.err;
+    return note_problem(
+        symbols, binary->identity.path,
+        opening.err != -ENOENT
+            ? strerror(-opening.err)
+            : "it is missing, or has been rebuilt; put the file that ran in a folder of "
+              "PROF_SYMBOL_PATH");
 }
 
 static int seek(struct prof_symbols *symbols, struct prof_binary *binary)
@@ -206,8 +238,6 @@ static int locate_in_file(struct prof_symbols *symbols, struct prof_binary *bina
     return count;
 }
 
-static const struct prof_location unknown = {.function = "[unknown]"};
-
 static int locate(struct prof_symbols *symbols, struct prof_binary *binary, uint64_t address,
                   struct prof_resolved *resolved)
 {
@@ -218,10 +248,15 @@ static int locate(struct prof_symbols *symbols, struct prof_binary *binary, uint
     int count = 1;
     if (binary->is_generated) {
         const char *name = prof_perf_map_find(&binary->perf_map, address);
-        found[0] =
-            name ? (struct prof_location){.function = name, .module = "[generated]"} : unknown;
+        found[0] = name ? (struct prof_location){.function = name, .module = "[generated]"}
+                        : symbols->unknown;
     } else {
         count = locate_in_file(symbols, binary, address, found);
+    }
+    for (int i = 0; i < count; i++) {
+        if (prof_strings_keep(&symbols->strings, found[i].module, &found[i].module) ||
+            prof_strings_keep(&symbols->strings, found[i].file, &found[i].file))
+            return -ENOMEM;
     }
     const bool has_source = binary->file || binary->perf_map.entries.count;
     return count > 0 && prof_resolved_set(resolved, found, count, has_source) ? 0 : -ENOMEM;
@@ -251,7 +286,7 @@ int prof_symbols_resolve(struct prof_symbols *symbols, uint32_t part, uint64_t f
     if (process && add_generated_code(symbols, part, process, &binary))
         return -ENOMEM;
     if (!binary) {
-        *locations = &unknown;
+        *locations = &symbols->unknown;
         return 1;
     }
     if (!binary->is_in_use && binary->problem && prof_symbols_add_problem(symbols, binary->problem))

@@ -21,6 +21,11 @@ struct prof_symbols;
 struct prof_symbols *prof_symbols_create(void);
 void prof_symbols_destroy(struct prof_symbols *symbols);
 
+/** For use beside a running program: elfutils is loaded now, and files are opened within `isolate`,
+ *  which is some copy's prof_run_apart(). */
+typedef void prof_isolator(void (*run)(void *), void *argument);
+void prof_symbols_isolate(struct prof_symbols *symbols, prof_isolator *isolate);
+
 /** Pass each part before its modules. Without that, only files with a build id or a fingerprint
  *  give names. 0 or -ENOMEM. */
 int prof_symbols_add_part(struct prof_symbols *symbols, uint32_t part, const prof_part_info *info);

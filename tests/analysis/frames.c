@@ -3,9 +3,12 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum {
-    ENOUGH_SAMPLES = 5
+    ENOUGH_SAMPLES = 5,
+    FEW_DESCRIPTORS = 256
 };
 
 static prof_symbolizer *symbolizer;
@@ -72,7 +75,18 @@ Test(frames, a_callback_names_what_a_scan_names, .timeout = 120)
     ASSERT_OK(prof_session_create(&opts, &session));
     ASSERT_OK(prof_buffer_create(session, &buffer, NULL));
     ASSERT_OK(prof_session_start(session));
+    /* The program has no descriptor left for the symbolizer to take. */
+    struct rlimit limit;
+    ASSERT_EQ(getrlimit(RLIMIT_NOFILE, &limit), 0);
+    ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &(struct rlimit){FEW_DESCRIPTORS, limit.rlim_max}), 0);
+    int taken[FEW_DESCRIPTORS];
+    size_t taken_count = 0;
+    while (taken_count < FEW_DESCRIPTORS && (taken[taken_count] = dup(STDERR_FILENO)) >= 0)
+        taken_count++;
     burn_until_named(session);
+    while (taken_count)
+        ASSERT_EQ(close(taken[--taken_count]), 0);
+    ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &limit), 0);
     ASSERT_OK(prof_session_destroy(session));
     prof_symbolizer_destroy(symbolizer);
 

@@ -17,7 +17,7 @@ prof_use_internals(symbols_list)
 target_link_libraries(symbols_list PRIVATE prof_analysis)
 
 foreach(case statics clones lambdas gcc_openmp clang_openmp fortran rust mpi debuglink split_dwarf
-        dwarf_package damaged_dwarf no_proof)
+        shared_dwarf mini_debug_info few_descriptors dwarf_package damaged_dwarf no_proof)
     prof_add_test(symbols.${case} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/files.sh" ${case}
         $<TARGET_FILE:symbols_list> "${PROJECT_BINARY_DIR}"
         ENVIRONMENT "HAVE_LIBIBERTY=${PROF_HAVE_LIBIBERTY}")

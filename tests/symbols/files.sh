@@ -17,6 +17,8 @@ list() {
         # shellcheck disable=SC2046
         printf '%x\n' $(seq $((16#$start)) $((16#$start + 16#$size - 1)))
     done | env ${id:+"BUILD_ID=$id"} "$symbols_list" "$(realpath "$1")" | sort -u >names
+    # elfutils keeps that of a .dwp package.
+    [[ -f $1.dwp ]] || assert_rows '^holds a descriptor' 0
 }
 
 # assert_rows REGEX COUNT
@@ -217,11 +219,59 @@ split_dwarf() {
         list app inner
         assert_matches names '^inner;tiny\|'
         assert_rows '^note' 0
+        ISOLATE=1 list app inner
+        assert_matches names '^inner;tiny\|'
         rm app.dwo
         list app inner
         assert_matches names '^inner\|'
         assert_matches names '^note: .*app.dwo: it is missing'
     done
+}
+
+# dwz moves what two files have in common, such as the names of functions, into a third.
+shared_dwarf() {
+    need_commands "$name" dwz
+    write_inlining_program
+    # libdw refuses a shared file that has only strings.
+    printf '#include <stdio.h>\nFILE stream;\n' >>app.c
+    mkdir sub
+    gcc -O1 -g app.c -o sub/app
+    gcc -O1 -g -no-pie app.c -o sub/fixed
+    dwz -m common -M ../common sub/app sub/fixed
+    for program in sub/app sub/fixed; do
+        list $program inner
+        assert_matches names '^inner;tiny\|'
+        ISOLATE=1 list $program inner
+        assert_matches names '^inner;tiny\|'
+        assert_rows '^note' 0
+    done
+    cp sub/fixed common
+    list sub/app inner
+    assert_matches names '^inner\|'
+    assert_matches names '^note: .*common: .*another build'
+}
+
+# Fedora and RHEL keep the symbols of a stripped file compressed inside it.
+mini_debug_info() {
+    need_commands "$name" xz
+    write_inlining_program
+    gcc -O1 app.c -o whole
+    objcopy --only-keep-debug whole mini
+    xz mini
+    objcopy --strip-all --add-section .gnu_debugdata=mini.xz whole app
+    list app inner whole
+    assert_matches names '^inner\|'
+}
+
+few_descriptors() {
+    write_inlining_program
+    gcc -O1 -g app.c -o whole
+    objcopy --only-keep-debug whole app.dbg
+    objcopy --strip-all --add-gnu-debuglink=app.dbg whole app
+    SPARE_DESCRIPTORS=1 list app inner whole
+    assert_matches names '^inner;tiny\|'
+    SPARE_DESCRIPTORS=0 list app inner whole
+    assert_matches names '^note: no function names for .*app: Too many open files'
 }
 
 # elfutils reads packages from its release 0.191, which brought this function.

@@ -1,6 +1,9 @@
 /* Names for the frames of samples. */
 #include "api/analysis/analysis.h"
 
+#include "api/recorder.h"
+#include "base/isolation.h"
+
 #include <stdlib.h>
 
 int prof_symbolizer_create(prof_symbolizer **result)
@@ -13,6 +16,9 @@ int prof_symbolizer_create(prof_symbolizer **result)
         prof_symbols_destroy(symbols);
         return prof_analysis_result(-ENOMEM);
     }
+    const struct prof_recorder *recorder = prof_recorder();
+    prof_symbols_isolate(symbols, PROF_RECORDER_HAS(recorder, run_apart) ? recorder->run_apart
+                                                                         : prof_run_apart);
     (*result)->symbols = symbols;
     return 0;
 }

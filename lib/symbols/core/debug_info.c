@@ -3,7 +3,10 @@
 #include "symbols/core/ranges.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     DEEPEST_SCOPE = 256,
@@ -47,14 +50,49 @@ static int add_ranges(struct prof_list *list, Dwarf_Die *entry, uint32_t unit)
     return 0;
 }
 
-/* elfutils finds a unit by .debug_aranges, which Clang does not write. */
-int prof_debug_info_read(struct prof_debug_info *info, Dwarf *dwarf, Dwarf_Addr bias)
+/* Left to itself, libdw would open dwz's file later, whatever its build, and keep the descriptor.
+ * False if it has done that. */
+static bool attach_shared_file(struct prof_debug_info *info, const char *path)
 {
-    info->bias = bias;
+    const char *link = NULL;
+    const void *id = NULL;
+    const ssize_t id_size = prof_dw.dwelf_dwarf_gnu_debugaltlink(info->dwarf, &link, &id);
+    if (id_size <= 0)
+        return true;
+    char whole[2 * PATH_MAX];
+    char *end = *link != '/' && realpath(path, whole) ? strrchr(whole, '/') + 1 : whole;
+    snprintf(end, PATH_MAX, "%s", link);
+    info->shared_file = prof_elf_find(whole, id, id_size, false);
+    if (info->shared_file)
+        info->shared = prof_dw.dwarf_begin_elf(info->shared_file, DWARF_C_READ, NULL);
+    if (info->shared)
+        prof_dw.dwarf_setalt(info->dwarf, info->shared);
+    else
+        prof_debug_info_note(info, link,
+                             info->shared_file ? prof_dw.dwarf_errmsg(-1)
+                                               : "it is missing, or belongs to another build");
+    return prof_dw.dwarf_getalt(info->dwarf) == info->shared;
+}
+
+/* elfutils finds a unit by .debug_aranges, which Clang does not write. */
+int prof_debug_info_read(struct prof_debug_info *info, Elf *elf, const char *path, bool opens_all)
+{
+    info->dwarf = prof_dw.dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (!info->dwarf || !attach_shared_file(info, path)) {
+        prof_debug_info_note(
+            info, ".debug_info",
+            prof_elf_has_debug_section(elf)
+                ? "it is damaged, or compressed in a way that this elfutils cannot read"
+                : "its debug file has none");
+        prof_debug_info_free(info);
+        return 0;
+    }
     Dwarf_Die entry;
+    Dwarf_Die split;
     int status;
     for (Dwarf_CU *at = NULL;
-         (status = prof_dw.dwarf_get_units(dwarf, at, &at, NULL, NULL, &entry, NULL)) == 0;) {
+         (status = prof_dw.dwarf_get_units(info->dwarf, at, &at, NULL, NULL, &entry,
+                                           opens_all ? &split : NULL)) == 0;) {
         const int tag = entry.addr ? prof_dw.dwarf_tag(&entry) : 0;
         if (tag == DW_TAG_type_unit || tag == DW_TAG_partial_unit)
             continue;
@@ -64,8 +102,10 @@ int prof_debug_info_read(struct prof_debug_info *info, Dwarf *dwarf, Dwarf_Addr 
             continue;
         }
         struct unit *unit = prof_list_append(&info->units, sizeof *unit);
-        if (!unit || add_ranges(&info->unit_ranges, &entry, info->units.count - 1))
+        if (!unit || add_ranges(&info->unit_ranges, &entry, info->units.count - 1)) {
+            prof_debug_info_free(info);
             return -ENOMEM;
+        }
         unit->entry = entry;
     }
     if (status < 0)
@@ -81,6 +121,11 @@ void prof_debug_info_free(struct prof_debug_info *info)
     prof_list_free(&info->units);
     prof_list_free(&info->unit_ranges);
     prof_keyed_free(&info->parents);
+    prof_dw.dwarf_end(info->dwarf);
+    prof_dw.dwarf_end(info->shared);
+    prof_dw.elf_end(info->shared_file);
+    info->dwarf = info->shared = NULL;
+    info->shared_file = NULL;
 }
 
 static const char *text_of(Dwarf_Die *entry, unsigned name)
@@ -224,14 +269,13 @@ static uint32_t find_line(struct prof_debug_info *info, struct unit *unit, uint6
 
 uint32_t prof_debug_info_line(struct prof_debug_info *info, uint64_t address, const char **file)
 {
-    struct unit *unit = unit_at(info, address - info->bias);
-    return unit ? find_line(info, unit, address - info->bias, file) : 0;
+    struct unit *unit = unit_at(info, address);
+    return unit ? find_line(info, unit, address, file) : 0;
 }
 
 int prof_debug_info_locate(struct prof_debug_info *info, uint64_t address,
                            struct prof_debug_function functions[PROF_MOST_INLINED])
 {
-    address -= info->bias;
     functions[0] = (struct prof_debug_function){0};
     struct unit *unit = unit_at(info, address);
     if (!unit)
@@ -261,7 +305,6 @@ int prof_debug_info_locate(struct prof_debug_info *info, uint64_t address,
 /* Several rows may have one address, and dwarf_getsrc_die() gives the last of them. */
 uint32_t prof_debug_info_first_line(const struct prof_debug_info *info, uint64_t address)
 {
-    address -= info->bias;
     struct unit *unit = unit_at(info, address);
     Dwarf_Lines *lines;
     size_t count;

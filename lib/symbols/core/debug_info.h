@@ -10,7 +10,9 @@
 
 /** Starts as all zero, and then knows no address. */
 struct prof_debug_info {
-    Dwarf_Addr bias;
+    Dwarf *dwarf;
+    Elf *shared_file; /**< what dwz has moved out of it */
+    Dwarf *shared;
     struct prof_list units;
     struct prof_list unit_ranges;
     struct prof_keyed_list parents; /**< of functions, classes and namespaces */
@@ -31,8 +33,9 @@ struct prof_debug_function {
     bool is_static;
 };
 
-/** 0 or -ENOMEM. */
-int prof_debug_info_read(struct prof_debug_info *info, Dwarf *dwarf, Dwarf_Addr bias);
+/** `elf` is the file at `path`, and must outlive `info`. The .dwo files of split DWARF are opened
+ *  now if `opens_all`, and else when they are needed. 0, or -ENOMEM and no address is known. */
+int prof_debug_info_read(struct prof_debug_info *info, Elf *elf, const char *path, bool opens_all);
 void prof_debug_info_free(struct prof_debug_info *info);
 
 /** The inlined functions, innermost first, and last the real one, which may be all zero. Returns

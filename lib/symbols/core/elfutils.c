@@ -1,11 +1,15 @@
 #include "symbols/core/elfutils.h"
 
+#include "base/file.h"
 #include "base/sync.h"
 #include "symbols/core/image.h"
 #include "symbols/core/object.h"
+#include "symbols/core/search.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum load_state {
     UNTRIED,
@@ -59,7 +63,7 @@ bool prof_elf_has_build_id(Elf *elf, const char *wanted)
     return prof_format_build_id(bytes, (size_t)size, id) && strcasecmp(id, wanted) == 0;
 }
 
-bool prof_elf_has_debug_section(Elf *elf)
+bool prof_elf_has_section(Elf *elf, const char *wanted)
 {
     size_t names;
     if (prof_dw.elf_getshdrstrndx(elf, &names))
@@ -69,8 +73,47 @@ bool prof_elf_has_debug_section(Elf *elf)
         const char *name = prof_dw.gelf_getshdr(section, &header)
                                ? prof_dw.elf_strptr(elf, names, header.sh_name)
                                : NULL;
-        if (name && (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0))
+        if (name && strcmp(name, wanted) == 0)
             return true;
     }
     return false;
+}
+
+Elf *prof_elf_map(int descriptor)
+{
+    if (descriptor < 0)
+        return NULL;
+    Elf *elf = prof_dw.elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    prof_dw.elf_cntl(elf, ELF_C_FDDONE);
+    close(descriptor);
+    return elf;
+}
+
+struct sought {
+    bool needs_debug_section;
+    char build_id[PROF_BUILD_ID_SIZE];
+    Elf *elf;
+};
+
+static bool take_if_sought(const char *path, void *context)
+{
+    struct sought *sought = context;
+    Elf *elf = prof_elf_map(prof_open(path, O_RDONLY));
+    if (elf && prof_elf_has_build_id(elf, sought->build_id) &&
+        (!sought->needs_debug_section || prof_elf_has_debug_section(elf)))
+        sought->elf = elf;
+    else
+        prof_dw.elf_end(elf);
+    return sought->elf != NULL;
+}
+
+Elf *prof_elf_find(const char *path, const void *id, ssize_t id_size, bool needs_debug_section)
+{
+    struct sought sought = {.needs_debug_section = needs_debug_section};
+    if (id_size > 0 && prof_format_build_id(id, (size_t)id_size, sought.build_id))
+        prof_symbol_search((struct prof_symbol_search){.path = path,
+                                                       .build_id = sought.build_id,
+                                                       .accept = take_if_sought,
+                                                       .context = &sought});
+    return sought.elf;
 }

@@ -12,8 +12,8 @@
 #define PROF_ELFUTILS_FUNCTIONS(X)                                                              \
     X(elf_begin) X(elf_end) X(elf_rawfile) X(elf_getscn) X(elf_nextscn) X(elf_getshdrstrndx)    \
     X(elf_strptr) X(elf_getdata) X(gelf_getehdr) X(gelf_getshdr) X(dwelf_elf_gnu_build_id)      \
-    X(dwfl_begin) X(dwfl_end) X(dwfl_report_elf) X(dwfl_report_end) X(dwfl_errmsg)              \
-    X(dwfl_module_info) X(dwfl_module_getelf) X(dwfl_module_getdwarf) X(dwfl_module_getsymtab)  \
+    X(dwfl_begin) X(dwfl_end) X(dwfl_report_module) X(dwfl_report_end)                          \
+    X(dwfl_module_info) X(dwfl_module_getsymtab) X(dwelf_elf_gnu_debuglink) X(dwarf_getalt)     \
     X(dwfl_module_getsym_info) X(dwarf_errmsg) X(dwarf_get_units) X(dwarf_cu_info)              \
     X(dwarf_ranges) X(dwarf_getsrc_die) X(dwarf_getsrclines) X(dwarf_onesrcline)                \
     X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_lineaddr) X(dwarf_lineendsequence) X(dwarf_tag)    \
@@ -36,6 +36,17 @@ bool prof_elfutils_is_loaded(void);
 /** `wanted` is in hexadecimal, or NULL for a file that is to have none. */
 bool prof_elf_has_build_id(Elf *elf, const char *wanted);
 
-bool prof_elf_has_debug_section(Elf *elf);
+bool prof_elf_has_section(Elf *elf, const char *name);
+
+static inline bool prof_elf_has_debug_section(Elf *elf)
+{
+    return prof_elf_has_section(elf, ".debug_info") || prof_elf_has_section(elf, ".zdebug_info");
+}
+
+/** Maps the file, and closes the descriptor, which may be negative. NULL on failure. */
+Elf *prof_elf_map(int descriptor);
+
+/** Maps the file with this build id, from `path` or the places for debug files; or NULL. */
+Elf *prof_elf_find(const char *path, const void *id, ssize_t id_size, bool needs_debug_section);
 
 #endif

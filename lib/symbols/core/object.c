@@ -1,92 +1,38 @@
 #include "symbols/core/object.h"
 
-#include "base/file.h"
 #include "symbols/core/debug_info.h"
 #include "symbols/core/image.h"
-#include "symbols/core/search.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-struct file {
-    Elf *elf;
-    Dwarf *dwarf;
-    char build_id[PROF_BUILD_ID_SIZE];
-};
-
 struct prof_object {
     char *adopted;
-    struct file main;   /* the debug file, where there is one */
-    struct file shared; /* what dwz has moved out of it */
+    Elf *elf; /* the debug file, where there is one */
     struct prof_debug_info lines;
 };
-
-static Elf *map_file(int descriptor)
-{
-    if (descriptor < 0)
-        return NULL;
-    Elf *elf = prof_dw.elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    prof_dw.elf_cntl(elf, ELF_C_FDDONE);
-    close(descriptor);
-    return elf;
-}
-
-static bool take_debug_file(const char *path, void *context)
-{
-    struct file *file = context;
-    Elf *elf = map_file(prof_open(path, O_RDONLY));
-    const bool fits = elf && prof_elf_has_build_id(elf, file->build_id) &&
-                      (!file->elf || prof_elf_has_debug_section(elf));
-    prof_dw.elf_end(fits ? file->elf : elf);
-    if (fits)
-        file->elf = elf;
-    return fits;
-}
-
-static void find_debug_file(struct file *file, const char *path, const void *id, ssize_t id_size)
-{
-    if (id_size > 0 && prof_format_build_id(id, (size_t)id_size, file->build_id))
-        prof_symbol_search((struct prof_symbol_search){
-            .path = path, .build_id = file->build_id, .accept = take_debug_file, .context = file});
-}
-
-static void read_lines(struct prof_object *object)
-{
-    Dwarf *dwarf = object->main.dwarf =
-        prof_dw.dwarf_begin_elf(object->main.elf, DWARF_C_READ, NULL);
-    if (!dwarf)
-        return;
-    /* Left to itself, libdw would open that file later, and keep the descriptor. */
-    const char *path = NULL;
-    const void *id = NULL;
-    const ssize_t id_size = prof_dw.dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id);
-    find_debug_file(&object->shared, path, id, id_size);
-    if (object->shared.elf)
-        object->shared.dwarf = prof_dw.dwarf_begin_elf(object->shared.elf, DWARF_C_READ, NULL);
-    if (object->shared.dwarf)
-        prof_dw.dwarf_setalt(dwarf, object->shared.dwarf);
-    if (prof_debug_info_read(&object->lines, dwarf, 0))
-        prof_debug_info_free(&object->lines);
-}
 
 struct prof_object *prof_object_open(int descriptor, const char *path, bool wants_lines)
 {
     struct prof_object *object = prof_elfutils_is_loaded() ? calloc(1, sizeof *object) : NULL;
     if (object)
-        object->main.elf = map_file(descriptor);
+        object->elf = prof_elf_map(descriptor);
     else if (descriptor >= 0)
         close(descriptor);
-    if (!object || !object->main.elf) {
+    if (!object || !object->elf) {
         free(object);
         return NULL;
     }
     const void *id = NULL;
-    const ssize_t id_size = prof_dw.dwelf_elf_gnu_build_id(object->main.elf, &id);
-    if (!prof_elf_has_debug_section(object->main.elf))
-        find_debug_file(&object->main, path, id, id_size);
+    const ssize_t id_size = prof_dw.dwelf_elf_gnu_build_id(object->elf, &id);
+    Elf *debug =
+        prof_elf_has_debug_section(object->elf) ? NULL : prof_elf_find(path, id, id_size, true);
+    if (debug) {
+        prof_dw.elf_end(object->elf);
+        object->elf = debug;
+    }
     if (wants_lines)
-        read_lines(object);
+        prof_debug_info_read(&object->lines, object->elf, path, false);
     return object;
 }
 
@@ -98,10 +44,10 @@ struct prof_object *prof_object_adopt(char *bytes, size_t size)
         return NULL;
     }
     object->adopted = bytes;
-    object->main.elf = prof_dw.elf_memory(bytes, size);
-    if (object->main.elf)
-        read_lines(object);
-    if (object->main.dwarf)
+    object->elf = prof_dw.elf_memory(bytes, size);
+    if (object->elf)
+        prof_debug_info_read(&object->lines, object->elf, "", false);
+    if (object->lines.dwarf)
         return object;
     prof_object_close(object);
     return NULL;
@@ -112,10 +58,7 @@ void prof_object_close(struct prof_object *object)
     if (!object)
         return;
     prof_debug_info_free(&object->lines);
-    prof_dw.dwarf_end(object->main.dwarf);
-    prof_dw.dwarf_end(object->shared.dwarf);
-    prof_dw.elf_end(object->main.elf);
-    prof_dw.elf_end(object->shared.elf);
+    prof_dw.elf_end(object->elf);
     free(object->adopted);
     free(object);
 }
@@ -141,7 +84,7 @@ const char *prof_object_symbol(const struct prof_object *object, uint64_t addres
 {
     struct match best = {.address = address};
     size_t size = 0;
-    const char *bytes = object ? prof_dw.elf_rawfile(object->main.elf, &size) : NULL;
+    const char *bytes = object ? prof_dw.elf_rawfile(object->elf, &size) : NULL;
     if (bytes)
         prof_image_visit_functions(bytes, size, match_symbol, &best);
     *offset = address - best.symbol.st_value;

@@ -3,10 +3,10 @@
 
 #include <errno.h>
 
-struct prof_elf_file *prof_elf_file_open(const struct prof_elf_request *request)
+int prof_elf_file_open(const struct prof_elf_request *request, struct prof_elf_file **result)
 {
-    (void)request;
-    return NULL;
+    (void)request, (void)result;
+    return -ENOTSUP;
 }
 
 void prof_elf_file_close(struct prof_elf_file *file)

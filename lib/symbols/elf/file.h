@@ -8,11 +8,9 @@
 
 struct prof_elf_file {
     struct prof_elf_request request;
-    Dwfl *session;
-    Dwfl_Module *module;
     Elf *elf;
-    bool sought_debug_file;
-    bool has_debug_file;
+    Elf *debug_file; /**< or NULL */
+    Dwfl *session;   /**< for the symbols alone */
     struct prof_symbol_table table;
     struct prof_debug_info debug_info;
     struct prof_keyed_list bodies; /**< the names of OpenMP bodies, by their address */

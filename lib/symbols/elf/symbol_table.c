@@ -13,12 +13,12 @@ struct name {
 };
 
 /* The end of the symbol's section, or 0 if that holds no code. */
-static uint64_t end_of_code(Elf *elf, GElf_Word section, Dwarf_Addr bias)
+static uint64_t end_of_code(Elf *elf, GElf_Word section)
 {
     GElf_Shdr header;
     bool is_code = prof_dw.gelf_getshdr(prof_dw.elf_getscn(elf, section), &header) &&
                    header.sh_flags & SHF_EXECINSTR;
-    return is_code ? header.sh_addr + header.sh_size + bias : 0;
+    return is_code ? header.sh_addr + header.sh_size : 0;
 }
 
 static bool may_be_code(const char *name, const GElf_Sym *entry)
@@ -51,8 +51,8 @@ static int collect(struct prof_list *symbols, Dwfl_Module *module)
         }
         if (!may_be_code(name, &entry))
             continue;
-        const uint64_t end =
-            entry.st_size ? address + entry.st_size : end_of_code(elf, section, bias);
+        address -= bias;
+        const uint64_t end = entry.st_size ? address + entry.st_size : end_of_code(elf, section);
         if (end <= address)
             continue;
         struct prof_symbol *symbol = prof_list_append(symbols, sizeof *symbol);
