@@ -37,5 +37,7 @@ export LD_LIBRARY_PATH=$PWD/lib
 [[ $(ldd "$build/hsa_hip_program") == *"$PWD/lib/libamdhip64"* ]] ||
     skip hsa.hip6 "the programs are bound to the HIP that is installed"
 
+# HIP's LLVM gives a thread a signal stack from malloc, which AddressSanitizer would try to unmap.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-}:use_sigaltstack=0
 PROF_TEST_HIP6=1 LD_PRELOAD="$PWD/lib/libhsa-runtime64.so.1 $PWD/device.so" \
     "$build/test_hsa" --filter 'hip/*' "$@"
