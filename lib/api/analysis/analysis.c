@@ -63,7 +63,9 @@ int prof_analysis_open(const char *store, const prof_analysis_opts *given, prof_
     int err = analysis ? prof_sized_read(&opts, sizeof opts, given, "prof_analysis_opts") : -ENOMEM;
     if (!err)
         err = prepare(analysis, store, &opts);
-    if (!prof_analysis_result(err)) {
+    if (err) {
+        prof_analysis_result(err);
+    } else {
         const prof_reader_opts of_reader = {.size = sizeof of_reader, .run = opts.run};
         err = prof_reader_open(store, &of_reader, &analysis->run.reader);
     }
