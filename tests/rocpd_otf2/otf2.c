@@ -2,6 +2,8 @@
 #include "reading.h"
 #include "stores.h"
 
+#include <stdio.h>
+
 TestSuite(otf2, .init = need_otf2);
 
 Test(otf2, regions_are_entered_and_left_in_order)
@@ -192,9 +194,14 @@ Test(otf2, replaces_only_an_earlier_archive)
     export_otf2("--thread worker");
     cr_assert_not(path_exists(scratch_path("run/traces/2.evt")));
 
-    write_file(scratch_path("run/traces/notes"), "mine", 4);
-    struct outcome outcome = PROF("export", "--to", "otf2", "-o", scratch_path("run"), the_store());
-    assert_exit_status(outcome, 1);
-    ASSERT_CONTAINS(outcome.err, "holds other things");
-    cr_assert(path_exists(scratch_path("run/traces/notes")));
+    for (const char *const *name =
+             (const char *[]){"run/traces/notes", "run/traces/.notes", "run/.gitignore", NULL};
+         *name; name++) {
+        write_file(scratch_path(*name), "mine", 4);
+        struct outcome outcome =
+            PROF("export", "--to", "otf2", "-o", scratch_path("run"), the_store());
+        assert_exit_status(outcome, 1);
+        ASSERT_CONTAINS(outcome.err, "holds other things");
+        cr_assert_eq(remove(scratch_path(*name)), 0);
+    }
 }

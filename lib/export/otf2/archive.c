@@ -255,19 +255,16 @@ void prof_otf2_mark(struct prof_otf2_archive *archive, enum prof_otf2_marker mar
                        repair(archive, text)));
 }
 
-/* Hidden files do not keep an archive from being replaced, here and in is_location_file(). */
 static bool is_top_file(const char *name)
 {
-    return *name == '.' || strcmp(name, ARCHIVE_NAME) == 0 ||
-           strcmp(name, ARCHIVE_NAME ".otf2") == 0 || strcmp(name, ARCHIVE_NAME ".def") == 0 ||
-           strcmp(name, ARCHIVE_NAME ".marker") == 0;
+    return strcmp(name, ARCHIVE_NAME) == 0 || strcmp(name, ARCHIVE_NAME ".otf2") == 0 ||
+           strcmp(name, ARCHIVE_NAME ".def") == 0 || strcmp(name, ARCHIVE_NAME ".marker") == 0;
 }
 
 static bool is_location_file(const char *name)
 {
     const char *suffix = name + strspn(name, "0123456789");
-    return *name == '.' ||
-           (suffix > name && (strcmp(suffix, ".evt") == 0 || strcmp(suffix, ".def") == 0));
+    return suffix > name && (strcmp(suffix, ".evt") == 0 || strcmp(suffix, ".def") == 0);
 }
 
 bool prof_otf2_is_archive(const char *folder)
