@@ -20,6 +20,8 @@ static inline uint64_t prof_floored_difference(uint64_t a, uint64_t b)
     return a > b ? a - b : 0;
 }
 
+#define PROF_LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+
 static inline uint64_t prof_lesser(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

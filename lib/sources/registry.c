@@ -3,6 +3,9 @@
 extern const struct prof_source prof_threads_source;
 extern const struct prof_source prof_hsa_source;
 extern const struct prof_source prof_hsa_pc_source;
+extern const struct prof_source prof_hsa_counters_source;
+extern const struct prof_source prof_hsa_spm_source;
+extern const struct prof_source prof_hsa_thread_trace_source;
 extern const struct prof_source prof_cuda_source;
 extern const struct prof_source prof_counters_source;
 extern const struct prof_source prof_sampling_source;
@@ -14,9 +17,10 @@ const struct prof_source *const prof_built_in_sources[] = {
 #endif
 #ifdef PROF_HAVE_HSA_SOURCE
     &prof_hsa_source,
-#endif
-#ifdef PROF_HAVE_HSA_PC_SOURCE
     &prof_hsa_pc_source,
+    &prof_hsa_counters_source,
+    &prof_hsa_spm_source,
+    &prof_hsa_thread_trace_source,
 #endif
 #ifdef PROF_HAVE_CUDA_SOURCE
     &prof_cuda_source,

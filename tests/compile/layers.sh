@@ -25,7 +25,7 @@ declare -A may_use=(
     [report]="base/ model/ symbols/ analysis/ export/"
     [api/analysis]="symbols/ analysis/ export/ report/"
     [cli]="api/analysis/ base/ model/ symbols/ analysis/ export/ report/ session/source.h
-        session/settings/ session/inside.h store/job.h recorder/recorder.h"
+        session/settings/ session/inside.h store/job.h recorder/recorder.h sources/gpu/gpu.h"
     [prof]=""
 )
 

@@ -5,21 +5,25 @@ if(NOT PROF_HAVE_HSA_RIG)
     return()
 endif()
 
-# The loader must not link the runtime: the workload brings it.
+# The first loader does not link the runtime: the workload brings it.
 add_library(hsa_workload MODULE programs/workload.c)
 target_link_libraries(hsa_workload PRIVATE hsa_host)
-add_executable(hsa_loader programs/loader.c)
-target_compile_definitions(hsa_loader PRIVATE WORKLOAD_LIBRARY="$<TARGET_FILE:hsa_workload>")
-target_link_libraries(hsa_loader PRIVATE prof ${CMAKE_DL_LIBS})
-add_dependencies(hsa_loader hsa_workload)
+foreach(loader hsa_loader hsa_linked_loader)
+    add_executable(${loader} programs/loader.c)
+    target_compile_definitions(${loader} PRIVATE WORKLOAD_LIBRARY="$<TARGET_FILE:hsa_workload>")
+    target_link_libraries(${loader} PRIVATE prof ${CMAKE_DL_LIBS})
+    add_dependencies(${loader} hsa_workload)
+endforeach()
+target_link_libraries(hsa_linked_loader PRIVATE -Wl,--no-as-needed ${PROF_HSA_LIBRARY})
 
 add_library(hsa_early SHARED programs/early.c programs/workload.c)
 target_link_libraries(hsa_early PRIVATE hsa_host)
 add_executable(hsa_unmodified programs/unmodified.c)
 target_link_libraries(hsa_unmodified PRIVATE hsa_early)
 
-set(companions hsa_loader hsa_unmodified)
+set(companions hsa_loader hsa_linked_loader hsa_unmodified)
 set(definitions LOADER_PROGRAM="$<TARGET_FILE:hsa_loader>"
+    LINKED_LOADER_PROGRAM="$<TARGET_FILE:hsa_linked_loader>"
     UNMODIFIED_PROGRAM="$<TARGET_FILE:hsa_unmodified>" LLVM_NM="${PROF_LLVM_NM}"
     LLVM_ADDR2LINE="${PROF_LLVM_ADDR2LINE}" LLVM_READELF="${PROF_LLVM_READELF}"
     PROF_HAVE_ELFUTILS=${PROF_HAVE_ELFUTILS})

@@ -58,6 +58,11 @@ target_link_libraries(hsa_aqlprofile PRIVATE hsa_aqlprofile_unversioned ${PROF_H
 set(PROF_AQLPROFILE_PATH "${PROF_HSA_RIG_DIR}/aqlprofile/libhsa-amd-aqlprofile64.so.1"
     CACHE INTERNAL "")
 
+add_library(hsa_later_runtime MODULE "${rig}/programs/later_runtime.c")
+target_include_directories(hsa_later_runtime PRIVATE "${PROJECT_SOURCE_DIR}/lib")
+target_compile_options(hsa_later_runtime PRIVATE -fno-sanitize=all)
+target_link_options(hsa_later_runtime PRIVATE -fno-sanitize=all)
+
 # In two steps, since only so does the code object get a build id.
 set(kernels "${PROF_HSA_RIG_DIR}/kernels")
 add_custom_command(OUTPUT "${kernels}.co" "${kernels}.s"
@@ -92,6 +97,7 @@ target_include_directories(hsa_host PUBLIC "${rig}")
 target_include_directories(hsa_host SYSTEM PUBLIC ${PROF_HSA_INCLUDE})
 target_compile_definitions(hsa_host PUBLIC _GNU_SOURCE GPU_ARCHITECTURE="${PROF_TEST_AMD_ARCH}"
     KERNELS_PATH="${kernels}.co" KERNELS_ASSEMBLY_PATH="${kernels}.s"
-    AQLPROFILE_PATH="${PROF_AQLPROFILE_PATH}")
+    AQLPROFILE_PATH="${PROF_AQLPROFILE_PATH}"
+    LATER_RUNTIME_PATH="$<TARGET_FILE:hsa_later_runtime>")
 target_link_libraries(hsa_host PUBLIC ${PROF_HSA_LIBRARY} pthread)
-add_dependencies(hsa_host hsa_kernels hsa_device hsa_aqlprofile)
+add_dependencies(hsa_host hsa_kernels hsa_device hsa_aqlprofile hsa_later_runtime)

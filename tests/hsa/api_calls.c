@@ -41,6 +41,7 @@ Test(api_calls, are_recorded_with_their_result_times_and_launch)
 
 Test(api_calls, are_the_programs_alone_and_share_ids_with_what_they_launch)
 {
+    allow_late_sessions();
     rig_open(1);
     struct gpu_queue queue = gpus_queue(0, DEFAULT_QUEUE_SLOTS);
     void *device = gpus_device_memory(queue.gpu, 4096);

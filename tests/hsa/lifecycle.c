@@ -8,6 +8,7 @@ GPU_SUITE(lifecycle);
 
 Test(lifecycle, a_late_session_knows_the_queues_and_kernels_from_before)
 {
+    allow_late_sessions();
     rig_open(1);
     struct gpu_queue queue = gpus_queue(0, DEFAULT_QUEUE_SLOTS);
     launch_range(queue, 1, 1);

@@ -44,6 +44,19 @@ static const prof_copy *checked_copy(struct trace *trace, uint64_t tag, struct p
     return copy;
 }
 
+Test(memory, copies_that_name_the_gpu_for_both_ends_have_the_direction_of_their_memory)
+{
+    struct rig rig = rig_start("gpu");
+    const struct place host = on_host();
+    const struct place device = on_gpu(0);
+    const struct place disguised = {device.agent, host.memory};
+    copy_tagged(1, device, disguised, BYTES);
+    copy_tagged(2, disguised, device, BYTES);
+    struct trace *trace = rig_finish(rig);
+    ASSERT_EQ(checked_copy(trace, 1, device, host, BYTES)->direction, PROF_COPY_HOST_TO_DEVICE);
+    ASSERT_EQ(checked_copy(trace, 2, host, device, BYTES)->direction, PROF_COPY_DEVICE_TO_HOST);
+}
+
 Test(memory, copies_have_their_direction_places_and_times_and_move_the_bytes)
 {
     static const uint32_t directions[] = {PROF_COPY_HOST_TO_DEVICE, PROF_COPY_DEVICE_TO_DEVICE,

@@ -92,6 +92,16 @@ Test(sample_records, say_what_a_wave_issued)
     }
 }
 
+Test(sample_records, within_a_macro_instruction_point_to_its_start_on_gfx950)
+{
+    struct prof_hsa_raw_sample raw = {.pc = 0x1010};
+    ASSERT_EQ(prof_hsa_sample_pc(&raw, PROF_PC_STOCHASTIC, "gfx950"), 0x1010);
+    raw.snapshot[1] = 1U << 31;
+    ASSERT_EQ(prof_hsa_sample_pc(&raw, PROF_PC_STOCHASTIC, "gfx950"), 0x1008);
+    ASSERT_EQ(prof_hsa_sample_pc(&raw, PROF_PC_STOCHASTIC, "gfx942"), 0x1010);
+    ASSERT_EQ(prof_hsa_sample_pc(&raw, PROF_PC_HOST_TRAP, "gfx950"), 0x1010);
+}
+
 Test(sample_records, that_the_hardware_disowns_are_refused)
 {
     static const uint32_t snapshots[] = {0, ISSUED, VALID | SPOILED};

@@ -481,3 +481,47 @@ Test(sampling, example_tool_prints_each_gpus_hot_spots)
     cr_skip_test("the examples are not built");
 #endif
 }
+
+static hsa_status_t find_fine_pool(hsa_amd_memory_pool_t pool, void *found)
+{
+    uint32_t flags = 0;
+    hsa_amd_memory_pool_get_info(pool, HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS, &flags);
+    if (!(flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED))
+        return HSA_STATUS_SUCCESS;
+    *(hsa_amd_memory_pool_t *)found = pool;
+    return HSA_STATUS_INFO_BREAK;
+}
+
+/* ROCr 6.3 would put its buffer in the hole, and clear what lies behind. */
+Test(sampling, never_lets_the_runtime_clear_the_programs_memory)
+{
+    enum {
+        BYTES = 300 << 10
+    };
+    simulate_samplers("hh");
+    setenv("HSA_FORCE_FINE_GRAIN_PCIE", "1", 1);
+    struct rig rig = rig_start("gpu");
+    hsa_amd_memory_pool_t pool;
+    ASSERT_EQ(hsa_amd_agent_iterate_memory_pools(rig.queue.gpu->agent, find_fine_pool, &pool),
+              HSA_STATUS_INFO_BREAK);
+    void *hole;
+    char *kept;
+    HSA_OK(hsa_amd_memory_pool_allocate(pool, BYTES, 0, &hole));
+    HSA_OK(hsa_amd_memory_pool_allocate(pool, BYTES, 0, (void **)&kept));
+    HSA_OK(hsa_amd_memory_pool_free(hole));
+    memset(kept, 1, BYTES);
+
+    struct listener *first = listen_with("gpu-pc-sample", NULL);
+    cr_assert_null(memchr(kept, 0, BYTES));
+    ASSERT_OK(prof_session_destroy(first->session));
+    const prof_source_info *source = trace_source(first->trace, "hsa-pc");
+    ASSERT_EQ(source->state, is_rocm_6() ? PROF_SOURCE_DEGRADED : PROF_SOURCE_AVAILABLE);
+    if (is_rocm_6())
+        ASSERT_CONTAINS(source->reason, "1 of 2 GPUs cannot be sampled: this HSA runtime could");
+
+    HSA_OK(hsa_amd_memory_pool_free(kept));
+    struct listener *second = listen_with("gpu-pc-sample", NULL);
+    ASSERT_OK(prof_session_destroy(second->session));
+    ASSERT_EQ(trace_source(second->trace, "hsa-pc")->state, PROF_SOURCE_AVAILABLE);
+    rig_finish(rig);
+}

@@ -1,4 +1,5 @@
 /* prof run --gpu, where the runtime loads prof as a tool. See programs/unmodified.c. */
+#include "helpers/models.h"
 #include "helpers/rig.h"
 
 #include "base/sanitizers.h"
@@ -60,6 +61,27 @@ Test(under_run, the_users_tools_stay_first)
 {
     setenv("HSA_TOOLS_LIB", "own.so", 1);
     ASSERT_CONTAINS(TRACED("env"), "HSA_TOOLS_LIB=own.so /");
+}
+
+Test(under_run, a_rocprofiler_sdk_tool_does_not_keep_prof_out_unless_the_user_says_so)
+{
+    ASSERT_CONTAINS(TRACED("env"), "HSA_TOOLS_ROCPROFILER_V1_TOOLS=1\n");
+    setenv("HSA_TOOLS_ROCPROFILER_V1_TOOLS", "0", 1);
+    ASSERT_CONTAINS(TRACED("env"), "HSA_TOOLS_ROCPROFILER_V1_TOOLS=0\n");
+}
+
+Test(under_run, counters_and_thread_traces_reach_the_store)
+{
+    const struct simulated_model *model = simulate_model("gfx90a");
+    offer_aqlprofile_to_children();
+    output_of(PROF("run", "-o", the_store(), "--gpu-counters", "waves", "--gpu-thread-trace", "--",
+                   UNMODIFIED_PROGRAM, "open", "launch", "wait"));
+    struct trace *trace = trace_of_store(the_store(), NULL);
+    const prof_dispatch_counter *waves = trace_at(RECORDS(trace, DISPATCH_COUNTER), 0);
+    const struct journal_entry *job = journal_of(JOURNAL_KERNEL).entries;
+    ASSERT_EQ((uint64_t)waves->value, simulated_total(model, job->tag, SIMULATED_SQ, 4));
+    ASSERT_EQ(trace_count(trace, PROF_KIND_THREAD_TRACE), SIMULATED_ENGINES);
+    ASSERT_LE(1, trace_count(trace, PROF_KIND_CODE_IMAGE));
 }
 
 Test(under_run, a_runtime_that_never_starts_is_reported)

@@ -102,6 +102,19 @@ static void assert_stats_match(prof_stats stats, const struct tally *tally)
     ASSERT_EQ(stats.truncated, tally->losses[PROF_LOSS_TRUNCATED]);
 }
 
+/* A GPU's measurements and its dispatches come from different threads, so they have no order. */
+void assert_stored_as_heard(struct recording recording)
+{
+    const uint64_t images = PROF_KIND_BIT(PROF_KIND_CODE_IMAGE);
+    const uint64_t measurements =
+        PROF_KIND_BIT(PROF_KIND_DISPATCH_COUNTER) | PROF_KIND_BIT(PROF_KIND_THREAD_TRACE);
+    struct trace *stored = trace_of_store(recording.store, NULL);
+    assert_same_records(stored, recording.listener->trace,
+                        PROF_KINDS_EVENTS & ~(measurements | images));
+    assert_same_records(stored, recording.listener->trace, measurements);
+    assert_same_records(stored, recording.listener->trace, images);
+}
+
 struct trace *recording_finish(struct recording recording)
 {
     ASSERT_OK(prof_session_stop(recording.session));
@@ -113,8 +126,7 @@ struct trace *recording_finish(struct recording recording)
     ASSERT_OK(prof_session_destroy(recording.session));
 
     ASSERT_EQ(stored.states[PROF_PART_COMPLETE], 1);
-    assert_same_records(trace_of_store(recording.store, NULL), recording.listener->trace,
-                        PROF_KINDS_EVENTS);
+    assert_stored_as_heard(recording);
     return recording.listener->trace;
 }
 

@@ -65,6 +65,7 @@ struct recording recording_start(void);
 /** Destroys the session, checks that the callback and the store got the same events and losses
  *  and that nothing was dropped, and returns the callback's records. */
 struct trace *recording_finish(struct recording recording);
+void assert_stored_as_heard(struct recording recording);
 
 /** A recorded time lies between two readings of the clock, but for the error of conversion. */
 void assert_between(uint64_t before_ns, uint64_t recorded_ns, uint64_t after_ns);

@@ -77,6 +77,9 @@ static int offer_to_hsa(const char *path)
 static int offer_to_gpu_runtimes(const char *path)
 {
     int status = offer_to_cuda(path);
+    /* Beside a rocprofiler-sdk tool, which PyTorch always brings, HSA would load no other. */
+    if (!status)
+        status = prof_run_set(PROF_HSA_BESIDE_SDK_VARIABLE, "1", false);
     return status ? status : offer_to_hsa(path);
 }
 

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/json.h"
 
-#define PROF_LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+#include "base/arithmetic.h"
 
 enum prof_exit {
     PROF_EXIT_DONE = 0,

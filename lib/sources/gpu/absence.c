@@ -14,13 +14,10 @@ void prof_gpu_explain_no_cuda(struct prof_source_status *status)
 void prof_gpu_explain_no_hsa(bool is_loaded, struct prof_source_status *status)
 {
     const char *reason = "the program has not loaded the HSA runtime";
-    const char *remedy = NULL;
-    if (is_loaded && access("/dev/kfd", R_OK | W_OK) != 0) {
-        reason = "there is no AMD GPU, or no access to /dev/kfd";
-    } else if (is_loaded) {
-        reason = "the program has not started the HSA runtime, or that left out prof's hook, as it "
-                 "does beside a rocprofiler-sdk tool";
-        remedy = "if the program does use a GPU, set HSA_TOOLS_ROCPROFILER_V1_TOOLS=1";
-    }
-    prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, reason, remedy);
+    if (is_loaded)
+        reason =
+            access("/dev/kfd", R_OK | W_OK) != 0
+                ? "there is no AMD GPU, or no access to /dev/kfd"
+                : "the program has not started the HSA runtime, or has kept it from loading tools";
+    prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, reason, NULL);
 }

@@ -39,6 +39,14 @@ static void runtime_ends(const char *source)
         vendor->runtime_ends();
 }
 
+static bool list_counters(const char *architecture, prof_counter_visitor *visit, void *user)
+{
+    bool is_known = false;
+    for (const struct prof_gpu_vendor *const *vendor = prof_gpu_vendors; *vendor; vendor++)
+        is_known |= (*vendor)->list_counters && (*vendor)->list_counters(architecture, visit, user);
+    return is_known;
+}
+
 const struct prof_gpu_api prof_gpu_api = {
     .size = sizeof prof_gpu_api,
     .agent_at = prof_gpu_agent_at,
@@ -47,6 +55,7 @@ const struct prof_gpu_api prof_gpu_api = {
     .api_callback_remove = prof_gpu_callback_remove,
     .runtime_starts = runtime_starts,
     .runtime_ends = runtime_ends,
+    .list_counters = list_counters,
 };
 
 uint64_t prof_gpu_new_ids(uint64_t count)

@@ -4,9 +4,11 @@
 #ifndef PROF_SOURCES_GPU_GPU_H
 #define PROF_SOURCES_GPU_GPU_H
 
+#include <prof/counters.h>
 #include <prof/gpu.h>
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 /* Any function may be left out. They are called with no lock held. */
 struct prof_gpu_vendor {
@@ -16,6 +18,9 @@ struct prof_gpu_vendor {
     /* For an agent that it added. Returns how many there are, and fills at most `capacity`. */
     size_t (*list_pc_configs)(const prof_agent_info *agent, prof_pc_config *configs,
                               size_t capacity);
+    /* The names that gpu-counters takes on the GPUs here, or else on that architecture. False if
+     * it does not know the architecture. */
+    bool (*list_counters)(const char *architecture, prof_counter_visitor *visit, void *user);
     /* After an API callback was added or removed. */
     void (*callbacks_changed)(void);
     /* Under `prof run`, from within the runtime's start and end. `table` is what it gives tools. */
@@ -39,6 +44,8 @@ struct prof_gpu_api {
     /* For the library that runtimes load under `prof run`. Each takes the name of a source. */
     void (*runtime_starts)(const char *, void *);
     void (*runtime_ends)(const char *);
+    /* For `prof counters`: those of all vendors. */
+    bool (*list_counters)(const char *, prof_counter_visitor *, void *);
 };
 
 extern const struct prof_gpu_api prof_gpu_api;

@@ -8,7 +8,7 @@ static void update_wanted(struct prof_gpu_selection *selection)
          session = session->next) {
         if (session->traces_api)
             wanted |= PROF_GPU_TRACE_API;
-        if (session->samples_pcs || session->counters)
+        if (session->samples_pcs || session->counters || session->traces_threads)
             wanted |= PROF_GPU_UNIQUE_IDS;
         if (!prof_gpu_filter_passes_all(&session->filter))
             wanted &= ~(uint32_t)PROF_GPU_EVERY_DISPATCH;

@@ -1,15 +1,23 @@
-/* The sources "hsa" and "hsa-pc", and the questions that need no session. */
+/* The source "hsa", one for each of its features, and the questions that need no session. */
 #include "base/error.h"
 #include "base/text.h"
-#include "sources/gpu/gpu.h"
+#include "sources/gpu/agents.h"
 #include "sources/hsa/hip/hip.h"
 #include "sources/hsa/pc/sampler.h"
+#include "sources/hsa/profiling/metrics.h"
 #include "sources/hsa/runtime/api_calls.h"
 #include "sources/hsa/runtime/library.h"
 #include "sources/hsa/tracer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+static void arm(bool is_asked_for)
+{
+    if (is_asked_for && !atomic_exchange(&prof_hsa.is_asked_for, true))
+        prof_hsa_allow_beside_sdk();
+    prof_hsa_tracer_arm();
+}
 
 /* The runtime calls its tools only as it starts, and a session may come later than that. This runs
  * before the program's own constructors, and does nothing in a program without the runtime. */
@@ -22,7 +30,7 @@ static void arm_early(bool (*is_recorder)(void))
     bool is_on = true;
     bool is_declined = setting && prof_parse_boolean(setting, &is_on) && !is_on;
     if (!is_declined && is_recorder())
-        prof_hsa_tracer_arm();
+        arm(prof_gpu_environment_asks());
     errno = saved_errno;
 }
 
@@ -97,7 +105,10 @@ static size_t list_pc_configs(const prof_agent_info *agent, prof_pc_config *conf
     return query.count;
 }
 
+static bool list_counters(const char *architecture, prof_counter_visitor *visit, void *user);
+
 const struct prof_gpu_vendor prof_hsa_vendor = {.source = "hsa",
+                                                .list_counters = list_counters,
                                                 .list_agents = list_agents,
                                                 .list_pc_configs = list_pc_configs,
                                                 .callbacks_changed = prof_hip_attach,
@@ -111,20 +122,51 @@ static void judge_gpus(const struct prof_hsa_agents *agents, void *status)
                                NULL);
 }
 
-static void judge_samplers(const struct prof_hsa_agents *agents, void *status)
-{
-    prof_hsa_sampler_probe(agents, status);
-    judge_gpus(agents, status);
-}
-
 static void probe(struct prof_source_status *status)
 {
     inspect(judge_gpus, status, status);
 }
 
-static void probe_sampling(struct prof_source_status *status)
+struct feature_probe {
+    const struct prof_hsa_feature *feature;
+    struct prof_source_status *status;
+};
+
+static void judge_feature(const struct prof_hsa_agents *agents, void *data)
 {
-    inspect(judge_samplers, status, status);
+    const struct feature_probe *probing = data;
+    probing->feature->prepare();
+    probing->feature->probe(agents, probing->status);
+    judge_gpus(agents, probing->status);
+}
+
+static void probe_feature(const struct prof_hsa_feature *feature, struct prof_source_status *status)
+{
+    inspect(judge_feature, &(struct feature_probe){feature, status}, status);
+}
+
+static bool list_counters(const char *architecture, prof_counter_visitor *visit, void *user)
+{
+    prof_counter_spec common = {.size = sizeof common};
+    if (architecture) {
+        const enum prof_hsa_family family = prof_hsa_family_of(architecture);
+        if (family != PROF_HSA_FAMILY_COUNT)
+            prof_hsa_metrics_list(family, common, visit, user);
+        return family != PROF_HSA_FAMILY_COUNT;
+    }
+    struct prof_source_status status;
+    probe_feature(&prof_hsa_dispatch_counters, &status);
+    if (status.state == PROF_SOURCE_UNAVAILABLE) {
+        common.reason = status.reason;
+        common.remedy = status.remedy[0] ? status.remedy : NULL;
+        prof_hsa_metrics_list(PROF_HSA_GFX90A, common, visit, user);
+    }
+    for (uint32_t i = 0; !common.reason && prof_gpu_agent_at(i, &common.agent) == 0; i++) {
+        const char *name = common.agent->architecture;
+        if (name && prof_hsa_family_of(name) != PROF_HSA_FAMILY_COUNT)
+            prof_hsa_metrics_list(prof_hsa_family_of(name), common, visit, user);
+    }
+    return true;
 }
 
 static int create(const struct prof_settings *settings, void **state)
@@ -139,13 +181,8 @@ static int create(const struct prof_settings *settings, void **state)
         return error;
     }
     *state = options;
-    prof_hsa_tracer_arm();
+    arm(true);
     return 0;
-}
-
-static int create_sampling(const struct prof_settings *settings, void **state)
-{
-    return prof_setting_number(settings, "gpu-pc-sample") ? create(settings, state) : 0;
 }
 
 static void destroy(void *state)
@@ -175,13 +212,40 @@ const struct prof_source prof_hsa_source = {
     .api = &prof_gpu_api,
 };
 
-/* A session that has this one has the other too, which flushes for both. */
-const struct prof_source prof_hsa_pc_source = {
-    .name = "hsa-pc",
-    .settings = prof_gpu_settings,
-    .probe = probe_sampling,
-    .create = create_sampling,
-    .start = prof_hsa_tracer_start_sampling,
-    .stop = prof_hsa_tracer_stop_sampling,
-    .destroy = destroy,
-};
+static int create_feature(const struct prof_hsa_feature *feature,
+                          const struct prof_settings *settings, void **state)
+{
+    return prof_setting_number(settings, feature->setting) ? create(settings, state) : 0;
+}
+
+/* A session that has one of these has "hsa" too, which flushes for all. */
+#define FEATURE_SOURCE(variable, source_name, feature)                              \
+    static void probe_##feature(struct prof_source_status *status)                  \
+    {                                                                               \
+        probe_feature(&(feature), status);                                          \
+    }                                                                               \
+    static int create_##feature(const struct prof_settings *settings, void **state) \
+    {                                                                               \
+        return create_feature(&(feature), settings, state);                         \
+    }                                                                               \
+    static bool start_##feature(void *state, struct prof_source_status *status)     \
+    {                                                                               \
+        return prof_hsa_tracer_start_feature(&(feature), state, status);            \
+    }                                                                               \
+    static void stop_##feature(void *state, uint64_t timeout_ns)                    \
+    {                                                                               \
+        (void)state;                                                                \
+        prof_hsa_tracer_stop_feature(&(feature), timeout_ns);                       \
+    }                                                                               \
+    const struct prof_source variable = {.name = (source_name),                     \
+                                         .settings = prof_gpu_settings,             \
+                                         .probe = probe_##feature,                  \
+                                         .create = create_##feature,                \
+                                         .start = start_##feature,                  \
+                                         .stop = stop_##feature,                    \
+                                         .destroy = destroy}
+
+FEATURE_SOURCE(prof_hsa_pc_source, PROF_HSA_PC_SOURCE, prof_hsa_pc_sampling);
+FEATURE_SOURCE(prof_hsa_counters_source, PROF_HSA_COUNTERS_SOURCE, prof_hsa_dispatch_counters);
+FEATURE_SOURCE(prof_hsa_spm_source, PROF_HSA_SPM_SOURCE, prof_hsa_streaming_counters);
+FEATURE_SOURCE(prof_hsa_thread_trace_source, PROF_HSA_TRACE_SOURCE, prof_hsa_thread_trace);

@@ -4,14 +4,16 @@
 #include "session/inside.h"
 #include "sources/hsa/code/executables.h"
 #include "sources/hsa/hip/hip.h"
+#include "sources/hsa/operations/gaps.h"
 #include "sources/hsa/operations/memory.h"
 #include "sources/hsa/operations/origins.h"
 #include "sources/hsa/pc/sampler.h"
+#include "sources/hsa/profiling/aqlprofile.h"
+#include "sources/hsa/profiling/serializer.h"
 #include "sources/hsa/runtime/api_calls.h"
 #include "sources/hsa/runtime/library.h"
 #include "sources/hsa/runtime/timeline.h"
 #include "symbols/core/demangle.h"
-#include "symbols/core/object.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,6 +21,7 @@
 
 /* How long a stop waits for work in flight when none of it ends. */
 #define TIMEOUT_NS PROF_SECOND
+#define LONGEST_EXIT_NS (10 * PROF_SECOND)
 #define POLL_NS (PROF_MILLISECOND / 2)
 
 #define TICK_NS (25 * PROF_MILLISECOND)
@@ -38,9 +41,7 @@ static _Atomic bool has_warned;  /* at the latest start */
 static bool was_ever_hooked;
 static char refusal[200];
 static unsigned session_count;
-static unsigned sampling_count;
-static struct prof_gpu_options sampling_options;
-static struct prof_source_status sampling_status;
+static bool has_awaited_work; /* for the stop that is under way */
 
 static struct prof_periodic collector;
 static bool has_collector;
@@ -58,7 +59,7 @@ bool prof_hsa_tracer_is_inherited(void)
 static void update_detail(void)
 {
     enum prof_hsa_code_detail detail = session_count ? PROF_HSA_SYMBOLS : PROF_HSA_HANDLES;
-    prof_hsa_executables_set_detail(sampling_count ? PROF_HSA_IMAGES : detail);
+    prof_hsa_executables_set_detail(prof_hsa_sampler_is_running() ? PROF_HSA_IMAGES : detail);
 }
 
 static uint64_t deadline_after(uint64_t timeout_ns)
@@ -70,7 +71,8 @@ static void await_work(uint64_t deadline_ns)
 {
     size_t fewest = SIZE_MAX;
     for (uint64_t give_up_ns = deadline_ns;;) {
-        size_t left = prof_hsa_pending_collect_all(PROF_HSA_ENDED, deadline_ns);
+        size_t left =
+            prof_hsa_pending_collect_all(PROF_HSA_ENDED, deadline_ns) + prof_hsa_serializer_flush();
         uint64_t now = prof_local_now();
         if (left < fewest) {
             fewest = left;
@@ -114,24 +116,18 @@ static void start_collecting(void)
         has_collector = prof_spawn(&collector.thread, "prof-hsa", collect, NULL) == 0;
 }
 
-/* False, with the reason, if nothing can be traced whatever the program does next. */
-static bool judge_runtime(struct prof_source_status *status)
+/* Unavailable if nothing can be traced, whatever the program does next. */
+static struct prof_source_status judge_runtime(void)
 {
+    struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
     if (refusal[0])
-        prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, refusal,
-                               "use ROCm 5.2 to 7, or a newer prof");
+        prof_source_status_set(&status, PROF_SOURCE_UNAVAILABLE, refusal, "use a newer prof");
     else if (!prof_hsa_agents.gpu_count)
-        prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, "the HSA runtime sees no GPU",
+        prof_source_status_set(&status, PROF_SOURCE_UNAVAILABLE, "the HSA runtime sees no GPU",
                                NULL);
     else
-        prof_source_status_set(status, PROF_SOURCE_AVAILABLE, NULL, NULL);
-    return status->state == PROF_SOURCE_AVAILABLE;
-}
-
-static void start_sampler(void)
-{
-    if (judge_runtime(&sampling_status))
-        prof_hsa_sampler_start(&sampling_options, &sampling_status);
+        prof_hsa_gaps_judge(&status);
+    return status;
 }
 
 static void install_hooks(const struct hsa_root_table *root)
@@ -145,6 +141,7 @@ static void install_hooks(const struct hsa_root_table *root)
     prof_hsa_list_agents(&prof_hsa.real, &prof_hsa_agents);
     prof_hsa_operations_hook();
     prof_hsa_queues_hook();
+    prof_hsa_queue_creation_hook();
     prof_hsa_origins_hook();
     prof_hsa_copies_hook();
     prof_hsa_allocations_hook();
@@ -163,34 +160,73 @@ static void load_demangler(void)
         prof_demangle_prepare();
 }
 
+/* Sessions outlive the exit handlers, but aqlprofile's static objects do not. */
+static void at_exit(void)
+{
+    if (!is_hooked() || prof_holds_lock())
+        return;
+    int saved_errno = errno;
+    pthread_mutex_lock(&mutex);
+    if (is_hooked() && prof_hsa_features_use_aqlprofile()) {
+        await_work(deadline_after(LONGEST_EXIT_NS));
+        prof_hsa_features_flush();
+        prof_hsa_features_stop();
+    }
+    pthread_mutex_unlock(&mutex);
+    errno = saved_errno;
+}
+
+/* Handlers run newest first, so this one is added only after the library has loaded. */
+static void watch_exit(void)
+{
+    static atomic_flag is_watched = ATOMIC_FLAG_INIT;
+    if (prof_hsa_features_use_aqlprofile() && !atomic_flag_test_and_set(&is_watched))
+        atexit(at_exit);
+}
+
+static bool is_hooked_by_other(const struct hsa_root_table *root)
+{
+    struct prof_hsa_layout layout;
+    return prof_hsa_layout_of(root, &layout, NULL, 0) &&
+           !prof_hsa_is_in_library(root,
+                                   *prof_hsa_slot_of(root, &layout, PROF_HSA_FN_queue_create));
+}
+
 static bool on_load(struct hsa_root_table *root)
 {
     if (atomic_load(&hooked_pid))
         return true;
     int saved_errno = errno;
     load_demangler();
-    prof_hsa_sampler_prepare();
+    prof_hsa_features_prepare();
+    const bool is_rocm_7_0 = prof_hsa_library_is_of_rocm_7_0();
+    const bool has_other_tool = is_hooked_by_other(root);
 
     pthread_mutex_lock(&mutex);
     was_ever_hooked = true;
     refusal[0] = '\0';
     if (prof_hsa_layout_of(root, &prof_hsa.layout, refusal, sizeof refusal))
         install_hooks(root);
+    /* ROCm 5 aborts when an intercepted queue overflows, 7.1 has crashed there, and 7.2 overruns a
+     * buffer when many packets come at once. */
+    prof_hsa.passes_packets_unharmed =
+        !prof_hsa.layout.is_before_rocm_6 && (!PROF_HSA_IS_AT_LEAST_7 || is_rocm_7_0);
+    prof_hsa.has_other_tool = has_other_tool;
+    prof_hsa_gaps_restart();
     if (session_count && is_hooked())
         start_collecting();
-    if (sampling_count)
-        start_sampler();
-    struct prof_source_status status;
-    judge_runtime(&status);
-    struct prof_source_status pc_status = sampling_status;
-    bool traces = session_count > 0;
-    bool samples = sampling_count > 0;
+    const struct prof_source_status status = judge_runtime();
+    struct prof_hsa_feature_outcome outcomes[PROF_HSA_FEATURE_COUNT];
+    prof_hsa_features_start(&status, outcomes);
+    watch_exit();
+    const bool traces = session_count > 0;
     pthread_mutex_unlock(&mutex);
 
     if (traces)
         prof_source_report("hsa", &status);
-    if (samples)
-        prof_source_report("hsa-pc", &pc_status);
+    for (size_t i = 0; i < PROF_HSA_FEATURE_COUNT; i++)
+        if (outcomes[i].source)
+            prof_source_report(outcomes[i].source, &outcomes[i].status);
     prof_hip_attach();
     prof_inside_on_gpu_start(false);
     errno = saved_errno;
@@ -205,9 +241,13 @@ void prof_hsa_tracer_on_unload(void)
     if (is_hooked()) {
         stop_collector();
         await_work(deadline_after(TIMEOUT_NS));
-        prof_hsa_sampler_stop();
+        prof_hsa_features_stop();
+        prof_hsa_serializer_close(NULL);
+        prof_aql_clear();
         prof_hsa_pending_collect_all(PROF_HSA_CLOSE, PROF_FOREVER);
+        prof_hsa_gaps_clear();
         prof_hsa_queues_clear();
+        prof_hsa_cooperative_queues_release();
         prof_hsa_operations_clear();
         prof_hsa_allocations_clear();
         prof_hsa_executables_clear();
@@ -249,7 +289,8 @@ static void judge_absence(struct prof_source_status *status)
     } else if (prof_hsa_library_is_running()) {
         reason = "the HSA runtime started without prof's hook, as it does beside a "
                  "rocprofiler-sdk tool or when HSA_TOOLS_LIB is overwritten";
-        remedy = "set HSA_TOOLS_ROCPROFILER_V1_TOOLS=1, and only append to HSA_TOOLS_LIB";
+        remedy = "create the session before the first HIP call or set PROF_GPU=on, leave "
+                 "HSA_TOOLS_ROCPROFILER_V1_TOOLS unset, and only append to HSA_TOOLS_LIB";
     }
     prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, reason, remedy);
 }
@@ -268,11 +309,13 @@ bool prof_hsa_tracer_start(void *state, struct prof_source_status *status)
     if (prof_hsa_tracer_is_inherited())
         return false;
     pthread_mutex_lock(&mutex);
-    session_count++;
+    if (session_count++ == 0)
+        prof_hsa_gaps_restart();
+    atomic_fetch_add(&prof_hsa.starts, 1);
     if (is_hooked())
         start_collecting();
     if (is_hooked() || refusal[0])
-        judge_runtime(status);
+        *status = judge_runtime();
     prof_gpu_selection_add(&prof_hsa.selection, state);
     pthread_mutex_unlock(&mutex);
     atomic_store(&has_warned, status->remedy[0] != '\0');
@@ -286,30 +329,22 @@ void prof_hsa_tracer_flush(void *state, uint64_t timeout_ns)
     pthread_mutex_lock(&mutex);
     if (is_hooked()) {
         prof_hsa_pending_collect_all(PROF_HSA_ENDED, deadline_after(timeout_ns));
-        prof_hsa_sampler_flush();
+        prof_hsa_serializer_flush();
+        prof_hsa_features_flush();
     }
     pthread_mutex_unlock(&mutex);
 }
 
-/* A session that started before the runtime must not say "available" if the runtime never started.
- */
-static void report_outcome(const struct prof_gpu_options *options, bool has_met_runtime)
+/* A session that started before the runtime must not say "available" if that never started. Only
+ * the tracer's own state carries the remedy, so that there is one warning. */
+static void report_absence(const char *source, bool with_remedy)
 {
     struct prof_source_status status;
-    if (has_met_runtime && !prof_hsa_has_untraced_queue())
-        return;
-    if (has_met_runtime)
-        prof_source_status_set(&status, PROF_SOURCE_DEGRADED,
-                               "a queue could not be intercepted, as a cooperative one cannot, so "
-                               "its kernels are missing",
-                               NULL);
-    else
-        judge_absence(&status);
+    judge_absence(&status);
+    if (!with_remedy)
+        status.remedy[0] = '\0';
     if (!atomic_load(&has_warned))
-        prof_source_report("hsa", &status);
-    status.remedy[0] = '\0';
-    if (options->samples_pcs && !has_met_runtime && !atomic_load(&has_warned))
-        prof_source_report("hsa-pc", &status);
+        prof_source_report(source, &status);
 }
 
 void prof_hsa_tracer_stop(void *state, uint64_t timeout_ns)
@@ -323,57 +358,56 @@ void prof_hsa_tracer_stop(void *state, uint64_t timeout_ns)
         stop_collector();
     if (is_hooked()) {
         uint64_t deadline_ns = deadline_after(timeout_ns);
-        if (is_last && !options->samples_pcs)
+        if (is_last && !has_awaited_work)
             await_work(deadline_ns);
         /* An open record would reach the other sessions too, which will see the real end. */
         prof_hsa_pending_collect_all(is_last ? PROF_HSA_ALL : PROF_HSA_ENDED, deadline_ns);
     }
+    has_awaited_work = false;
     update_detail();
     bool has_met_runtime = was_ever_hooked;
     pthread_mutex_unlock(&mutex);
-    report_outcome(options, has_met_runtime);
+    if (!has_met_runtime)
+        report_absence("hsa", true);
 }
 
-bool prof_hsa_tracer_start_sampling(void *state, struct prof_source_status *status)
+bool prof_hsa_tracer_start_feature(const struct prof_hsa_feature *feature,
+                                   const struct prof_gpu_options *options,
+                                   struct prof_source_status *status)
 {
-    const struct prof_gpu_options *options = state;
-    prof_elfutils_load();
     judge_prospects(status);
     /* The source "hsa" has given this warning already. */
     status->remedy[0] = '\0';
     if (prof_hsa_tracer_is_inherited())
         return false;
+    feature->prepare();
     pthread_mutex_lock(&mutex);
-    bool has_runtime = is_hooked() || refusal[0];
-    if (sampling_count++ == 0) {
-        sampling_options =
-            (struct prof_gpu_options){.pc_method = options->pc_method,
-                                      .pc_interval_ns = options->pc_interval_ns,
-                                      .pc_interval_cycles = options->pc_interval_cycles};
-        update_detail();
-        if (has_runtime)
-            start_sampler();
-    }
-    if (has_runtime)
-        *status = sampling_status;
+    const struct prof_source_status runtime = judge_runtime();
+    const bool is_started = prof_hsa_feature_retain(
+        feature, options, is_hooked() || refusal[0] ? &runtime : NULL, status);
+    watch_exit();
+    update_detail();
     pthread_mutex_unlock(&mutex);
-    return true;
+    if (!is_started)
+        prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, "out of memory", NULL);
+    return is_started;
 }
 
 /* This runs before the tracer's stop, and waits for the kernels in its place, so that the last
- * kernels are sampled.
- */
-void prof_hsa_tracer_stop_sampling(void *state, uint64_t timeout_ns)
+ * kernels are measured. */
+void prof_hsa_tracer_stop_feature(const struct prof_hsa_feature *feature, uint64_t timeout_ns)
 {
-    (void)state;
     pthread_mutex_lock(&mutex);
-    if (is_hooked() && session_count == 1)
+    if (is_hooked() && session_count == 1 && !has_awaited_work)
         await_work(deadline_after(timeout_ns));
-    if (--sampling_count == 0)
-        prof_hsa_sampler_stop();
-    else
-        prof_hsa_sampler_flush();
+    has_awaited_work = session_count == 1;
+    prof_hsa_serializer_flush();
+    prof_hsa_features_flush();
+    prof_hsa_feature_release(feature);
+    const bool has_met_runtime = was_ever_hooked;
     pthread_mutex_unlock(&mutex);
+    if (!has_met_runtime)
+        report_absence(feature->source, false);
 }
 
 /* A hooked runtime's signals are not mapped in the child, so there nothing is touched again. */
@@ -382,5 +416,5 @@ void prof_hsa_tracer_forget(void)
     pthread_mutex_init(&mutex, NULL);
     prof_hsa.selection = (struct prof_gpu_selection){0};
     session_count = 0;
-    sampling_count = 0;
+    prof_hsa_features_forget();
 }

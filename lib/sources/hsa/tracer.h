@@ -3,7 +3,7 @@
 #ifndef PROF_SOURCES_HSA_TRACER_H
 #define PROF_SOURCES_HSA_TRACER_H
 
-#include "sources/gpu/options.h"
+#include "sources/hsa/feature.h"
 
 /* Has the runtime hooked whenever it starts from now on. */
 void prof_hsa_tracer_arm(void);
@@ -17,9 +17,11 @@ bool prof_hsa_tracer_start(void *state, struct prof_source_status *status);
 void prof_hsa_tracer_flush(void *state, uint64_t timeout_ns);
 void prof_hsa_tracer_stop(void *state, uint64_t timeout_ns);
 
-/* Within a start and stop of the tracer. The first session's method and interval serve for all. */
-bool prof_hsa_tracer_start_sampling(void *state, struct prof_source_status *status);
-void prof_hsa_tracer_stop_sampling(void *state, uint64_t timeout_ns);
+/* Within a start and stop of the tracer. */
+bool prof_hsa_tracer_start_feature(const struct prof_hsa_feature *feature,
+                                   const struct prof_gpu_options *options,
+                                   struct prof_source_status *status);
+void prof_hsa_tracer_stop_feature(const struct prof_hsa_feature *feature, uint64_t timeout_ns);
 
 void prof_hsa_tracer_forget(void);
 

@@ -90,9 +90,24 @@ hsa_status_t aqlprofile_pmc_create_packets(struct aql_handle *handle,
     return profile_finish(&counting->profile, handle);
 }
 
+static _Atomic bool is_destroyed;
+
+static void destroy_statics(void)
+{
+    is_destroyed = true;
+}
+
+/* The real library keeps its handles in a static C++ object. */
+__attribute__((constructor)) static void construct_statics(void)
+{
+    atexit(destroy_statics);
+}
+
 hsa_status_t aqlprofile_pmc_iterate_data(struct aql_handle handle, aql_pmc_callback *callback,
                                          void *user)
 {
+    if (is_destroyed)
+        abort();
     const struct counting *counting = (const struct counting *)handle.handle;
     const struct agent *agent = &counting->profile.agent;
     const uint64_t *value = counting->values;

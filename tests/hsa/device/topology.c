@@ -78,6 +78,7 @@ static void describe_gpu(uint32_t gpu, HsaNodeProperties *node)
         .NumCaches = CACHE_LEVELS,
         .NumIOLinks = 1,
         .NumCpQueues = 24,
+        .NumGws = 64,
         .FComputeIdLo = 0x80000000 + gpu * 0x1000,
         .Capability.ui32 = {.DoorbellType = 2, .SRAM_EDCSupport = 1},
         .EngineId.ui32 = {.Major = 9,

@@ -28,6 +28,35 @@ void *load_aqlprofile(void)
     return library;
 }
 
+bool is_rocm_6(void)
+{
+    return runtime_is_new() && !dlsym(RTLD_DEFAULT, "hsa_amd_portable_export_dmabuf_v2");
+}
+
+void need_rocm_6(const char *what_for)
+{
+    if (!runtime_is_new())
+        cr_skip_test("this runtime cannot %s; the test hsa.rocr6 has a newer one", what_for);
+}
+
+void need_aqlprofile(void)
+{
+    need_rocm_6("be profiled");
+    if (is_simulated())
+        load_aqlprofile();
+}
+
+void offer_aqlprofile_to_children(void)
+{
+    need_aqlprofile();
+    const char *path = gpus_aqlprofile_path();
+    const char *others = getenv("LD_LIBRARY_PATH");
+    setenv("LD_LIBRARY_PATH",
+           scratch_text("%s%s%.*s", others ? others : "", others ? ":" : "",
+                        (int)(strrchr(path, '/') - path), path),
+           1);
+}
+
 void need_streaming(void)
 {
     if (!runtime_is_new())

@@ -35,6 +35,20 @@ const prof_dispatch *dispatch_of(struct trace *trace, uint64_t tag)
     return tagged_event(trace, PROF_KIND_DISPATCH, tag);
 }
 
+uint64_t lost_of_kind(struct trace *trace, uint32_t kind, const char *detail)
+{
+    struct trace *losses = RECORDS(trace, LOSS);
+    uint64_t count = 0;
+    for (size_t i = 0; i < trace_length(losses); i++) {
+        const prof_loss *loss = trace_at(losses, i);
+        if (loss->lost_kind != kind)
+            continue;
+        ASSERT_CONTAINS(loss->detail, detail);
+        count += loss->count;
+    }
+    return count;
+}
+
 static int by_value(const void *left, const void *right)
 {
     uint64_t first = *(const uint64_t *)left;

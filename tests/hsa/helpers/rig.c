@@ -1,5 +1,7 @@
 #include "rig.h"
 
+#include "models.h"
+
 #include <unistd.h>
 
 enum {
@@ -80,6 +82,20 @@ struct trace *rig_finish(struct rig rig)
 {
     gpus_drain(rig.queue);
     return recording_finish(rig.recording);
+}
+
+struct trace *rig_finish_with_losses(struct rig rig)
+{
+    gpus_drain(rig.queue);
+    ASSERT_OK(prof_session_destroy(rig.recording.session));
+    assert_stored_as_heard(rig.recording);
+    return rig.recording.listener->trace;
+}
+
+void allow_late_sessions(void)
+{
+    if (!is_rocm_6())
+        ASSERT_OK(prof_session_destroy(create_session(SESSION_OPTS(.settings = "gpu"))));
 }
 
 void launch_tagged(struct gpu_queue queue, struct launch launch)

@@ -47,6 +47,10 @@ struct rig rig_start(const char *settings);
 
 /** Waits for the queue, and returns what recording_finish() does. */
 struct trace *rig_finish(struct rig rig);
+struct trace *rig_finish_with_losses(struct rig rig);
+
+/** But for ROCm 6, a queue is intercepted only once a session has asked for GPU tracing. */
+void allow_late_sessions(void);
 
 /** Launches under the job's tag as correlation id. */
 #define LAUNCH_TAGGED(queue, ...) launch_tagged(queue, (struct launch){__VA_ARGS__})
@@ -64,6 +68,9 @@ void open_gate(void);
 /** The event of a kind with this correlation id; the test fails unless there is exactly one. */
 const void *tagged_event(struct trace *trace, uint32_t kind, uint64_t tag);
 const prof_dispatch *dispatch_of(struct trace *trace, uint64_t tag);
+
+/** How many events of a kind were lost. Each such loss must have that text in its detail. */
+uint64_t lost_of_kind(struct trace *trace, uint32_t kind, const char *detail);
 
 /** The correlation ids of all dispatches, rising, between spaces. */
 const char *dispatch_tags(struct trace *trace);

@@ -57,21 +57,28 @@ void prof_hsa_executables_set_detail(enum prof_hsa_code_detail detail)
     pthread_mutex_unlock(&mutex);
 }
 
-void prof_hsa_executables_locate(uint64_t address, prof_pc_sample *sample)
+struct prof_hsa_code_object *prof_hsa_executables_find(uint64_t address)
 {
     struct prof_hsa_code_object **link = &objects;
     while (*link && !prof_hsa_code_object_holds(*link, address))
         link = &(*link)->next;
     struct prof_hsa_code_object *object = *link;
-    if (!object) {
-        sample->offset = address;
-        return;
-    }
+    if (!object)
+        return NULL;
     /* The code object moves to the front, since the next sample is likely to be in it too. */
     *link = object->next;
     object->next = objects;
     objects = object;
-    prof_hsa_code_object_locate(object, address, sample);
+    return object;
+}
+
+void prof_hsa_executables_locate(uint64_t address, prof_pc_sample *sample)
+{
+    const struct prof_hsa_code_object *object = prof_hsa_executables_find(address);
+    if (object)
+        prof_hsa_code_object_locate(object, address, sample);
+    else
+        sample->offset = address;
 }
 
 static hsa_status freeze(hsa_handle executable, const char *options)

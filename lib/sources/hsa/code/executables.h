@@ -18,6 +18,9 @@ void prof_hsa_executables_set_detail(enum prof_hsa_code_detail detail);
 void prof_hsa_executables_lock(void);
 void prof_hsa_executables_unlock(void);
 
+/* Under that lock: the one that holds the address, or NULL. */
+struct prof_hsa_code_object *prof_hsa_executables_find(uint64_t address);
+
 /* Under that lock. An address outside all code, as in the runtime's own, is left as the offset. */
 void prof_hsa_executables_locate(uint64_t address, prof_pc_sample *sample);
 

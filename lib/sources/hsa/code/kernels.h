@@ -14,6 +14,11 @@ struct prof_hsa_kernel {
     const char *name;
     const char *mangled_name;
     struct prof_gpu_verdict verdict;
+
+    /* Each is under the mutex of its user in profiling/. */
+    uint64_t counted_dispatches;
+    uint64_t traced_in; /* the thread trace's generation */
+    bool may_wait_for_others;
 };
 
 /* Describes a kernel symbol and makes it findable. NULL if out of memory. */

@@ -1,12 +1,14 @@
 /* A copy has one completion signal and nothing can be queued behind it. So a traced one gets a
  * pooled signal, and the runtime's handler thread passes its end on to the program's. */
 #include "base/clock.h"
+#include "sources/gpu/gpu.h"
 #include "sources/hsa/hip/streams.h"
 #include "sources/hsa/operations/memory.h"
 #include "sources/hsa/operations/pending.h"
 #include "sources/hsa/runtime/api_calls.h"
 
 #include <sched.h>
+#include <stdlib.h>
 
 static struct prof_hsa_pending pending;
 static _Atomic bool program_reads_times;
@@ -22,6 +24,8 @@ struct request {
     const void *to_address;
     uint64_t bytes;
     hsa_handle completion;
+    bool has_several_destinations;
+    bool has_several_directions;
 };
 
 static hsa_status start_timing(void)
@@ -41,6 +45,8 @@ static hsa_status set_timing(bool enabled)
 
 static uint32_t direction_of(const struct request *request)
 {
+    if (request->has_several_directions)
+        return PROF_COPY_UNKNOWN;
     if (request->from->is_gpu)
         return request->to->is_gpu ? PROF_COPY_DEVICE_TO_DEVICE : PROF_COPY_DEVICE_TO_HOST;
     return request->to->is_gpu ? PROF_COPY_HOST_TO_DEVICE : PROF_COPY_HOST_TO_HOST;
@@ -72,7 +78,7 @@ static struct prof_hsa_operation *begin_copy(const struct request *request)
     copy->source_address = (uintptr_t)request->from_address;
     copy->destination_address = (uintptr_t)request->to_address;
     copy->source_agent = request->from->id;
-    copy->destination_agent = request->to->id;
+    copy->destination_agent = request->has_several_destinations ? 0 : request->to->id;
     copy->direction = direction_of(request);
     copy->launch_ns = prof_local_now();
     return operation;
@@ -109,16 +115,39 @@ static hsa_status follow_copy(struct prof_hsa_operation *operation, hsa_status s
     return status;
 }
 
+static const struct prof_hsa_agent *owner_of(const void *address,
+                                             const struct prof_hsa_agent *named)
+{
+    struct hsa_pointer_info info = {.size = sizeof info};
+    if (HSA(amd_pointer_info)(address, &info, NULL, NULL, NULL) != HSA_SUCCESS ||
+        (info.type != HSA_POINTER_OF_POOL && info.type != HSA_POINTER_LOCKED))
+        return named;
+    const struct prof_hsa_agent *owner = prof_hsa_find_agent(info.owner);
+    return owner ? owner : named;
+}
+
 static struct prof_hsa_operation *begin_linear_copy(const void *to, hsa_handle to_agent,
                                                     const void *from, hsa_handle from_agent,
                                                     size_t bytes, hsa_handle completion)
 {
-    return begin_copy(&(struct request){.from = prof_hsa_find_agent(from_agent),
-                                        .to = prof_hsa_find_agent(to_agent),
-                                        .from_address = from,
-                                        .to_address = to,
-                                        .bytes = bytes,
-                                        .completion = completion});
+    struct request request = {.from = prof_hsa_find_agent(from_agent),
+                              .to = prof_hsa_find_agent(to_agent),
+                              .from_address = from,
+                              .to_address = to,
+                              .bytes = bytes,
+                              .completion = completion};
+    /* OpenMP's runtime names the GPU for both ends, wherever the memory lies. */
+    if (request.from && request.from == request.to && request.from->is_gpu &&
+        prof_hsa_is_tracing()) {
+        const struct prof_hsa_agent *source = owner_of(from, request.from);
+        const struct prof_hsa_agent *destination = owner_of(to, request.to);
+        /* The times come from the GPU that copies, which must stay one of the two. */
+        if (source == request.from || (!source->is_gpu && destination == request.to)) {
+            request.from = source;
+            request.to = destination;
+        }
+    }
+    return begin_copy(&request);
 }
 
 static hsa_status copy(void *to, hsa_handle to_agent, const void *from, hsa_handle from_agent,
@@ -177,6 +206,92 @@ static hsa_status copy_rectangle(const struct hsa_pitched_pointer *to,
                                                        operation ? operation->signal : completion));
 }
 
+static void add_entry(struct request *request, const struct hsa_copy_operation *given, size_t index)
+{
+    const struct prof_hsa_agent *to = prof_hsa_find_agent(given->to_agents[index]);
+    const bool is_broadcast = given->type == HSA_COPY_BROADCAST;
+    const uint64_t bytes = is_broadcast ? given->bytes : given->byte_list[index];
+    request->bytes += given->type == HSA_COPY_SWAP ? 2 * bytes : bytes;
+    if (!index) {
+        request->to = to;
+        request->to_address = given->to_list[0];
+        request->from_address = is_broadcast ? given->from : given->from_list[0];
+    } else if (to && request->to) {
+        request->has_several_destinations |= to != request->to;
+        request->has_several_directions |= to->is_gpu != request->to->is_gpu;
+    }
+}
+
+/* The device times an operation as a whole, so it is one copy, with its first entry's addresses.
+ * One that is malformed gives no agents, and goes to the runtime for its error. */
+static struct request request_of(const struct hsa_copy_operation *given)
+{
+    struct request request = {.from = prof_hsa_find_agent(given->from_agent),
+                              .completion = given->completion};
+    if (!given->entry_count) {
+        request.to = prof_hsa_find_agent(given->to_agent);
+        request.from_address = given->from;
+        request.to_address = given->to;
+        request.bytes = given->bytes + (given->type == HSA_COPY_SWAP ? given->bytes_back : 0);
+    }
+    for (size_t i = 0; i < given->entry_count && given->from && given->to_agents &&
+                       given->to_list && given->bytes;
+         i++)
+        add_entry(&request, given, i);
+    if (given->type == HSA_COPY_SWAP && request.from && request.to)
+        request.has_several_directions |= request.from->is_gpu != request.to->is_gpu;
+    if (given->type > HSA_COPY_SWAP)
+        request.from_address = request.to_address = NULL;
+    return request;
+}
+
+static hsa_status copy_untraced_batch(const struct hsa_copy_operation *batch, uint32_t count,
+                                      uint32_t wait_count, const hsa_handle *waits)
+{
+    const hsa_status status = HSA(amd_memory_async_batch_copy)(batch, count, wait_count, waits);
+    if (status == HSA_SUCCESS && prof_hsa_is_tracing())
+        prof_gpu_emit_loss(PROF_KIND_COPY, 0, PROF_LOSS_LIMIT, count,
+                           "their batch is of a form that prof does not know");
+    return status;
+}
+
+/* An operation of another version may have another size, so the walk ends there. */
+static bool is_known_batch(const struct hsa_copy_operation *batch, uint32_t count)
+{
+    uint32_t known = 0;
+    while (batch && known < count && batch[known].version == HSA_COPY_VERSION) {
+        prof_hsa_redirect_times(batch[known].completion, NULL);
+        if (batch[known].type > HSA_COPY_LAST_INDIRECT)
+            return false;
+        known++;
+    }
+    return known && known == count;
+}
+
+/* Each operation counts the program's signal down by one, and so does each stand-in. */
+static hsa_status copy_batch(const struct hsa_copy_operation *batch, uint32_t count,
+                             uint32_t wait_count, const hsa_handle *waits)
+{
+    const bool traces = is_known_batch(batch, count) && prof_hsa_is_tracing();
+    struct hsa_copy_operation *rewritten =
+        traces ? calloc(count, sizeof *rewritten + sizeof(void *)) : NULL;
+    if (!rewritten)
+        return copy_untraced_batch(batch, count, wait_count, waits);
+    struct prof_hsa_operation **operations = (struct prof_hsa_operation **)(rewritten + count);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct request request = request_of(&batch[i]);
+        rewritten[i] = batch[i];
+        operations[i] = begin_copy(&request);
+        if (operations[i])
+            rewritten[i].completion = operations[i]->signal;
+    }
+    const hsa_status status = HSA(amd_memory_async_batch_copy)(rewritten, count, wait_count, waits);
+    for (uint32_t i = 0; i < count; i++)
+        follow_copy(operations[i], status);
+    free(rewritten);
+    return status;
+}
+
 void prof_hsa_copies_hook(void)
 {
     static bool is_registered;
@@ -189,4 +304,5 @@ void prof_hsa_copies_hook(void)
     HSA_HOOK(amd_memory_async_copy, copy);
     HSA_HOOK(amd_memory_async_copy_on_engine, copy_on_engine);
     HSA_HOOK(amd_memory_async_copy_rect, copy_rectangle);
+    HSA_HOOK(amd_memory_async_batch_copy, copy_batch);
 }

@@ -2,7 +2,7 @@
  *
  * A traced dispatch gets a pooled signal. If it had one of its own, a barrier packet that carries
  * that one follows. So it is still the device that completes the program's signal, in the queue's
- * order, and no program ever waits for a thread of prof's.
+ * order, and a program waits for a thread of prof's only while kernels are measured (serializer.h).
  */
 #ifndef PROF_SOURCES_HSA_OPERATIONS_DISPATCHES_H
 #define PROF_SOURCES_HSA_OPERATIONS_DISPATCHES_H

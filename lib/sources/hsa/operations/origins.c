@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "sources/hsa/hip/hip.h"
+#include "sources/hsa/operations/gaps.h"
 
 #include <stdlib.h>
 
@@ -62,7 +63,11 @@ uint64_t prof_hsa_dispatch_id(const struct prof_hsa_launch *launch)
 
 static void note(const struct hsa_queue *handle, uint64_t first, uint64_t count)
 {
-    const struct prof_hsa_queue *queue = prof_hsa_is_tracing() ? prof_hsa_find_queue(handle) : NULL;
+    if (!prof_hsa_is_tracing())
+        return;
+    const struct prof_hsa_queue *queue = prof_hsa_find_queue(handle);
+    if (!queue)
+        prof_hsa_gap_note_packet(handle);
     if (!queue || !queue->origins || count > queue->size)
         return;
     struct prof_hsa_launch launch = launch_here();

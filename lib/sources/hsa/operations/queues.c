@@ -3,12 +3,12 @@
 #include "sources/hsa/operations/dispatches.h"
 #include "sources/hsa/operations/origins.h"
 #include "sources/hsa/pc/sampler.h"
+#include "sources/hsa/profiling/serializer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 static _Atomic(struct prof_hsa_queue *) queues;
-static _Atomic bool has_untraced_queue;
 
 struct prof_hsa_queue *prof_hsa_first_queue(void)
 {
@@ -21,11 +21,6 @@ struct prof_hsa_queue *prof_hsa_find_queue(const struct hsa_queue *handle)
     while (queue && atomic_load(&queue->handle) != handle)
         queue = queue->next;
     return queue;
-}
-
-bool prof_hsa_has_untraced_queue(void)
-{
-    return atomic_load(&has_untraced_queue);
 }
 
 static struct prof_hsa_queue *take_queue(void)
@@ -51,6 +46,7 @@ static void give_back(struct prof_hsa_queue *queue)
     pthread_mutex_unlock(&queue->pending.mutex);
     free(queue->origins);
     queue->origins = NULL;
+    prof_bytes_free(&queue->rewritten);
     atomic_store(&queue->is_taken, false);
 }
 
@@ -67,17 +63,18 @@ static void describe(const struct prof_hsa_queue *queue, const struct hsa_queue 
     prof_source_keep_description(&info.header);
 }
 
-static bool intercept(struct hsa_queue *handle, const struct prof_hsa_agent *agent)
+bool prof_hsa_queue_intercept(struct hsa_queue *handle, const struct prof_hsa_agent *agent)
 {
     struct prof_hsa_queue *queue = take_queue();
     if (!queue)
         return false;
-    if (HSA(amd_profiling_set_profiler_enabled)(handle, 1) != HSA_SUCCESS ||
-        HSA(amd_queue_intercept_register)(handle, prof_hsa_on_packets, queue) != HSA_SUCCESS) {
+    if (HSA(amd_queue_intercept_register)(handle, prof_hsa_on_packets, queue) != HSA_SUCCESS) {
         give_back(queue);
         return false;
     }
+    HSA(amd_profiling_set_profiler_enabled)(handle, 1);
     queue->agent = agent;
+    queue->is_counted = false;
     queue->id = prof_source_new_id(PROF_KIND_QUEUE);
     queue->size = handle->size;
     atomic_store(&queue->program_reads_times, false);
@@ -91,29 +88,7 @@ static bool intercept(struct hsa_queue *handle, const struct prof_hsa_agent *age
     return true;
 }
 
-static hsa_status create_queue(hsa_handle agent_handle, uint32_t size, uint32_t type,
-                               hsa_any_function *on_error, void *data, uint32_t private_bytes,
-                               uint32_t group_bytes, struct hsa_queue **handle)
-{
-    const struct prof_hsa_agent *agent = prof_hsa_find_agent(agent_handle);
-    bool is_gpu = agent && agent->is_gpu;
-    /* A GPU has one cooperative queue, which the runtime shares out and an interceptor would
-     * destroy with itself. */
-    if (is_gpu && type != HSA_QUEUE_COOPERATIVE &&
-        HSA(amd_queue_intercept_create)(agent_handle, size, type, on_error, data, private_bytes,
-                                        group_bytes, handle) == HSA_SUCCESS) {
-        if (intercept(*handle, agent))
-            return HSA_SUCCESS;
-        HSA(queue_destroy)(*handle);
-    }
-    hsa_status status = HSA(queue_create)(agent_handle, size, type, on_error, data, private_bytes,
-                                          group_bytes, handle);
-    if (is_gpu && status == HSA_SUCCESS)
-        atomic_store(&has_untraced_queue, true);
-    return status;
-}
-
-static hsa_status destroy_queue(struct hsa_queue *handle)
+hsa_status prof_hsa_queue_destroy(struct hsa_queue *handle)
 {
     struct prof_hsa_queue *queue = prof_hsa_find_queue(handle);
     if (!queue)
@@ -122,6 +97,7 @@ static hsa_status destroy_queue(struct hsa_queue *handle)
     /* The queue is forgotten first, since another thread's next queue may get the same address. */
     atomic_store(&queue->handle, NULL);
     hsa_status status = HSA(queue_destroy)(handle);
+    prof_hsa_serializer_close(queue);
     prof_hsa_pending_collect(&queue->pending, PROF_HSA_CLOSE, PROF_FOREVER);
     prof_hsa_throttle_close(&queue->throttle);
     give_back(queue);
@@ -140,8 +116,6 @@ static hsa_status set_profiler_enabled(struct hsa_queue *handle, int enabled)
 
 void prof_hsa_queues_hook(void)
 {
-    HSA_HOOK(queue_create, create_queue);
-    HSA_HOOK(queue_destroy, destroy_queue);
     HSA_HOOK(amd_profiling_set_profiler_enabled, set_profiler_enabled);
 }
 
@@ -151,5 +125,4 @@ void prof_hsa_queues_clear(void)
     for (struct prof_hsa_queue *queue = prof_hsa_first_queue(); queue; queue = queue->next)
         if (atomic_exchange(&queue->handle, NULL))
             give_back(queue);
-    atomic_store(&has_untraced_queue, false);
 }

@@ -25,8 +25,10 @@ void prof_hsa_throttle_close(struct prof_hsa_throttle *throttle)
     throttle->progress = 0;
 }
 
-static void wait_for_room(struct prof_hsa_throttle *throttle)
+void prof_hsa_throttle_wait(struct prof_hsa_throttle *throttle)
 {
+    if (!throttle->progress)
+        return;
     struct prof_watchdog *watchdog = &throttle->watchdog;
     for (uint64_t pause_ns = SHORTEST_PAUSE_NS;;) {
         uint64_t passed = (uint64_t)-atomic_load(&prof_hsa_signal_block(throttle->progress)->value);
@@ -62,6 +64,5 @@ size_t prof_hsa_throttle_admit(struct prof_hsa_throttle *throttle, union hsa_pac
         packets[count++] = (union hsa_packet){.any = {.header = HSA_PACKET_BARRIER_AND}};
         throttle->written++;
     }
-    wait_for_room(throttle);
     return count;
 }

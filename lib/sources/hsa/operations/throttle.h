@@ -25,8 +25,11 @@ void prof_hsa_throttle_close(struct prof_hsa_throttle *throttle);
 
 #define PROF_HSA_THROTTLE_EXTRA 3
 
-/* Waits for room for one or two packets. May add extra ones, and returns the new count. */
+/* Counts one or two packets. May add extra ones, and returns the new count. */
 size_t prof_hsa_throttle_admit(struct prof_hsa_throttle *throttle, union hsa_packet *packets,
                                size_t count);
+
+/* Waits until the ring has room for all that were admitted. */
+void prof_hsa_throttle_wait(struct prof_hsa_throttle *throttle);
 
 #endif

@@ -1,5 +1,7 @@
 #include "sources/hsa/pc/decode.h"
 
+#include "base/text.h"
+
 enum {
     SNAPSHOT_VALID = 1 << 0,
     SNAPSHOT_ISSUED = 1 << 1,
@@ -45,4 +47,13 @@ bool prof_hsa_decode_sample(const struct prof_hsa_raw_sample *raw, uint32_t meth
         sample->stall_reason = stall_reasons[bits(state, 7, 3)];
     }
     return (state & SNAPSHOT_VALID) && !(state & SNAPSHOT_SPOILED);
+}
+
+/* A gfx950 that is sampled in the middle of a macro instruction gives an address two words on. */
+uint64_t prof_hsa_sample_pc(const struct prof_hsa_raw_sample *raw, uint32_t method,
+                            const char *architecture)
+{
+    const bool is_past = method == PROF_PC_STOCHASTIC && bits(raw->snapshot[1], 31, 1) &&
+                         prof_starts_with(architecture, "gfx950");
+    return raw->pc - (is_past ? 2 * sizeof(uint32_t) : 0);
 }

@@ -25,4 +25,7 @@ _Static_assert(sizeof(struct prof_hsa_raw_sample) == 64, "the runtime's record")
 bool prof_hsa_decode_sample(const struct prof_hsa_raw_sample *raw, uint32_t method,
                             prof_pc_sample *sample);
 
+uint64_t prof_hsa_sample_pc(const struct prof_hsa_raw_sample *raw, uint32_t method,
+                            const char *architecture);
+
 #endif

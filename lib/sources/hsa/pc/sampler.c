@@ -3,6 +3,8 @@
 #include "base/module.h"
 #include "sources/gpu/gpu.h"
 #include "sources/hsa/code/executables.h"
+#include "sources/hsa/feature.h"
+#include "sources/hsa/operations/memory.h"
 #include "sources/hsa/operations/queues.h"
 #include "sources/hsa/pc/decode.h"
 #include "sources/hsa/runtime/library.h"
@@ -16,13 +18,10 @@
 #define LATENCY_MICROSECONDS 1000
 #define MAX_CONFIGS 16
 
-/* ROCr 6.3 clears four times this much device memory, taking bytes for words. It carves the buffer
- * from a block of 2 MiB, which the overrun should not leave. */
+/* ROCr 6.2 and 6.3 clear four times this much fine-grained memory, taking bytes for words. They
+ * carve the buffer from a block of 2 MiB, so the overrun is harmless if the block is otherwise
+ * free. The tables do not tell 6.4 from those. */
 #define BUFFER_BYTES (256 << 10)
-
-/* ROCm 6 passes on the driver's offer of stochastic sampling and accepts such a session, but has no
- * buffer for it, and crashes in the flush. */
-#define AMD_SLOTS_OF_ROCM_7 74
 
 /* The runtime counts methods and units from 0, in the same order as prof does from 1. */
 struct runtime_config {
@@ -49,6 +48,7 @@ static struct {
 } pcs;
 
 struct sampler {
+    const char *architecture;
     hsa_handle session;
     uint32_t agent;
     uint32_t method;
@@ -116,7 +116,8 @@ static bool find_dispatch(const struct prof_hsa_raw_sample *raw, const prof_pc_s
     return false;
 }
 
-static void resolve_and_emit(const struct prof_hsa_raw_sample *raw, prof_pc_sample *sample)
+static void resolve_and_emit(const struct prof_hsa_raw_sample *raw, uint64_t pc,
+                             prof_pc_sample *sample)
 {
     struct prof_hsa_sighting sighting = {0};
     if (find_dispatch(raw, sample, &sighting) && !sighting.dispatch)
@@ -127,14 +128,16 @@ static void resolve_and_emit(const struct prof_hsa_raw_sample *raw, prof_pc_samp
     sample->correlation = sighting.correlation;
     /* The dispatch's name stays for a sample in a function that the kernel called. */
     sample->name = sighting.name ? sighting.name : "(unknown kernel)";
-    prof_hsa_executables_locate(raw->pc, sample);
+    prof_hsa_executables_locate(pc, sample);
     prof_capture_emit(&sample->header);
 }
 
 /* Leaves out those of dispatches that the filters left out, and counts invalid ones as lost. */
-static void emit_samples(const struct prof_hsa_raw_sample *samples, size_t count, uint32_t agent,
-                         uint32_t method)
+static void emit_samples(const struct prof_hsa_raw_sample *samples, size_t count,
+                         const struct sampler *sampler)
 {
+    const uint32_t agent = sampler->agent;
+    const uint32_t method = sampler->method;
     /* Collecting first tells the histories which dispatches have ended. */
     prof_hsa_pending_collect_all(PROF_HSA_ENDED, PROF_FOREVER);
     uint64_t invalid = 0;
@@ -147,7 +150,7 @@ static void emit_samples(const struct prof_hsa_raw_sample *samples, size_t count
         }
         sample.header.agent = agent;
         sample.time_ns = prof_hsa_timeline_ns(raw->system_tick);
-        resolve_and_emit(raw, &sample);
+        resolve_and_emit(raw, prof_hsa_sample_pc(raw, method, sampler->architecture), &sample);
     }
     prof_hsa_executables_unlock();
     prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, agent, PROF_LOSS_INVALID, invalid,
@@ -164,7 +167,7 @@ static void on_samples(void *data, size_t bytes, size_t lost, sample_copier *cop
         return;
     struct prof_hsa_raw_sample *samples = malloc(bytes);
     if (samples && copy(token, bytes, samples) == HSA_SUCCESS)
-        emit_samples(samples, count, sampler->agent, sampler->method);
+        emit_samples(samples, count, sampler);
     else
         prof_gpu_emit_loss(PROF_KIND_PC_SAMPLE, sampler->agent, PROF_LOSS_NO_MEMORY, count,
                            "they could not be copied from the runtime");
@@ -175,7 +178,8 @@ static hsa_status start_sampler(const struct prof_hsa_agent *agent, const prof_p
                                 const struct prof_gpu_options *options)
 {
     struct sampler *sampler = &samplers[sampler_count];
-    *sampler = (struct sampler){.agent = agent->id, .method = config->method};
+    *sampler = (struct sampler){
+        .architecture = agent->architecture, .agent = agent->id, .method = config->method};
     uint64_t interval =
         prof_gpu_pc_interval(options, config, agent->clock_mhz, DEFAULT_INTERVAL_NS);
     hsa_status status =
@@ -204,9 +208,10 @@ static bool is_allowed(uint32_t method, const struct prof_hsa_agent *agent,
 {
     if (options->pc_method && options->pc_method != method)
         return false;
-    /* Later families lay the stochastic words out differently. */
-    return method == PROF_PC_HOST_TRAP || (prof_hsa.layout.amd_slot_count >= AMD_SLOTS_OF_ROCM_7 &&
-                                           strncmp(agent->architecture, "gfx9", 4) == 0);
+    /* ROCm 6 accepts a stochastic session, but has no buffer for it, and crashes in the flush.
+     * Later families of GPUs lay its words out differently. */
+    return method == PROF_PC_HOST_TRAP ||
+           (PROF_HSA_IS_AT_LEAST_7 && strncmp(agent->architecture, "gfx9", 4) == 0);
 }
 
 static const char *text_of(hsa_status status)
@@ -248,6 +253,26 @@ static void start_agent(const struct prof_hsa_agent *agent, const struct prof_gp
 }
 
 /* `obstacle` is that of the last GPU that cannot be sampled. */
+static void start_agent_safely(const struct prof_hsa_agent *agent,
+                               const struct prof_gpu_options *options,
+                               struct prof_obstacle *obstacle)
+{
+    const char *no_blocks = getenv("HSA_DISABLE_FRAGMENT_ALLOCATOR");
+    const bool overruns = !PROF_HSA_IS_AT_LEAST_7;
+    const bool has_fine_memory = prof_hsa_fine_memory_lock(agent->id);
+    if (overruns && no_blocks && strcmp(no_blocks, "1") == 0)
+        *obstacle = (struct prof_obstacle){
+            "this HSA runtime would clear the memory behind its sample buffer",
+            "unset HSA_DISABLE_FRAGMENT_ALLOCATOR, or use ROCm 7"};
+    else if (overruns && has_fine_memory)
+        *obstacle = (struct prof_obstacle){
+            "this HSA runtime could clear the program's fine-grained memory as sampling starts",
+            "start the session before the program allocates that, or use ROCm 7"};
+    else
+        start_agent(agent, options, obstacle);
+    prof_hsa_fine_memory_unlock();
+}
+
 static void judge(size_t sampled, size_t gpus, struct prof_obstacle obstacle,
                   struct prof_source_status *status)
 {
@@ -270,7 +295,7 @@ static void judge(size_t sampled, size_t gpus, struct prof_obstacle obstacle,
     }
 }
 
-void prof_hsa_sampler_probe(const struct prof_hsa_agents *agents, struct prof_source_status *status)
+static void probe(const struct prof_hsa_agents *agents, struct prof_source_status *status)
 {
     size_t capable = 0;
     for (size_t i = 0; i < agents->count; i++)
@@ -278,14 +303,14 @@ void prof_hsa_sampler_probe(const struct prof_hsa_agents *agents, struct prof_so
     judge(capable, agents->gpu_count, not_offered, status);
 }
 
-void prof_hsa_sampler_start(const struct prof_gpu_options *options,
-                            struct prof_source_status *status)
+static void start(const struct prof_gpu_options *options, struct prof_source_status *status)
 {
     struct prof_obstacle obstacle = not_offered;
+    prof_hsa_executables_set_detail(PROF_HSA_IMAGES);
     pthread_mutex_lock(&mutex);
     for (size_t i = 0; i < prof_hsa_agents.count; i++)
         if (prof_hsa_agents.at[i].is_gpu)
-            start_agent(&prof_hsa_agents.at[i], options, &obstacle);
+            start_agent_safely(&prof_hsa_agents.at[i], options, &obstacle);
     size_t sampled = sampler_count;
     atomic_store(&is_running, sampled > 0);
     pthread_mutex_unlock(&mutex);
@@ -307,7 +332,7 @@ void prof_hsa_sampler_flush(void)
     pthread_mutex_unlock(&mutex);
 }
 
-void prof_hsa_sampler_stop(void)
+static void stop(void)
 {
     pthread_mutex_lock(&mutex);
     atomic_store(&is_running, false);
@@ -319,3 +344,12 @@ void prof_hsa_sampler_stop(void)
     sampler_count = 0;
     pthread_mutex_unlock(&mutex);
 }
+
+static void prepare(void)
+{
+    prof_elfutils_load();
+    prof_hsa_sampler_prepare();
+}
+
+const struct prof_hsa_feature prof_hsa_pc_sampling = {
+    PROF_HSA_PC_SOURCE, "gpu-pc-sample", prepare, probe, start, prof_hsa_sampler_flush, stop};

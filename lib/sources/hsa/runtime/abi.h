@@ -14,7 +14,9 @@ typedef uint32_t hsa_status;
 
 enum {
     HSA_SUCCESS = 0,
+    HSA_UNIT_MASK_REDUCED = 44,
     HSA_RESOURCE_BUSY = 46,
+    HSA_OUT_OF_RESOURCES = 0x1008,
 
     HSA_SYSTEM_TIMESTAMP = 2,
     HSA_SYSTEM_TIMESTAMP_FREQUENCY = 3,
@@ -37,14 +39,21 @@ enum {
     HSA_AGENT_MAX_WAVES_PER_CU = 0xA00A,
     HSA_AGENT_NUM_SIMDS_PER_CU = 0xA00B,
     HSA_AGENT_NUM_SHADER_ENGINES = 0xA00C,
+    HSA_AGENT_NUM_SHADER_ARRAYS_PER_ENGINE = 0xA00D,
     HSA_AGENT_DOMAIN = 0xA00F,
     HSA_AGENT_UUID = 0xA011,
+    HSA_AGENT_NUM_XCC = 0xA111,
     HSA_DEVICE_CPU = 0,
     HSA_DEVICE_GPU = 1,
 
     HSA_POOL_SEGMENT = 0,
+    HSA_POOL_FLAGS = 1,
     HSA_POOL_SIZE = 2,
     HSA_SEGMENT_GLOBAL = 0,
+    HSA_POOL_FOR_ARGUMENTS = 1,
+    HSA_POOL_FINE_GRAINED = 2,
+    HSA_POOL_COARSE_GRAINED = 4,
+    HSA_POOL_EXECUTABLE = 4, /* for an allocation */
 
     HSA_SYMBOL_TYPE = 0,
     HSA_SYMBOL_NAME_LENGTH = 1,
@@ -56,6 +65,7 @@ enum {
     HSA_SYMBOL_IS_KERNEL = 1,
 
     HSA_EXTENSION_LOADER = 0x201,
+    HSA_EXTENSION_AQLPROFILE = 0x202,
     HSA_LOADED_AGENT = 3,
     HSA_LOADED_DELTA = 8,
     HSA_LOADED_BASE = 9,
@@ -63,7 +73,15 @@ enum {
     HSA_LOADED_URI_LENGTH = 11,
     HSA_LOADED_URI = 12,
 
+    HSA_QUEUE_MULTI = 0,
     HSA_QUEUE_COOPERATIVE = 2,
+    HSA_QUEUE_TAKES_KERNELS = 1,
+    HSA_QUEUE_PRIORITY_NORMAL = 1,
+    HSA_QUEUE_PRIORITY_HIGH = 2,
+    HSA_QUEUE_DESCRIPTOR_VERSION = 1,
+    HSA_QUEUE_PLACEMENT_FLAGS = 3,
+    HSA_QUEUE_ENGINE_COMPUTE = 0,
+    HSA_QUEUE_ENGINE_DMA = 1,
     HSA_QUEUE_DOORBELL_ID = 1,
 
     HSA_PACKET_VENDOR = 0,
@@ -71,10 +89,24 @@ enum {
     HSA_PACKET_BARRIER_AND = 3,
     HSA_PACKET_TYPE_MASK = 0xFF,
     HSA_PACKET_BARRIER_BIT = 1 << 8,
+    HSA_PACKET_RELEASES_TO_SYSTEM = 2 << 11,
+    HSA_VENDOR_FORMAT_COMMANDS = 1,
+    HSA_VENDOR_FORMAT_BARRIER = 2,
+    HSA_VENDOR_FORMAT_DISPATCH = 3,
     HSA_VENDOR_FORMAT_MARKER = 0xFE,
 
     HSA_CONDITION_LESS = 2,
     HSA_SIGNAL_WITHOUT_INTERRUPT = 1,
+    HSA_SIGNAL_KIND_USER = 1,
+
+    HSA_POINTER_OF_POOL = 1,
+    HSA_POINTER_LOCKED = 2,
+
+    HSA_COPY_VERSION = 1,
+    HSA_COPY_LINEAR = 0,
+    HSA_COPY_BROADCAST = 1,
+    HSA_COPY_SWAP = 2,
+    HSA_COPY_LAST_INDIRECT = 5, /* the addresses of these are read by the device */
 
     HSA_RECT_HOST_TO_DEVICE = 1,
     HSA_RECT_DEVICE_TO_HOST = 2
@@ -111,6 +143,65 @@ struct hsa_queue {
     uint64_t id;
 };
 
+/* For hsa_amd_queue_create. What follows `queue` is for a compute engine. */
+struct hsa_queue_descriptor {
+    uint16_t version;
+    uint16_t flags;
+    uint8_t engine;
+    uint8_t reserved_header[3];
+    uint32_t bytes;
+    uint32_t priority;
+    hsa_any_function *on_error;
+    void *data;
+    struct hsa_queue *queue;
+    const uint32_t *unit_mask;
+    uint32_t type;
+    uint32_t private_bytes;
+    uint32_t unit_mask_bits;
+    uint32_t reserved[9];
+};
+
+_Static_assert(sizeof(struct hsa_queue_descriptor) == 96, "hsa_amd_queue_create_desc_t");
+
+/* One operation of a batch of copies. With entries, it has lists, but for a broadcast's source and
+ * size. */
+struct hsa_copy_operation {
+    uint16_t version;
+    uint16_t type;
+    uint16_t entry_count;
+    uint16_t traffic_class;
+    hsa_handle completion;
+    union {
+        void *from;
+        void *const *from_list;
+    };
+    hsa_handle from_agent;
+    union {
+        hsa_handle to_agent;
+        const hsa_handle *to_agents;
+    };
+    union {
+        void *to;
+        void *const *to_list;
+    };
+    union {
+        size_t bytes;
+        const size_t *byte_list;
+    };
+    size_t bytes_back; /* of a swap */
+    uint64_t unused[8];
+};
+
+_Static_assert(sizeof(struct hsa_copy_operation) == 128, "hsa_amd_memory_copy_op_t");
+
+/* The start of hsa_amd_pointer_info_t. The runtime fills in `size` bytes. */
+struct hsa_pointer_info {
+    uint32_t size;
+    uint32_t type;
+    uint64_t unused[4];
+    hsa_handle owner;
+};
+
 /* What a signal's handle points to. */
 struct hsa_signal_block {
     int64_t kind;
@@ -140,6 +231,25 @@ union hsa_packet {
         uint32_t group_segment_bytes;
         uint64_t kernel_object;
     } dispatch;
+    /* A vendor's dispatch, whose grid is of clusters. The rest lies as in a plain one. */
+    struct {
+        uint16_t header;
+        uint8_t format;
+        uint8_t setup;
+        uint16_t workgroup[4];
+        uint32_t clusters_x;
+        uint16_t clusters_y;
+        uint16_t clusters_z;
+        uint8_t workgroups[4]; /* in a cluster */
+        uint64_t as_in_dispatch[3];
+        hsa_handle dependency;
+    } clustered;
+    struct {
+        uint16_t header;
+        uint16_t reserved[3];
+        hsa_handle dependencies[6]; /* the last is reserved */
+        hsa_handle completion;
+    } barrier;
     /* Never reaches the device: the runtime says where in the ring the next packet goes. */
     struct {
         uint16_t header;
@@ -216,6 +326,12 @@ typedef hsa_status hsa_queue_create_fn(hsa_handle agent, uint32_t size, uint32_t
 typedef hsa_queue_create_fn hsa_amd_queue_intercept_create_fn;
 typedef hsa_status hsa_amd_queue_intercept_register_fn(struct hsa_queue *, hsa_packet_handler *,
                                                        void *data);
+typedef hsa_status hsa_amd_queue_create_fn(hsa_handle agent, struct hsa_queue_descriptor *,
+                                           uint32_t count);
+typedef hsa_status hsa_amd_queue_set_priority_fn(struct hsa_queue *, uint32_t priority);
+typedef hsa_status hsa_amd_queue_cu_set_mask_fn(const struct hsa_queue *, uint32_t bits,
+                                                const uint32_t *mask);
+typedef uint64_t hsa_queue_add_write_index_screlease_fn(const struct hsa_queue *, uint64_t count);
 typedef hsa_status hsa_queue_destroy_fn(struct hsa_queue *);
 typedef hsa_status hsa_amd_queue_get_info_fn(struct hsa_queue *, uint32_t attribute, void *value);
 typedef uint64_t hsa_queue_load_write_index_relaxed_fn(const struct hsa_queue *);
@@ -224,6 +340,7 @@ typedef hsa_status hsa_amd_signal_create_fn(int64_t value, uint32_t consumer_cou
                                             const hsa_handle *consumers, uint64_t attributes,
                                             hsa_handle *signal);
 typedef hsa_status hsa_signal_destroy_fn(hsa_handle signal);
+typedef void hsa_signal_store_screlease_fn(hsa_handle signal, int64_t value);
 typedef void hsa_signal_subtract_screlease_fn(hsa_handle signal, int64_t value);
 typedef hsa_status hsa_amd_signal_async_handler_fn(hsa_handle signal, uint32_t condition,
                                                    int64_t value, hsa_signal_handler *, void *data);
@@ -251,6 +368,18 @@ typedef hsa_status hsa_amd_memory_async_copy_rect_fn(
     const struct hsa_pitched_pointer *from, const struct hsa_dim3 *from_offset,
     const struct hsa_dim3 *range, hsa_handle agent, uint32_t direction, uint32_t wait_count,
     const hsa_handle *waits, hsa_handle completion);
+
+typedef hsa_status hsa_amd_memory_async_batch_copy_fn(const struct hsa_copy_operation *,
+                                                      uint32_t count, uint32_t wait_count,
+                                                      const hsa_handle *waits);
+typedef hsa_status hsa_amd_pointer_info_fn(const void *address, struct hsa_pointer_info *,
+                                           void *allocate, uint32_t *agent_count,
+                                           hsa_handle **agents);
+typedef hsa_status hsa_memory_copy_fn(void *to, const void *from, size_t bytes);
+typedef hsa_status hsa_amd_agents_allow_access_fn(uint32_t count, const hsa_handle *agents,
+                                                  const uint32_t *flags, const void *memory);
+typedef hsa_status hsa_amd_spm_acquire_fn(hsa_handle agent);
+typedef hsa_status hsa_amd_spm_release_fn(hsa_handle agent);
 
 typedef hsa_status hsa_memory_allocate_fn(hsa_handle region, size_t bytes, void **memory);
 typedef hsa_status hsa_memory_free_fn(void *memory);

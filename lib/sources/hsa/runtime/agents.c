@@ -1,5 +1,6 @@
 #include "sources/hsa/runtime/agents.h"
 
+#include "base/arithmetic.h"
 #include "sources/gpu/agents.h"
 
 #include <stdio.h>
@@ -68,8 +69,10 @@ static hsa_status add_pool(hsa_handle pool, void *data)
     get_info(pool, HSA_POOL_SIZE, &bytes);
     if (bytes > listing->memory_bytes)
         listing->memory_bytes = bytes;
-    if (listing->pool_count < PROF_HSA_MAX_POOLS)
-        listing->agent->pools[listing->pool_count++] = pool;
+    if (listing->pool_count == PROF_HSA_MAX_POOLS)
+        return HSA_SUCCESS;
+    get_info(pool, HSA_POOL_FLAGS, &listing->agent->pool_flags[listing->pool_count]);
+    listing->agent->pools[listing->pool_count++] = pool;
     return HSA_SUCCESS;
 }
 
@@ -128,6 +131,8 @@ static hsa_status add_agent(hsa_handle handle, void *data)
     agent->index =
         (uint32_t)(agent->is_gpu ? agents->gpu_count : agents->count - agents->gpu_count);
     agent->clock_mhz = number_of(&listing, HSA_AGENT_MAX_CLOCK_FREQUENCY);
+    agent->xccs = (uint32_t)prof_greater(number_of(&listing, HSA_AGENT_NUM_XCC), 1);
+    agent->shader_engines = number_of(&listing, HSA_AGENT_NUM_SHADER_ENGINES);
     struct text name = text_of(&listing, HSA_AGENT_NAME);
     memcpy(agent->architecture, name.bytes, sizeof agent->architecture);
     HSA_FUNCTION(listing.functions, amd_agent_iterate_memory_pools)(handle, add_pool, &listing);
@@ -154,11 +159,26 @@ const struct prof_hsa_agent *prof_hsa_find_agent(hsa_handle handle)
     return NULL;
 }
 
-uint32_t prof_hsa_pool_owner(hsa_handle pool)
+uint32_t prof_hsa_pool_owner(hsa_handle pool, bool *is_fine_device_memory)
 {
-    for (size_t i = 0; i < prof_hsa_agents.count; i++)
-        for (size_t j = 0; j < PROF_HSA_MAX_POOLS; j++)
-            if (prof_hsa_agents.at[i].pools[j] == pool)
-                return prof_hsa_agents.at[i].id;
+    *is_fine_device_memory = false;
+    for (size_t i = 0; i < prof_hsa_agents.count; i++) {
+        const struct prof_hsa_agent *agent = &prof_hsa_agents.at[i];
+        for (size_t j = 0; j < PROF_HSA_MAX_POOLS; j++) {
+            if (agent->pools[j] != pool)
+                continue;
+            *is_fine_device_memory =
+                agent->is_gpu && !(agent->pool_flags[j] & HSA_POOL_COARSE_GRAINED);
+            return agent->id;
+        }
+    }
+    return 0;
+}
+
+hsa_handle prof_hsa_pool_with(const struct prof_hsa_agent *agent, uint32_t flag)
+{
+    for (size_t i = 0; i < PROF_HSA_MAX_POOLS; i++)
+        if (agent->pool_flags[i] & flag)
+            return agent->pools[i];
     return 0;
 }

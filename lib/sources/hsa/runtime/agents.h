@@ -12,9 +12,12 @@ struct prof_hsa_agent {
     uint32_t id;
     uint32_t index; /* among those of its type */
     uint32_t clock_mhz;
+    uint32_t xccs;           /* at least 1 */
+    uint32_t shader_engines; /* in all of those */
     bool is_gpu;
     char architecture[64];
     hsa_handle pools[PROF_HSA_MAX_POOLS]; /* the rest are 0; also its regions' handles */
+    uint32_t pool_flags[PROF_HSA_MAX_POOLS];
 };
 
 struct prof_hsa_agents {
@@ -32,6 +35,13 @@ void prof_hsa_list_agents(const struct prof_hsa_functions *functions,
 
 /* NULL, or for the id 0, if there is none. */
 const struct prof_hsa_agent *prof_hsa_find_agent(hsa_handle handle);
-uint32_t prof_hsa_pool_owner(hsa_handle pool);
+uint32_t prof_hsa_pool_owner(hsa_handle pool, bool *is_fine_device_memory);
+hsa_handle prof_hsa_pool_with(const struct prof_hsa_agent *agent, uint32_t flag);
+
+/* Its place among prof_hsa_agents. */
+static inline size_t prof_hsa_agent_number(const struct prof_hsa_agent *agent)
+{
+    return (size_t)(agent - prof_hsa_agents.at);
+}
 
 #endif

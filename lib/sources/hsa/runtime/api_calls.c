@@ -39,9 +39,11 @@ uint64_t prof_hsa_launch_id(void)
     return id ? id : prof_gpu_new_ids(1);
 }
 
-void prof_hsa_hide_calls(bool hides)
+bool prof_hsa_hide_calls(bool hides)
 {
+    const bool hid = hides_calls;
     hides_calls = hides;
+    return hid;
 }
 
 /* The rest of a register that holds a narrow value is undefined. */

@@ -37,7 +37,8 @@ extern PROF_THREAD_LOCAL struct prof_hsa_outer_call prof_hsa_outer_call;
  * if that is being reported and has launched nothing yet. Else a fresh one. */
 uint64_t prof_hsa_launch_id(void);
 
-/* While set, this thread's calls are prof's own, and are not reported. */
-void prof_hsa_hide_calls(bool hides);
+/* While set, this thread's calls are prof's own, and are not reported. Returns what was
+ * set before. */
+bool prof_hsa_hide_calls(bool hides);
 
 #endif

@@ -1,6 +1,6 @@
 /* The functions of the runtime's core and AMD tables, in the order of ROCm 6 and later: the name
  * without "hsa_", the bytes of the result, and the bytes of each argument. All are integers,
- * pointers or handles. */
+ * pointers or handles, and one handle of 16 bytes counts as two. */
 #ifndef PROF_SOURCES_HSA_RUNTIME_FUNCTIONS_H
 #define PROF_SOURCES_HSA_RUNTIME_FUNCTIONS_H
 
@@ -203,7 +203,27 @@
     X(amd_agent_set_async_scratch_limit, 4, "88") \
     X(amd_queue_get_info, 4, "848") \
     X(amd_vmem_address_reserve_align, 4, "88888") \
-    X(amd_enable_logging, 4, "88")
+    X(amd_enable_logging, 4, "88") \
+    X(amd_signal_wait_all, 4, "4888848") \
+    X(amd_memory_get_preferred_copy_engine, 4, "888") \
+    X(amd_portable_export_dmabuf_v2, 4, "88888") \
+    X(amd_ais_file_write, 4, "888888") \
+    X(amd_ais_file_read, 4, "888888") \
+    X(amd_counted_queue_acquire, 4, "8448888") \
+    X(amd_counted_queue_release, 4, "8") \
+    X(amd_memory_async_batch_copy, 4, "8448") \
+    X(amd_agent_preload, 4, "88") \
+    X(amd_svm_discard_batch_async, 4, "884488") \
+    X(amd_signal_get_event_id, 4, "88") \
+    X(amd_external_semaphore_handle_open, 4, "888") \
+    X(amd_external_semaphore_handle_close, 4, "8") \
+    X(amd_vmem_export_fabric_handle, 4, "888") \
+    X(amd_vmem_import_fabric_handle, 4, "888") \
+    X(amd_queue_create, 4, "884") \
+    X(amd_queue_signal_external_semaphore, 4, "888") \
+    X(amd_queue_wait_external_semaphore, 4, "888") \
+    X(amd_image_create_v2, 4, "888848") \
+    X(amd_interop_map_buffer_with_size, 4, "484488888")
 
 #define PROF_HSA_FUNCTIONS(X) PROF_HSA_CORE_FUNCTIONS(X) PROF_HSA_AMD_FUNCTIONS(X)
 #define PROF_HSA_ENUMERATOR(name, result, arguments) PROF_HSA_FN_##name,

@@ -1,4 +1,4 @@
-/* Where each function lies in the API tables of ROCm 5.2 to 7. */
+/* Where each function lies in the API tables of ROCm 5.2 and later. */
 #ifndef PROF_SOURCES_HSA_RUNTIME_LAYOUT_H
 #define PROF_SOURCES_HSA_RUNTIME_LAYOUT_H
 

@@ -1,12 +1,15 @@
 #include "sources/hsa/runtime/library.h"
 
 #include "base/module.h"
+#include "base/text.h"
 #include "capture/protocol.h"
 #include "session/inside.h"
 #include "sources/hsa/runtime/api_calls.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <gnu/lib-names.h>
+#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,14 +45,48 @@ bool prof_hsa_library_is_loaded(void)
     return loaded_path(LIBRARY_STEM) != NULL;
 }
 
+static void *find_in_rocm(const char *name)
+{
+    const char *root = secure_getenv("ROCM_PATH");
+    root = root && *root ? root : "/opt/rocm";
+    return prof_find_library(name, &root, 1, (const char *[]){"lib", NULL});
+}
+
 void *prof_hsa_library(bool loads)
 {
     const char *path = loaded_path(LIBRARY_STEM);
     if (path)
         return dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    const char *root = secure_getenv("ROCM_PATH");
-    root = root && *root ? root : "/opt/rocm";
-    return loads ? prof_find_library(LIBRARY_NAME, &root, 1, (const char *[]){"lib", NULL}) : NULL;
+    return loads ? find_in_rocm(LIBRARY_NAME) : NULL;
+}
+
+void *prof_hsa_load_companion(const char *name)
+{
+    const char *runtime = loaded_path(LIBRARY_STEM);
+    if (!runtime)
+        return NULL;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s%s", (int)(prof_file_name(runtime) - runtime), runtime, name);
+    void *library = prof_load_library(name, RTLD_NOW | RTLD_NOLOAD);
+    if (!library)
+        library = prof_load_library(path, RTLD_NOW);
+    return library ? library : find_in_rocm(name);
+}
+
+/* ROCm's packages end the file's name with the release, as in .so.1.18.70002 for 7.0.2. */
+bool prof_hsa_library_is_of_rocm_7_0(void)
+{
+    const char *path = loaded_path(LIBRARY_STEM);
+    char file[PATH_MAX];
+    return path && realpath(path, file) && fnmatch("*.so.1.*.700[0-9][0-9]", file, 0) == 0;
+}
+
+bool prof_hsa_is_in_library(const void *table, hsa_any_function *function)
+{
+    Dl_info of_table;
+    Dl_info of_function;
+    return dladdr(table, &of_table) && dladdr((void *)function, &of_function) &&
+           of_table.dli_fbase == of_function.dli_fbase;
 }
 
 bool prof_hsa_library_functions(void *library, struct prof_hsa_functions *functions)
@@ -117,26 +154,34 @@ static void choose_soname(char *soname, size_t size)
 
 /* Through the C library's own function. Bash defines another, and a call to that before its main()
  * hides every other variable from getenv(). */
-static bool set_variable(const char *value)
+static bool set_variable(const char *name, const char *value)
 {
     void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
     __typeof__(setenv) *set = libc ? (__typeof__(setenv) *)dlsym(libc, "setenv") : NULL;
-    return (set ? set : setenv)(PROF_HSA_TOOLS_VARIABLE, value, true) == 0;
+    return (set ? set : setenv)(name, value, true) == 0;
 }
 
 static bool add_to_variable(const char *soname)
 {
     const char *others = getenv(PROF_HSA_TOOLS_VARIABLE);
     if (!others || !*others)
-        return set_variable(soname);
+        return set_variable(PROF_HSA_TOOLS_VARIABLE, soname);
     if (strstr(others, soname))
         return true;
     char *all;
     if (asprintf(&all, "%s %s", others, soname) < 0)
         return false;
-    bool is_set = set_variable(all);
+    bool is_set = set_variable(PROF_HSA_TOOLS_VARIABLE, all);
     free(all);
     return is_set;
+}
+
+void prof_hsa_allow_beside_sdk(void)
+{
+    const bool may_register =
+        !prof_hsa_library_is_loaded() || loaded_path("librocprofiler-register");
+    if (may_register && !getenv(PROF_HSA_BESIDE_SDK_VARIABLE))
+        set_variable(PROF_HSA_BESIDE_SDK_VARIABLE, "1");
 }
 
 static _Atomic(const struct prof_hsa_tool *) tool_to_arm;

@@ -12,6 +12,19 @@ bool prof_hsa_library_is_loaded(void);
 /* A handle for dlsym(), valid for ever. NULL if it is not loaded, or with `loads` not installed. */
 void *prof_hsa_library(bool loads);
 
+/* Another of ROCm's libraries, by preference from beside this one. NULL unless that is loaded. */
+void *prof_hsa_load_companion(const char *name);
+
+/* ROCm 7.0 and 7.1 may have the same tables. */
+bool prof_hsa_library_is_of_rocm_7_0(void);
+
+/* Whether a function lies in the same file as the runtime's table, and so is not a tool's hook. */
+bool prof_hsa_is_in_library(const void *table, hsa_any_function *function);
+
+/* Beside a rocprofiler-sdk tool, which PyTorch always brings, the runtime loads others only if a
+ * variable says so. This sets it, unless the user has. */
+void prof_hsa_allow_beside_sdk(void);
+
 /* Its exported functions, which work whether or not it is hooked. False if it lacks the basics. */
 bool prof_hsa_library_functions(void *library, struct prof_hsa_functions *functions);
 

@@ -13,11 +13,17 @@ struct prof_hsa_functions {
     hsa_any_function *at[PROF_HSA_FUNCTION_COUNT];
 };
 
-/* All but `selection` is written only while the runtime starts, when no call can be under way. */
+/* The first five are written only while the runtime starts, when no call can be under way. */
 struct prof_hsa_runtime {
     struct prof_hsa_layout layout;
     struct prof_hsa_functions real;
     struct prof_hsa_functions hooked; /* the hook where there is one, else the real function */
+    /* Whether intercepting a queue exposes the program to no known fault of this release. */
+    bool passes_packets_unharmed;
+    bool has_other_tool; /* which has hooked the making of queues */
+
+    _Atomic bool is_asked_for; /* by any session so far, or by the environment */
+    _Atomic uint64_t starts;   /* of sessions */
     struct prof_gpu_selection selection;
 };
 
@@ -31,6 +37,10 @@ extern struct prof_hsa_runtime prof_hsa;
 #define HSA_HOOK(name, hook) \
     (prof_hsa.hooked.at[PROF_HSA_FN_##name] = (hsa_any_function *)(hsa_##name##_fn *){hook})
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The tables tell the releases apart by the first function that each added. */
+#define PROF_HSA_HAS(name) (prof_hsa.real.at[PROF_HSA_FN_##name] != NULL)
+#define PROF_HSA_IS_AT_LEAST_7 PROF_HSA_HAS(amd_portable_export_dmabuf_v2)
 
 static inline bool prof_hsa_is_tracing(void)
 {
