@@ -28,6 +28,7 @@ struct tapped_queue {
     std::mutex mutex;
     std::vector<flight *> idle;
     std::deque<flight *> polled;
+    std::vector<hsa_kernel_dispatch_packet_t> rewritten;
 };
 
 CoreApiTable core;
@@ -83,26 +84,34 @@ flight *take_flight(tapped_queue &queue)
     return taken;
 }
 
-// The runtime passes one packet at a time, and the workload sends nothing but dispatches.
-void on_packet(const void *packet, uint64_t /*count*/, uint64_t /*index*/, void *queue,
-               hsa_amd_queue_intercept_packet_writer write)
+void rewrite(tapped_queue &queue, hsa_kernel_dispatch_packet_t dispatch)
 {
-    struct {
-        hsa_kernel_dispatch_packet_t dispatch;
-        hsa_barrier_and_packet_t barrier;
-    } packets{*static_cast<const hsa_kernel_dispatch_packet_t *>(packet), {}};
-    hsa_signal_t programs_signal = packets.dispatch.completion_signal;
-    flight *taken = take_flight(*static_cast<tapped_queue *>(queue));
-    packets.dispatch.completion_signal = taken->signal;
-    if (polls) {
-        packets.barrier.header = HSA_PACKET_TYPE_BARRIER_AND | 1 << HSA_PACKET_HEADER_BARRIER;
-        packets.barrier.completion_signal = programs_signal;
-    } else {
+    hsa_signal_t programs_signal = dispatch.completion_signal;
+    flight *taken = take_flight(queue);
+    dispatch.completion_signal = taken->signal;
+    queue.rewritten.push_back(dispatch);
+    if (!polls) {
         taken->programs_signal = programs_signal;
         amd.hsa_amd_signal_async_handler_fn(taken->signal, HSA_SIGNAL_CONDITION_LT, 1,
                                             on_completion, taken);
+    } else if (programs_signal.handle) {
+        // A barrier has its header and signal in the same places.
+        hsa_kernel_dispatch_packet_t barrier{};
+        barrier.header = HSA_PACKET_TYPE_BARRIER_AND | 1 << HSA_PACKET_HEADER_BARRIER;
+        barrier.completion_signal = programs_signal;
+        queue.rewritten.push_back(barrier);
     }
-    write(&packets, polls && programs_signal.handle ? 2 : 1);
+}
+
+// The workload sends nothing but dispatches.
+void on_packet(const void *packets, uint64_t count, uint64_t /*index*/, void *data,
+               hsa_amd_queue_intercept_packet_writer write)
+{
+    auto &queue = *static_cast<tapped_queue *>(data);
+    queue.rewritten.clear();
+    for (uint64_t i = 0; i < count; i++)
+        rewrite(queue, static_cast<const hsa_kernel_dispatch_packet_t *>(packets)[i]);
+    write(queue.rewritten.data(), queue.rewritten.size());
 }
 
 hsa_status_t create_queue(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,

@@ -1,6 +1,7 @@
 /* The host CPU time that tracing adds to a kernel dispatch, on the real HSA runtime. */
 #include "workload.h"
 
+#include "programs/later_runtime.h"
 #include "support/check.h"
 #include "support/options.h"
 #include "support/process.h"
@@ -39,7 +40,11 @@ static bench_sample run_workload(const bench_case *self)
     snprintf(count, sizeof count, "%llu", (unsigned long long)self->events);
 
     bool is_bare = tool == BARE_HANDLER || tool == BARE_POLLING;
-    set_or_unset("HSA_TOOLS_LIB", is_bare ? BARE_INTERCEPT : NULL);
+    char libraries[sizeof LATER_RUNTIME_PATH + sizeof BARE_INTERCEPT + 8];
+    snprintf(libraries, sizeof libraries, "%s %s",
+             getenv(LATER_RUNTIME) ? "\"" LATER_RUNTIME_PATH "\"" : "",
+             is_bare ? "\"" BARE_INTERCEPT "\"" : "");
+    set_or_unset("HSA_TOOLS_LIB", libraries);
     set_or_unset("BARE_INTERCEPT_POLLS", tool == BARE_POLLING ? "1" : NULL);
     char *output = bench_process_output(
         (const char *[]){tool == PROF ? TRACED_PROGRAM : PLAIN_PROGRAM, count, store.text, NULL});
@@ -62,10 +67,9 @@ static bench_series added_cpu_ns(const bench_case *cases, enum tool tool)
     return added;
 }
 
-static void print_costs(const bench_case *cases)
+static void print_costs(const bench_case *cases, const char *heading)
 {
-    bench_table table = bench_table_create(
-        "For each dispatch|Wall ns|Host CPU ns|CPU ns added|x bare intercept|x polling one");
+    bench_table table = bench_table_create(heading);
     for (enum tool tool = 0; tool < TOOL_COUNT; tool++) {
         bench_series added = tool == NO_TOOL ? (bench_series){0} : added_cpu_ns(cases, tool);
         bench_table_text(&table, "%s", cases[tool].name);
@@ -78,16 +82,11 @@ static void print_costs(const bench_case *cases)
     bench_table_finish(&table);
 }
 
-int main(int argc, char **argv)
-{
-    bench_start(argc, argv, "Host CPU time added to an HSA kernel dispatch", 7);
-    const bool is_simulated = !getenv("PROF_TEST_REAL_GPU");
-    if (is_simulated)
-        set_or_unset("LD_LIBRARY_PATH", DEVICE_FOLDER);
-    const uint64_t each = bench_scaled(DISPATCHES / LAUNCHING_THREADS);
-    printf("%d threads launch %llu kernels each on %s GPUs. A run that loses one fails.\n",
-           LAUNCHING_THREADS, (unsigned long long)each, is_simulated ? "simulated" : "real");
+#define COLUMNS "|Wall ns|Host CPU ns|CPU ns added|x bare intercept|x polling one"
 
+/* Gives the CPU time that prof adds, by what the bare intercept adds. */
+static bench_series measure(uint64_t each, const char *heading)
+{
     bench_case cases[TOOL_COUNT];
     for (enum tool tool = 0; tool < TOOL_COUNT; tool++) {
         cases[tool] = (bench_case){.run = run_workload,
@@ -98,13 +97,29 @@ int main(int argc, char **argv)
         snprintf(cases[tool].name, sizeof cases[tool].name, "%s", tool_names[tool]);
     }
     bench_run_rounds(cases, TOOL_COUNT);
-    print_costs(cases);
+    print_costs(cases, heading);
+    return bench_series_ratio(added_cpu_ns(cases, PROF), added_cpu_ns(cases, BARE_HANDLER));
+}
+
+int main(int argc, char **argv)
+{
+    bench_start(argc, argv, "Host CPU time added to an HSA kernel dispatch", 7);
+    const bool is_simulated = !getenv("PROF_TEST_REAL_GPU");
+    if (is_simulated)
+        set_or_unset("LD_LIBRARY_PATH", DEVICE_FOLDER);
+    const uint64_t each = bench_scaled(DISPATCHES / LAUNCHING_THREADS);
+    printf("%d threads launch %llu kernels each on %s GPUs. A run that loses one fails.\n",
+           LAUNCHING_THREADS, (unsigned long long)each, is_simulated ? "simulated" : "real");
+
+    set_or_unset(LATER_RUNTIME, NULL);
+    const bench_series singly = measure(each, "For each dispatch" COLUMNS);
+    /* That tool hands the interceptors all pending packets at once, as ROCm 7.2 does. */
+    set_or_unset(LATER_RUNTIME, "batches");
+    const bench_series in_batches = measure(each, "In batches of 100" COLUMNS);
 
     bench_table targets = bench_targets_create();
-    bench_target_at_most(
-        &targets, "CPU added by prof / by the bare intercept",
-        bench_series_ratio(added_cpu_ns(cases, PROF), added_cpu_ns(cases, BARE_HANDLER)), 1.2,
-        NULL);
+    bench_target_at_most(&targets, "CPU added by prof / by the bare intercept", singly, 1.2, NULL);
+    bench_target_at_most(&targets, "the same, in batches", in_batches, 1.2, NULL);
     bench_table_finish(&targets);
     return 0;
 }

@@ -1,9 +1,11 @@
 /* Usage: workload DISPATCHES_PER_THREAD [STORE]
  * Launches empty kernels from four threads, each on a queue of its own, and prints the wall time
- * and the host's CPU time in ns. The threads that simulate the GPUs do not count as the host. */
+ * and the host's CPU time in ns. With LATER_RUNTIME set, each ring of the doorbell is for a batch.
+ * The threads that simulate the GPUs do not count as the host. */
 #include "workload.h"
 
 #include "host/gpus.h"
+#include "programs/later_runtime.h"
 #include "support/check.h"
 #include "support/clock.h"
 #include "support/team.h"
@@ -39,6 +41,20 @@ static void launch_all(unsigned thread_index, const void *count)
     }
 }
 
+static void launch_batches(unsigned thread_index, const void *count)
+{
+    struct launch launches[BATCH];
+    for (unsigned i = 0; i < BATCH; i++)
+        launches[i] = (struct launch){.kernel = STENCIL};
+    const hsa_signal_t done = launches[BATCH - 1].signal = gpus_signal(0);
+    for (uint64_t left = *(const uint64_t *)count, size; left; left -= size) {
+        size = left < BATCH ? left : BATCH;
+        hsa_signal_store_relaxed(done, 1);
+        gpus_launch(queues[thread_index], launches + BATCH - size, (unsigned)size);
+        sleep_until_done(done);
+    }
+}
+
 static uint64_t host_cpu_ns(void)
 {
     uint64_t (*device_cpu_ns)(void) =
@@ -61,7 +77,7 @@ int main(int argc, char **argv)
     uint64_t wall_ns = bench_wall_ns();
     uint64_t cpu_ns = host_cpu_ns();
     tool_start(argv[2]);
-    bench_team_run(LAUNCHING_THREADS, launch_all, &count);
+    bench_team_run(LAUNCHING_THREADS, getenv(LATER_RUNTIME) ? launch_batches : launch_all, &count);
     tool_finish(count * LAUNCHING_THREADS);
     cpu_ns = host_cpu_ns() - cpu_ns;
     wall_ns = bench_wall_ns() - wall_ns;
