@@ -3,6 +3,8 @@
 # Builds in build-amd/ (or $BUILD_DIR), and runs the HSA tests on this machine's AMD GPUs with the
 # installed ROCm. Times are then checked for plausibility, as no journal has the true ones.
 # $AMD_ARCH, such as gfx942, chooses the GPUs; by default they are those like the first.
+# It covers HIP's calls, counters, streaming counters and thread trace too, with the aqlprofile of
+# $ROCM_PATH or /opt/rocm. A test that the installation cannot serve is skipped, with the reason.
 set -euo pipefail
 
 root=$(realpath "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../..")
@@ -28,4 +30,5 @@ cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
 
 "$build/tests/hsa/hsa_header_check"
 # One at a time, since a GPU has one sampler.
+export PROF_TEST_ROCM=${PROF_TEST_ROCM:-${ROCM_PATH:-/opt/rocm}}
 PROF_TEST_REAL_GPU=1 exec "$build/tests/hsa/test_hsa" --verbose --jobs 1 "$@"

@@ -24,6 +24,8 @@ const struct simulated_model *simulate_model(const char *architecture)
 void *load_aqlprofile(void)
 {
     void *library = dlopen(gpus_aqlprofile_path(), RTLD_NOW);
+    if (!library && getenv("PROF_TEST_ROCM"))
+        cr_skip_test("this ROCm has no aqlprofile: %s", dlerror());
     cr_assert_not_null(library, "%s", dlerror());
     return library;
 }
@@ -42,8 +44,7 @@ void need_rocm_6(const char *what_for)
 void need_aqlprofile(void)
 {
     need_rocm_6("be profiled");
-    if (is_simulated())
-        load_aqlprofile();
+    load_aqlprofile();
 }
 
 void offer_aqlprofile_to_children(void)
