@@ -49,8 +49,7 @@ static void finish(const struct watch *watch, int index, const MPI_Status *statu
     const bool is_freed = watch->requests[index] == MPI_REQUEST_NULL;
     struct prof_mpi_operation operation;
     do {
-        if (!(is_freed ? prof_mpi_handle_remove : prof_mpi_handle_finish)(handle, watch->horizon,
-                                                                          &operation))
+        if (!prof_mpi_handle_take(handle, watch->horizon, !is_freed, &operation))
             return;
         if (operation.is_started)
             record_end(&operation, status);
@@ -158,7 +157,7 @@ static void forget(struct prof_mpi_handle handle, uint64_t horizon,
                    void (*last_use)(struct prof_mpi_operation *))
 {
     struct prof_mpi_operation operation;
-    while (prof_mpi_handle_remove(handle, horizon, &operation)) {
+    while (prof_mpi_handle_take(handle, horizon, false, &operation)) {
         last_use(&operation);
         if (!operation.shares_request)
             break;
@@ -269,8 +268,8 @@ static void started(const struct watch *watch, int index)
     const MPI_Request *request = &watch->requests[index];
     struct prof_mpi_operation moved;
     if (*request != watch->before[index] &&
-        prof_mpi_handle_remove(PROF_MPI_HANDLE(watch->before[index], request), watch->horizon,
-                               &moved))
+        prof_mpi_handle_take(PROF_MPI_HANDLE(watch->before[index], request), watch->horizon, false,
+                             &moved))
         prof_mpi_handle_add(PROF_MPI_HANDLE(*request, request), &moved);
     prof_transfer transfer;
     if (prof_mpi_handle_start(PROF_MPI_HANDLE(*request, request), &transfer))

@@ -143,8 +143,8 @@ bool prof_mpi_handle_start(struct prof_mpi_handle handle, prof_transfer *transfe
     return starts;
 }
 
-static bool take(struct prof_mpi_handle handle, uint64_t horizon, bool keeps_persistent,
-                 struct prof_mpi_operation *operation)
+bool prof_mpi_handle_take(struct prof_mpi_handle handle, uint64_t horizon, bool keeps_persistent,
+                          struct prof_mpi_operation *operation)
 {
     lock();
     struct entry **link = find(handle, horizon);
@@ -161,18 +161,6 @@ static bool take(struct prof_mpi_handle handle, uint64_t horizon, bool keeps_per
     }
     unlock();
     return link != NULL;
-}
-
-bool prof_mpi_handle_finish(struct prof_mpi_handle handle, uint64_t horizon,
-                            struct prof_mpi_operation *operation)
-{
-    return take(handle, horizon, true, operation);
-}
-
-bool prof_mpi_handle_remove(struct prof_mpi_handle handle, uint64_t horizon,
-                            struct prof_mpi_operation *operation)
-{
-    return take(handle, horizon, false, operation);
 }
 
 static void free_chain(struct entry *entry, bool holds_references)

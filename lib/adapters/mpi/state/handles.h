@@ -41,14 +41,10 @@ uint64_t prof_mpi_handles_horizon(void) PER_FAMILY(handles_horizon);
 bool prof_mpi_handle_start(struct prof_mpi_handle handle, prof_transfer *transfer)
     PER_FAMILY(handle_start);
 
-/* Gives the operation that had the handle at `horizon`, and forgets it. A persistent one is only
- * marked as not started, and keeps its reference. */
-bool prof_mpi_handle_finish(struct prof_mpi_handle handle, uint64_t horizon,
-                            struct prof_mpi_operation *operation) PER_FAMILY(handle_finish);
-
-/* The same, but forgets a persistent one too. */
-bool prof_mpi_handle_remove(struct prof_mpi_handle handle, uint64_t horizon,
-                            struct prof_mpi_operation *operation) PER_FAMILY(handle_remove);
+/* Gives the operation that had the handle at `horizon`, and forgets it. With `keeps_persistent`, a
+ * persistent one is only marked as not started, and keeps its reference. */
+bool prof_mpi_handle_take(struct prof_mpi_handle handle, uint64_t horizon, bool keeps_persistent,
+                          struct prof_mpi_operation *operation) PER_FAMILY(handle_take);
 
 void prof_mpi_handles_clear(void) PER_FAMILY(handles_clear);
 

@@ -91,7 +91,7 @@ static struct prof_mpi_operation take_matched(const MPI_Message *message)
 {
     struct prof_mpi_operation receive;
     if (!message ||
-        !prof_mpi_handle_remove(PROF_MPI_HANDLE(*message, message), PROF_MPI_NOW, &receive))
+        !prof_mpi_handle_take(PROF_MPI_HANDLE(*message, message), PROF_MPI_NOW, false, &receive))
         return PROF_MPI_NOTHING;
     receive.transfer.request = 0;
     return receive;
