@@ -1,19 +1,77 @@
 #include "events.h"
 
-#include "stacks.h"
+#include "base/string_pool.h"
 
 #include <prof/annotate.h>
 
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
-#include <search.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* The calling thread's pushed ranges. Each domain has a stack of its own, but all are regions of
+ * the one thread, so this keeps their order across domains too. */
+
+/* Consecutive pushes of one domain, so that a program that never pops takes no more memory. */
+struct run {
+    const char *domain;
+    int first_depth;
+    int count;
+};
+
+static _Thread_local struct prof_list runs;
+static _Thread_local bool has_failed;
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static struct run *run_at(uint32_t index)
+{
+    return (struct run *)runs.items + index;
+}
+
+static void free_runs(void *unused)
+{
+    (void)unused;
+    prof_list_free(&runs);
+}
+
+static void create_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, free_runs) == 0;
+}
+
+/* With a push missing, its pop would end another range. So the thread records no more of them. */
+static struct run *grow(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    struct run *run = has_failed ? NULL : prof_list_append(&runs, sizeof *run);
+    has_failed = !run;
+    pthread_once(&once, create_exit_key);
+    if (has_failed)
+        prof_list_free(&runs);
+    else if (has_exit_key)
+        pthread_setspecific(exit_key, run);
+    errno = saved_errno;
+    return run;
+}
+
+/* `later` is how many ranges of other domains were pushed after it, and are still open. */
+static struct run *last_run_of(const char *domain, uint32_t *later)
+{
+    *later = 0;
+    for (uint32_t i = runs.count; i-- > 0;) {
+        if (run_at(i)->domain == domain)
+            return run_at(i);
+        *later += (uint32_t)run_at(i)->count;
+    }
+    return NULL;
+}
+
 #define DEFAULT_CATEGORY "nvtx"
-#define UNNAMED "(unnamed)"
 
 /* Of a message given as wchar_t, in UTF-8. */
 #define LONGEST_WIDE_TEXT 4096
@@ -35,7 +93,7 @@ static void encode_wide(const wchar_t *wide, char text[LONGEST_WIDE_TEXT])
 static const char *name_of(const struct prof_nvtx_event *event, char room[LONGEST_WIDE_TEXT])
 {
     if (!event || event->size < sizeof *event || !event->message)
-        return UNNAMED;
+        return PROF_UNNAMED;
     switch (event->message_type) {
     case PROF_NVTX_MESSAGE_TEXT:
     case PROF_NVTX_MESSAGE_REGISTERED:
@@ -44,7 +102,7 @@ static const char *name_of(const struct prof_nvtx_event *event, char room[LONGES
         encode_wide(event->message, room);
         return room;
     default:
-        return UNNAMED;
+        return PROF_UNNAMED;
     }
 }
 
@@ -100,18 +158,31 @@ void prof_nvtx_end(const char *domain, uint64_t range)
 
 int prof_nvtx_push(const char *domain, const struct prof_nvtx_event *event)
 {
-    int depth = prof_nvtx_stack_push(domain);
-    if (depth >= 0)
-        annotate(prof_begin_with, domain, event);
+    uint32_t later;
+    struct run *run = last_run_of(domain, &later);
+    int depth = run ? run->first_depth + run->count : 0;
+    if (depth == INT_MAX)
+        return -1;
+    if (run && !later)
+        run->count++;
+    else if ((run = runs.count < runs.capacity ? run_at(runs.count++) : grow()))
+        *run = (struct run){domain, depth, 1};
+    else
+        return -1;
+    annotate(prof_begin_with, domain, event);
     return depth;
 }
 
 int prof_nvtx_pop(const char *domain)
 {
     uint32_t later;
-    int depth = prof_nvtx_stack_pop(domain, &later);
-    if (depth >= 0)
-        prof_end_outer(later);
+    struct run *run = last_run_of(domain, &later);
+    if (!run)
+        return -1;
+    int depth = run->first_depth + --run->count;
+    if (!run->count)
+        memmove(run, run + 1, (size_t)(run_at(--runs.count) - run) * sizeof *run);
+    prof_end_outer(later);
     return depth;
 }
 
@@ -122,23 +193,15 @@ void prof_nvtx_name_thread(uint32_t thread, const char *name)
         prof_thread_name(name);
 }
 
-static int compare_texts(const void *left, const void *right)
-{
-    return strcmp(left, right);
-}
-
 const char *prof_nvtx_keep(const char *text)
 {
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    static void *texts;
+    static struct prof_strings texts;
     int saved_errno = errno;
-    char *copy = strdup(text ? text : UNNAMED);
+    const char *kept;
     pthread_mutex_lock(&mutex);
-    char **node = copy ? tsearch(copy, &texts, compare_texts) : NULL;
-    const char *kept = node ? *node : NULL;
+    prof_strings_keep(&texts, text ? text : PROF_UNNAMED, &kept);
     pthread_mutex_unlock(&mutex);
-    if (kept != copy)
-        free(copy);
     errno = saved_errno;
     return kept;
 }
