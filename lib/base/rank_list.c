@@ -2,10 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
-#define SPACES " \t\r\n"
-
 struct range {
     uint64_t first;
     uint64_t last;
@@ -14,7 +10,7 @@ struct range {
 
 static bool take_sign(const char **text, char sign)
 {
-    const char *at = *text + strspn(*text, SPACES);
+    const char *at = prof_skip_spaces(*text);
     if (*at != sign)
         return false;
     *text = at + 1;
@@ -24,12 +20,9 @@ static bool take_sign(const char **text, char sign)
 /* Leaves both alone if no rank comes next. */
 static bool take_number(const char **text, uint64_t *number)
 {
-    const char *first = *text + strspn(*text, SPACES);
-    const char *at = first;
-    uint64_t value = 0;
-    for (; *at >= '0' && *at <= '9' && value <= INT32_MAX; at++)
-        value = value * 10 + (uint64_t)(*at - '0');
-    if (at == first || value > INT32_MAX)
+    const char *at = *text;
+    uint64_t value;
+    if (!prof_take_number(&at, &value) || value > INT32_MAX)
         return false;
     *text = at;
     *number = value;
@@ -63,7 +56,7 @@ static bool search(const char *list, uint32_t rank, bool *is_listed)
         *is_listed |=
             rank >= range.first && rank <= range.last && (rank - range.first) % range.step == 0;
         take_sign(&list, ',');
-    } while (list[strspn(list, SPACES)]);
+    } while (*prof_skip_spaces(list));
     return true;
 }
 

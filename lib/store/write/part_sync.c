@@ -1,5 +1,3 @@
-#include "store/write/part_sync.h"
-
 #include "base/file.h"
 #include "store/format/leaf_copies.h"
 #include "store/write/part_writer.h"

@@ -9,9 +9,21 @@
 #include "base/error.h"
 #include "model/names.h"
 #include "store/format/status.h"
-#include "store/write/part_sync.h"
 #include "store/write/retention.h"
 #include "store/write/volume_writer.h"
+
+/* The state of a part's files on the disk. Zeroed, nothing has been synced. */
+struct prof_sync_state {
+    /* Data frames up to this one must be found, or counted as evicted, after a power cut. */
+    uint64_t promised_frames;
+    /* The status at the last sync, as far as readers depend on it. */
+    uint32_t state;
+    uint64_t counts;
+    uint64_t copies_size; /* of the leaf copies in the status file */
+    bool lacks_copies;    /* they were left out, because the part was complete */
+    bool has_directory;
+    bool has_parents;
+};
 
 struct prof_part_opts {
     const char *store;
@@ -62,6 +74,13 @@ int prof_part_write_status(struct prof_part_writer *part);
 /* Fails the part if one of its open files is gone. Looking `thoroughly` costs a cluster
  * filesystem's server a few requests. */
 void prof_part_check_deletion(struct prof_part_writer *part, bool thoroughly);
+
+/* Syncs the volumes and directories, and then saves and syncs the status. A failure here
+ * or in the next becomes the part's. */
+void prof_part_sync_files(struct prof_part_writer *part);
+
+/* Before frames are written: keeps them from harming those that an earlier stop has synced. */
+void prof_part_protect_synced(struct prof_part_writer *part);
 
 /* Turns `path` into its parent. False at the root. */
 bool prof_path_go_up(char *path);
