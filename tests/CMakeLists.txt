@@ -43,9 +43,12 @@ function(prof_add_test_suite name)
     target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} prof_test_runner)
     add_dependencies(test_${name} prof_cli ${arg_DEPENDS})
 
+    if(arg_TIMEOUT)
+        list(PREPEND arg_TIMEOUT TIMEOUT)
+    endif()
     # Only with --verbose does Criterion say why a test was skipped.
     prof_add_test(${name} COMMAND test_${name} --verbose
-        LABELS suite ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT})
+        LABELS suite ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT} ${arg_TIMEOUT})
     # Suites start first, so that no long one is left to run alone at the end.
     set_tests_properties(${name} PROPERTIES COST 100)
 endfunction()
