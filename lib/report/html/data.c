@@ -20,7 +20,8 @@ static void put_text(struct prof_json *data, const char *key, const char *text, 
     prof_json_literal(data, key, text ? "\"" : "null");
     if (!text)
         return;
-    for (const char *end = text + strnlen(text, limit); text < end;)
+    const size_t length = strnlen(text, limit + 1);
+    for (const char *end = text + (length > limit ? limit - 1 : length); text < end;)
         prof_append(data->out, prof_take_piece(&text, PROF_FOR_SCRIPT).text);
     prof_append(data->out, *text ? "\\u2026\"" : "\"");
 }
