@@ -161,6 +161,28 @@ Test(thread_trace, that_fills_its_buffer_is_kept_and_counted_as_a_loss)
     ASSERT_CONTAINS(TEXT_OF("report"), "gpu-trace-buffer");
 }
 
+/* The runtime's own copies take the same queue as this one, and would wait behind it. */
+Test(thread_trace, is_read_while_a_copy_waits_for_the_next_kernel)
+{
+    enum {
+        BYTES = 4096
+    };
+    struct rig rig = start_tracing("");
+    const struct gpu *gpu = rig.queue.gpu;
+    hsa_signal_t computed = gpus_signal(1);
+    hsa_signal_t copied = gpus_signal(1);
+    LAUNCH_TAGGED(rig.queue, .job = {.tag = 1, .gate = closed_gate()});
+    LAUNCH_TAGGED(rig.queue, .kernel = REDUCE, .job.tag = 2, .signal = computed);
+    HSA_OK(hsa_amd_memory_async_copy(gpus_device_memory(gpu, BYTES), gpu->agent,
+                                     gpus_device_memory(gpu, BYTES), gpu->agent, BYTES, 1,
+                                     &computed, copied));
+    open_gate();
+    gpus_await(copied);
+    struct trace *trace = rig_finish(rig);
+    ASSERT_LE(HEADER_BYTES, trace_of(trace, 1, 0).left);
+    ASSERT_LE(HEADER_BYTES, trace_of(trace, 2, 0).left);
+}
+
 static void assert_declined(struct rig rig, uint64_t tag, const char *reason)
 {
     LAUNCH_TAGGED(rig.queue, .job.tag = tag);
@@ -175,6 +197,13 @@ Test(thread_trace, with_too_small_a_buffer_gives_a_reason)
 {
     simulate_model("gfx942");
     assert_declined(start_tracing("gpu-trace-buffer=1MiB"), 1, "gpu-trace-buffer");
+}
+
+Test(thread_trace, without_a_large_bar_gives_a_reason)
+{
+    simulate_model("gfx90a");
+    setenv(SIMULATED_SMALL_BAR, "1", 1);
+    assert_declined(start_tracing(""), 1, "large BAR");
 }
 
 /* The real library would follow a null pointer. */

@@ -20,6 +20,8 @@
 #define SIMULATED_MODEL "SIMULATED_GPU_MODEL"
 /** If set, the driver refuses streaming counters, as an old one does. */
 #define SIMULATED_NO_STREAMING "SIMULATED_GPU_NO_STREAMING"
+/** If set, the CPU has no link to the GPUs' memory, as without a large BAR. */
+#define SIMULATED_SMALL_BAR "SIMULATED_GPU_SMALL_BAR"
 /** A letter for each GPU, from enum simulated_sampling. The default is what the model has. */
 #define SIMULATED_SAMPLING "SIMULATED_GPU_SAMPLING"
 /** If set, a sampled job ends with a burst of this many samples more than the buffer holds. */

@@ -60,7 +60,7 @@ static void describe_cpu(HsaNodeProperties *node)
     *node = (HsaNodeProperties){.NumCPUCores = 2,
                                 .NumMemoryBanks = 1,
                                 .NumCaches = CACHE_LEVELS,
-                                .NumIOLinks = gpu_count(),
+                                .NumIOLinks = getenv(SIMULATED_SMALL_BAR) ? 0 : gpu_count(),
                                 .MaxEngineClockMhzCCompute = 2000};
     set_name(node, "Simulated CPU");
 }

@@ -1,5 +1,6 @@
 #include "sources/hsa/profiling/aqlprofile.h"
 
+#include "base/arithmetic.h"
 #include "base/module.h"
 #include "sources/hsa/runtime/library.h"
 
@@ -114,10 +115,12 @@ hsa_status prof_aql_allocate(void **memory, uint64_t bytes, uint32_t flags, void
     hsa_status status = HSA(amd_memory_pool_allocate)(pool, bytes, HSA_POOL_EXECUTABLE, memory);
     if (status != HSA_SUCCESS)
         status = HSA(amd_memory_pool_allocate)(pool, bytes, 0, memory);
-    if (status != HSA_SUCCESS || !(flags & FOR_HOST_TOO))
+    if (status != HSA_SUCCESS)
         return status;
-    memset(*memory, 0, bytes);
-    status = HSA(amd_agents_allow_access)(1, &gpu->handle, NULL, *memory);
+    if (flags & FOR_HOST_TOO)
+        memset(*memory, 0, bytes);
+    const hsa_handle agents[] = {gpu->handle, prof_hsa_agents.at[0].handle};
+    status = HSA(amd_agents_allow_access)(PROF_LENGTH_OF(agents), agents, NULL, *memory);
     if (status != HSA_SUCCESS) {
         prof_aql_free(*memory, data);
         *memory = NULL;
@@ -132,10 +135,26 @@ void prof_aql_free(void *memory, void *gpu)
         HSA(amd_memory_pool_free)(memory);
 }
 
+/* Not hsa_memory_copy: that can queue behind a copy of the program's, which waits for a kernel,
+ * which waits for its turn until this is done. */
 hsa_status prof_aql_copy(void *to, const void *from, size_t bytes, void *gpu)
 {
     (void)gpu;
-    return bytes ? HSA(memory_copy)(to, from, bytes) : HSA_SUCCESS;
+    if (bytes)
+        memcpy(to, from, bytes);
+    return HSA_SUCCESS;
+}
+
+bool prof_aql_can_read_device(const struct prof_hsa_agent *gpu, struct prof_source_status *status)
+{
+    uint32_t access = HSA_POOL_NEVER_ALLOWED;
+    HSA(amd_agent_memory_pool_get_info)
+    (prof_hsa_agents.at[0].handle, pool_for(gpu, 0), HSA_POOL_ACCESS, &access);
+    if (access == HSA_POOL_NEVER_ALLOWED)
+        prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE,
+                               "the CPU cannot read the GPU's memory, which has no large BAR",
+                               "turn on Above 4G Decoding and Resizable BAR in the firmware");
+    return access != HSA_POOL_NEVER_ALLOWED;
 }
 
 /* At its first such call the library has the runtime load it once more, by another name, and lists

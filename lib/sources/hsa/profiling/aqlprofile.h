@@ -20,6 +20,9 @@ aql_allocator prof_aql_allocate;
 aql_deallocator prof_aql_free;
 aql_copier prof_aql_copy;
 
+/* Whether the copier can serve for memory that is only the device's. False, with the reason. */
+bool prof_aql_can_read_device(const struct prof_hsa_agent *gpu, struct prof_source_status *status);
+
 struct aql_agent_info {
     const char *architecture;
     uint32_t xccs;

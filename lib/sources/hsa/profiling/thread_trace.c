@@ -173,7 +173,7 @@ static struct tracer *tracer_of(const struct prof_hsa_agent *gpu)
         return of_agent[number].tracer;
     of_agent[number].was_tried = true;
     struct prof_source_status status = {.state = PROF_SOURCE_AVAILABLE};
-    if (prof_aql_can_take_agents(&status))
+    if (prof_aql_can_read_device(gpu, &status) && prof_aql_can_take_agents(&status))
         of_agent[number].tracer = create(gpu, &status);
     if (!of_agent[number].tracer)
         prof_source_report(PROF_HSA_TRACE_SOURCE, &status);

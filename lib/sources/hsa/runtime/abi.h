@@ -54,6 +54,8 @@ enum {
     HSA_POOL_FINE_GRAINED = 2,
     HSA_POOL_COARSE_GRAINED = 4,
     HSA_POOL_EXECUTABLE = 4, /* for an allocation */
+    HSA_POOL_ACCESS = 0,     /* of an agent */
+    HSA_POOL_NEVER_ALLOWED = 0,
 
     HSA_SYMBOL_TYPE = 0,
     HSA_SYMBOL_NAME_LENGTH = 1,
@@ -375,7 +377,8 @@ typedef hsa_status hsa_amd_memory_async_batch_copy_fn(const struct hsa_copy_oper
 typedef hsa_status hsa_amd_pointer_info_fn(const void *address, struct hsa_pointer_info *,
                                            void *allocate, uint32_t *agent_count,
                                            hsa_handle **agents);
-typedef hsa_status hsa_memory_copy_fn(void *to, const void *from, size_t bytes);
+typedef hsa_status hsa_amd_agent_memory_pool_get_info_fn(hsa_handle agent, hsa_handle pool,
+                                                         uint32_t attribute, void *value);
 typedef hsa_status hsa_amd_agents_allow_access_fn(uint32_t count, const hsa_handle *agents,
                                                   const uint32_t *flags, const void *memory);
 typedef hsa_status hsa_amd_spm_acquire_fn(hsa_handle agent);
