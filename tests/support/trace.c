@@ -237,10 +237,14 @@ struct placed_record {
 
 /* GPU work reaches the sinks through the ring of whichever thread collects it, so in no one order.
  */
-static uint64_t gpu_start_of(const prof_record *record)
+static uint64_t gpu_time_of(const prof_record *record)
 {
     if (record->kind == PROF_KIND_DISPATCH)
         return ((const prof_dispatch *)record)->start_ns;
+    if (record->kind == PROF_KIND_DISPATCH_COUNTER)
+        return ((const prof_dispatch_counter *)record)->time_ns;
+    if (record->kind == PROF_KIND_THREAD_TRACE)
+        return ((const prof_thread_trace *)record)->time_ns;
     return record->kind == PROF_KIND_COPY ? ((const prof_copy *)record)->start_ns : 0;
 }
 
@@ -250,8 +254,8 @@ static int by_thread_then_index(const void *left_entry, const void *right_entry)
     const struct placed_record *right = right_entry;
     if (left->record->thread != right->record->thread)
         return left->record->thread < right->record->thread ? -1 : 1;
-    if (gpu_start_of(left->record) != gpu_start_of(right->record))
-        return gpu_start_of(left->record) < gpu_start_of(right->record) ? -1 : 1;
+    if (gpu_time_of(left->record) != gpu_time_of(right->record))
+        return gpu_time_of(left->record) < gpu_time_of(right->record) ? -1 : 1;
     return (left->index > right->index) - (left->index < right->index);
 }
 
