@@ -158,6 +158,11 @@ Test(counters, that_do_not_fit_take_turns_over_each_kernels_dispatches_and_say_s
         ASSERT_EQ(counter_of(trace, tag, "flops-fp64")->passes, 3);
         ASSERT_EQ(counter_of(trace, tag, "waves")->passes, 1);
     }
+    /* A sum over a third of the dispatches would pass for the kernel's. */
+    ASSERT_TEXT(jq(JSON_OF("report"),
+                   "[.kernel_counters[] | select(.name | test(\"fp64|waves\")) | "
+                   "[.calls, .total != null, .mean > 0]] | unique"),
+                "[[1,false,true],[3,true,true]]");
 }
 
 Test(counters, are_not_mixed_between_queues_gpus_or_kernels_that_the_filter_leaves_out)

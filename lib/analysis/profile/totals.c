@@ -1,5 +1,7 @@
 #include "analysis/profile/totals.h"
 
+#include <prof/gpu.h>
+
 #include <errno.h>
 #include <stdlib.h>
 
@@ -49,6 +51,8 @@ int prof_totals_add(struct prof_totals *totals, const struct prof_catalog *catal
     if (!row)
         return -ENOMEM;
     row->open += (event->record->flags & PROF_RECORD_OPEN) != 0;
+    if (event->record->kind == PROF_KIND_DISPATCH_COUNTER)
+        row->is_partial |= ((const prof_dispatch_counter *)event->record)->passes > 1;
     row->growth.increase += growth.increase;
     prof_capped_add(&row->growth.ns, growth.ns);
     prof_values_add(&row->values, event->value);
@@ -111,6 +115,7 @@ void prof_totals_absorb(struct prof_totals *totals, struct prof_unpacking *from)
         merge_attribute(&row->agent, other.agent);
         merge_attribute(&row->agent_name, other.agent_name);
         row->cumulative |= other.cumulative;
+        row->is_partial |= other.is_partial;
         row->open += other.open;
         prof_capped_add(&row->growth.ns, other.growth.ns);
         if (other.has_last)

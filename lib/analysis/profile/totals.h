@@ -32,6 +32,7 @@ struct prof_totals_row {
     struct prof_attribute agent;
     struct prof_attribute agent_name;
     bool cumulative;
+    bool is_partial; /**< a counter that was read for only some of its kernel's dispatches */
     struct prof_growth growth;
     uint64_t open;
     struct prof_durations durations;

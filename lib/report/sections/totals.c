@@ -43,7 +43,7 @@ static struct prof_cell totals_cell(const struct prof_table *table, uint32_t ind
     case RATE:
         return growth_cell(row->growth, field);
     case VALUE_SUM:
-        return values->count ? prof_real_cell(values->sum) : PROF_NO_CELL;
+        return values->count && !row->is_partial ? prof_real_cell(values->sum) : PROF_NO_CELL;
     case VALUE_MIN:
         return values->count ? prof_real_cell(values->min) : PROF_NO_CELL;
     case VALUE_MEAN:

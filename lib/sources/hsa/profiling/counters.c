@@ -257,7 +257,7 @@ static void start(const struct prof_gpu_options *options, struct prof_source_sta
         stop();
     } else if (passes > 1 && status->state == PROF_SOURCE_AVAILABLE) {
         prof_source_status_set(status, PROF_SOURCE_DEGRADED, NULL,
-                               "go by their means and not their totals, or name fewer at once");
+                               "go by their means, or name fewer at once to get totals");
         snprintf(status->reason, sizeof status->reason,
                  "the counters take %zu passes, so some are read for only one in %zu of a "
                  "kernel's dispatches",
