@@ -257,6 +257,10 @@ void prof_cuda_client_join(struct prof_gpu_options *session, uint64_t timeout_ns
         client.phase = AWAITING_CUDA;
     if (client.phase == AWAITING_CUDA || client.phase == TRACING)
         claim_hardware(session);
+    if (session->streamed_counters || session->traces_threads)
+        prof_cuda_problem(PROF_SOURCE_DEGRADED,
+                          "gpu-spm and gpu-thread-trace are for AMD GPUs only",
+                          "use gpu-counters or gpu-pc-sample on NVIDIA's");
     pthread_mutex_unlock(&client.mutex);
     if (!is_in_cuda_start)
         trace_if_cuda_runs();

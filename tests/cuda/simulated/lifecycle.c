@@ -125,6 +125,16 @@ Test(lifecycle, refused_permission_gives_a_remedy_and_tracing_goes_on)
     ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 2);
 }
 
+Test(lifecycle, says_that_a_setting_is_only_for_amd_and_still_traces)
+{
+    struct recording recording = record_device("gpu-thread-trace");
+    run_kernel("traced");
+    finish_and_read(recording);
+    ASSERT_CONTAINS(cuda_status()->reason, "for AMD GPUs only");
+    ASSERT_EQ(warnings_count(), 1);
+    ASSERT_EQ(trace_count(recorded, PROF_KIND_DISPATCH), 1);
+}
+
 Test(lifecycle, a_cupti_without_the_profiler_still_traces)
 {
     struct recording recording = record_device("gpu-counters = cycles");
