@@ -28,6 +28,10 @@ check_doctor() {
         == ["available", "available"]' "$prof" doctor --format json
     assert_json 'all(.sources[]; .state == "available" or .reason != null)' \
         "$prof" doctor --format json
+    assert_status 0 "$prof" doctor
+    if grep -E '^[a-z]' out | grep -Ev '^[a-z-]+ +(available|degraded|unavailable)'; then
+        fail "a source's name runs into its state"
+    fi
 }
 
 check_endings() {

@@ -13,8 +13,8 @@
 #include <string.h>
 
 enum {
-    STATE_COLUMN = 12,
-    TEXT_COLUMN = 25
+    STATE_COLUMN = 18,
+    TEXT_COLUMN = 31
 };
 
 /* As text without `json`. */
