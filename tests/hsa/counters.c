@@ -276,6 +276,25 @@ Test(counters, with_a_wrong_name_give_the_nearest)
                        "\"TCC_EA_RDREQ\", which gfx942", "TCC_EA0_RDREQ,");
 }
 
+Test(counters, with_a_wrong_name_quote_it_as_it_was_typed)
+{
+    assert_only_traced(start_on("gfx90a", "gpu-counters=fetch_size_sum"), "\"fetch_size_sum\"",
+                       "FETCH_SIZE,");
+}
+
+Test(counters, without_a_name_say_so)
+{
+    assert_only_traced(start_on("gfx90a", "gpu-counters=,"), "names no counter", "prof counters");
+}
+
+Test(counters, can_be_turned_off_like_a_switch)
+{
+    struct rig rig = start_on("gfx90a", "gpu; gpu-counters=Off; gpu-spm=0");
+    LAUNCH_TAGGED(rig.queue, .job.tag = 1);
+    ASSERT_TEXT(dispatch_tags(rig_finish(rig)), "1");
+    ASSERT_EQ(warnings_count(), 0);
+}
+
 Test(counters, on_another_gpu_give_a_reason)
 {
     assert_only_traced(start_on("gfx908", "gpu-counters=waves"), "gfx908", "MI200");

@@ -38,6 +38,14 @@ static bool parse_ranges(const char *text, uint64_t *value)
     return check_filter(prof_gpu_filter_add_ranges, text, value);
 }
 
+/* The names depend on the GPU, so they are checked once that is known. */
+static bool parse_counters(const char *text, uint64_t *value)
+{
+    bool on = true;
+    *value = *text && (!prof_parse_boolean(text, &on) || on);
+    return true;
+}
+
 static bool parse_method(const char *text, uint64_t *value)
 {
     bool on = true;
@@ -69,6 +77,8 @@ static const struct prof_setting_type names_type = {
     parse_names, "parts of kernel names, such as gemm,reduce*float,!warmup", "NAMES"};
 static const struct prof_setting_type ranges_type = {
     parse_ranges, "numbers from 1 and rising ranges of them, such as 1-10,15,100-", "RANGES"};
+static const struct prof_setting_type counters_type = {parse_counters, "names of counters, or off",
+                                                       "NAMES"};
 static const struct prof_setting_type method_type = {
     parse_method, "on, off, serialized, stochastic or host-trap", NULL};
 static const struct prof_setting_type interval_type = {
@@ -116,8 +126,8 @@ const struct prof_setting prof_gpu_settings[] = {
     {"gpu-pc-sample", &method_type, 0,
      "sample the GPUs' program counters; =serialized ties NVIDIA's to regions", false},
     {"gpu-pc-interval", &interval_type, 0, "the time or cycles between those samples", false},
-    {"gpu-counters", &prof_text_type, 0, "read these hardware counters for each kernel", false},
-    {"gpu-spm", &prof_text_type, 0, "stream these counters of AMD GPUs, for each engine", false},
+    {"gpu-counters", &counters_type, 0, "read these hardware counters for each kernel", false},
+    {"gpu-spm", &counters_type, 0, "stream these counters of AMD GPUs, for each engine", false},
     {"gpu-spm-interval", &stream_interval_type, 100000, "the time between their values", false},
     {"gpu-thread-trace", &prof_switch_type, 0, "trace the instructions of AMD GPUs' kernels",
      false},

@@ -221,11 +221,12 @@ static const char *add_name(struct parsing *parsing)
         return add_metric(parsing, &metric) ? "" : NULL;
     }
     /* AMD's tools have this ending for the sum over all instances, which is what prof records. */
-    char *ending = strrchr(parsing->name, '_');
+    char event[sizeof parsing->name];
+    char *ending = strrchr(memcpy(event, parsing->name, sizeof event), '_');
     if (ending && strcasecmp(ending, "_sum") == 0)
         *ending = '\0';
-    const bool is_added = find_event(parsing->name, family, &metric) ? add_metric(parsing, &metric)
-                                                                     : refuse_name(parsing, family);
+    const bool is_added = find_event(event, family, &metric) ? add_metric(parsing, &metric)
+                                                             : refuse_name(parsing, family);
     return is_added ? "" : NULL;
 }
 
@@ -250,6 +251,9 @@ bool prof_hsa_metrics_parse(const char *setting, const char *text, const struct 
     metrics->count = 0;
     if (!prof_hsa_metrics_judge(gpu, status) || !add_names(&parsing, text))
         return false;
-    *parsing.name = '\0';
-    return metrics->count || refuse_name(&parsing, prof_hsa_family_of(gpu->architecture));
+    if (metrics->count)
+        return true;
+    prof_source_status_set(status, PROF_SOURCE_UNAVAILABLE, NULL, "prof counters lists them");
+    snprintf(status->reason, sizeof status->reason, "%s names no counter", setting);
+    return false;
 }

@@ -162,7 +162,8 @@ void prof_hsa_series_add(size_t number, void *stream, size_t bytes, int flags, v
         return;
     break_off(xcc);
     prof_gpu_emit_loss(PROF_KIND_COUNTER_VALUE, gpu->id, PROF_LOSS_FULL, 1,
-                       "the GPU's stream was not read in time; name fewer counters in gpu-spm");
+                       "the GPU's stream was not read in time; name fewer counters in gpu-spm, "
+                       "or raise gpu-spm-interval if it is below 5 us");
 }
 
 void prof_hsa_series_destroy(struct prof_hsa_series *series)
