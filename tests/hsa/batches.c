@@ -15,11 +15,13 @@ static void launch_batch(struct gpu_queue queue, uint64_t first_tag, unsigned *r
                          hsa_signal_t signal)
 {
     struct launch launches[BATCH];
-    for (unsigned i = 0; i < BATCH; i++)
+    for (unsigned i = 0; i < BATCH; i++) {
         launches[i] = (struct launch){.kernel = i % KERNEL_COUNT,
-                                      .job = {.tag = first_tag + i, .result = result},
+                                      .job.tag = first_tag + i,
                                       .grid = {(uint32_t)first_tag + i},
                                       .signal = signal};
+        launches[i].job.result = result;
+    }
     gpus_launch(queue, launches, BATCH);
 }
 

@@ -197,11 +197,11 @@ Test(otf2, replaces_only_an_earlier_archive)
     for (const char *const *name =
              (const char *[]){"run/traces/notes", "run/traces/.notes", "run/.gitignore", NULL};
          *name; name++) {
-        write_file(scratch_path(*name), "mine", 4);
+        write_file(scratch_path("%s", *name), "mine", 4);
         struct outcome outcome =
             PROF("export", "--to", "otf2", "-o", scratch_path("run"), the_store());
         assert_exit_status(outcome, 1);
         ASSERT_CONTAINS(outcome.err, "holds other things");
-        cr_assert_eq(remove(scratch_path(*name)), 0);
+        cr_assert_eq(remove(scratch_path("%s", *name)), 0);
     }
 }

@@ -169,7 +169,9 @@ static struct trend best_of(const struct trend trends[PROF_CLUE_KINDS])
 
 static bool widens_with_drift(struct corridor corridor)
 {
-    return corridor.clues[PROF_CLUE_AT_LEAST]->time_ns > corridor.clues[PROF_CLUE_AT_MOST]->time_ns;
+    const struct prof_clue *lower = corridor.clues[PROF_CLUE_AT_LEAST];
+    const struct prof_clue *upper = corridor.clues[PROF_CLUE_AT_MOST];
+    return lower && upper && lower->time_ns > upper->time_ns;
 }
 
 /* The drift nearest to the given one that satisfies all bounds, or else that comes closest. The

@@ -62,7 +62,7 @@ static int convert(struct prof_export_job *job, const struct prof_otf2_survey *s
                      .uses_contexts = survey->has_samples},
         .tracks = {.timeline = &conversion.timeline, .by_track.folder = job->destination->scratch},
         .records = {&conversion.archive, &conversion.definitions, &conversion.timeline,
-                    &conversion.tracks, survey},
+                    &conversion.tracks, .survey = survey},
     };
     prof_otf2_open(&conversion.archive, job);
     if (!conversion.archive.err)

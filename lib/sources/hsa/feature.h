@@ -39,10 +39,11 @@ void prof_hsa_features_prepare(void);
 /* A session starts or stops wanting it. The first one's options serve for all. `runtime` says
  * whether it can be traced, and is NULL before it has started; `status` is then left alone. False
  * without memory. */
-bool prof_hsa_feature_retain(const struct prof_hsa_feature *, const struct prof_gpu_options *,
+bool prof_hsa_feature_retain(const struct prof_hsa_feature *feature,
+                             const struct prof_gpu_options *options,
                              const struct prof_source_status *runtime,
                              struct prof_source_status *status);
-void prof_hsa_feature_release(const struct prof_hsa_feature *);
+void prof_hsa_feature_release(const struct prof_hsa_feature *feature);
 
 enum {
     PROF_HSA_FEATURE_COUNT = 4

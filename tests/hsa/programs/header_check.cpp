@@ -35,8 +35,8 @@ template <typename Type> std::string size_of()
 {
     if constexpr (std::is_void_v<Type>)
         return "0";
-    else if constexpr (std::is_class_v<Type> && sizeof(Type) == 16)
-        return "88";
+    else if constexpr (std::is_class_v<Type>)
+        return sizeof(Type) == 16 ? "88" : std::to_string(sizeof(Type));
     else
         return std::to_string(sizeof(Type)); // NOLINT(bugprone-sizeof-expression): pointers too
 }

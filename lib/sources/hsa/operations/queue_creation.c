@@ -101,7 +101,7 @@ static hsa_status create_queue(hsa_handle agent, uint32_t size, uint32_t type,
         return HSA_SUCCESS;
     hsa_status status =
         HSA(queue_create)(agent, size, type, on_error, data, private_bytes, group_bytes, handle);
-    if (request.agent && status == HSA_SUCCESS)
+    if (request.agent && handle && status == HSA_SUCCESS)
         note_bare(*handle);
     return status;
 }

@@ -64,6 +64,6 @@ size_t prof_hsa_take_turn(const struct prof_hsa_turn_request *request, union hsa
 size_t prof_hsa_serializer_flush(void);
 
 /* After a queue has been destroyed, or with NULL when the runtime shuts down. */
-void prof_hsa_serializer_close(const struct prof_hsa_queue *queue);
+void prof_hsa_serializer_close(const struct prof_hsa_queue *closed);
 
 #endif
