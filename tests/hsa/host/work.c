@@ -127,7 +127,9 @@ static hsa_kernel_dispatch_packet_t packet_for(const struct gpu *gpu, const stru
 void gpus_launch(struct gpu_queue queue, const struct launch *launches, unsigned count)
 {
     uint64_t first = reserve_slots(queue.hsa, count);
-    for (unsigned i = 0; i < count; i++) {
+    /* The first goes last. Else a runtime that is still busy with earlier packets could take some
+     * of these before the doorbell, and so split the batch. */
+    for (unsigned i = count; i-- > 0;) {
         hsa_kernel_dispatch_packet_t packet = packet_for(queue.gpu, &launches[i]);
         publish(queue.hsa, first + i, &packet);
     }
