@@ -103,7 +103,7 @@ Test(thread_trace, comes_with_its_code_object_once)
 
     size_t size;
     size_t offset = 0;
-    const char *file = read_file(gpus_kernels_path(), &size);
+    char *file = read_file(gpus_kernels_path(), &size);
     struct trace *pieces = RECORDS(trace, CODE_IMAGE);
     for (size_t i = 0; i < trace_length(pieces); i++) {
         const prof_code_image *piece = trace_at(pieces, i);
@@ -114,6 +114,7 @@ Test(thread_trace, comes_with_its_code_object_once)
         offset += piece->bytes;
     }
     ASSERT_EQ(offset, size);
+    free(file);
 }
 
 static const char *traced_tags(struct trace *trace, uint64_t last)
