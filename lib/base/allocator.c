@@ -28,6 +28,10 @@ static struct probe {
     _Atomic clockid_t cpu_clock; /* of its thread; 0 until malloc has answered it */
 } probes[PROBE_COUNT];
 
+/* In a program with an allocator of its own, mallinfo() is the first use of glibc's, whose set-up
+ * crashes if two threads come at once. */
+static pthread_mutex_t visit_mutex = PTHREAD_MUTEX_INITIALIZER;
+
 static void try_allocator(void *argument)
 {
     struct probe *probe = argument;
@@ -38,8 +42,10 @@ static void try_allocator(void *argument)
     atomic_store(&probe->cpu_clock, cpu_clock);
     /* That malloc() locked only this thread's arena. glibc's mallinfo() takes the lock of each in
      * turn. */
+    pthread_mutex_lock(&visit_mutex);
     if (prof_visit_arenas)
         prof_visit_arenas();
+    pthread_mutex_unlock(&visit_mutex);
 }
 
 /* Whether it is under way. */
@@ -83,6 +89,7 @@ bool prof_allocator_is_locked(struct prof_request *awaited)
 
 void prof_allocator_forget(void)
 {
+    pthread_mutex_init(&visit_mutex, NULL);
     for (struct probe *probe = probes; probe < probes + PROBE_COUNT; probe++)
         *probe = (struct probe){0};
 }

@@ -1,10 +1,13 @@
 /* An allocator with one lock for all threads, in front of glibc's. */
 #include "exiting.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void *inner_malloc(size_t size) __asm__("__libc_malloc");
 void *inner_calloc(size_t count, size_t size) __asm__("__libc_calloc");
@@ -31,6 +34,17 @@ void raise_inside_malloc(void)
 {
     pthread_mutex_lock(&mutex);
     raise(SIGTERM);
+}
+
+/* The first call of glibc's sets its allocator up, which two threads must not do at once. */
+struct mallinfo mallinfo(void)
+{
+    static atomic_int callers;
+    if (atomic_fetch_add(&callers, 1))
+        abort();
+    usleep(5000);
+    atomic_fetch_sub(&callers, 1);
+    return (struct mallinfo){0};
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved */
