@@ -43,10 +43,13 @@ static const char *read_thread_status(struct process *process, uint32_t tid)
 static bool from_clock(struct process *process)
 {
     clockid_t clock;
-    if (clock_getcpuclockid((pid_t)process->remote->pid, &clock) != 0)
+    struct timespec used;
+    /* A child that has not yet been charged for any time reads 0, which is no failure. */
+    if (clock_getcpuclockid((pid_t)process->remote->pid, &clock) != 0 ||
+        clock_gettime(clock, &used) != 0)
         return false;
-    process->values[PROF_PROCESS_CPU_TIME] = prof_read_clock(clock);
-    return process->values[PROF_PROCESS_CPU_TIME] != 0;
+    process->values[PROF_PROCESS_CPU_TIME] = prof_ns_of(used);
+    return true;
 }
 
 static bool from_stat(struct process *process)
