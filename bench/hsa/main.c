@@ -45,7 +45,10 @@ static bench_sample run_workload(const bench_case *self)
              getenv(LATER_RUNTIME) ? "\"" LATER_RUNTIME_PATH "\"" : "",
              is_bare ? "\"" BARE_INTERCEPT "\"" : "");
     set_or_unset("HSA_TOOLS_LIB", libraries);
+    set_or_unset("BARE_INTERCEPT", is_bare ? BARE_INTERCEPT : NULL);
     set_or_unset("BARE_INTERCEPT_POLLS", tool == BARE_POLLING ? "1" : NULL);
+    /* The session comes after the queues, so that its cost is measured. */
+    set_or_unset("PROF_GPU", tool == PROF ? "on" : NULL);
     char *output = bench_process_output(
         (const char *[]){tool == PROF ? TRACED_PROGRAM : PLAIN_PROGRAM, count, store.text, NULL});
     char *rest = NULL;

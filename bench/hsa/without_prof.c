@@ -22,7 +22,7 @@ void tool_start(const char *store)
 
 void tool_finish(uint64_t dispatches)
 {
-    const char *path = getenv("HSA_TOOLS_LIB");
+    const char *path = getenv("BARE_INTERCEPT");
     if (!path)
         return;
     void *tool = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
